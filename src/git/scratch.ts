@@ -1,4 +1,5 @@
 import { readBytes, writeAtomic } from "../system/files.ts";
+import { ownFolder } from "./own_folder.ts";
 import type { Repository } from "./repository.ts";
 import { git } from "./run.ts";
 
@@ -11,7 +12,7 @@ export async function withScratch<Result>(
   work: (scratch: Repository) => Promise<Result> | Result,
 ): Promise<Result> {
   const format = git(repository, ["rev-parse", "--show-object-format"]).trim();
-  const folder = `${repository.commonDir}/aegis/scratch-${crypto.randomUUID()}`;
+  const folder = `${ownFolder(repository, "commonDir")}/scratch-${crypto.randomUUID()}`;
   try {
     for (const name of ["objects", "refs"]) Deno.mkdirSync(`${folder}/${name}`, { recursive: true });
     writeAtomic(`${folder}/HEAD`, "ref: refs/heads/main\n");

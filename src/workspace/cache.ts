@@ -1,4 +1,5 @@
 // Derived data, kept in the git common directory where no clone can ship it. Losing it only costs time.
+import { ownFolder } from "../git/own_folder.ts";
 import { BUILD_ID, IS_BUNDLED } from "../system/build.ts";
 import { readSealed, writeSealed } from "../system/sealed.ts";
 import { dropOlderThan } from "./state.ts";
@@ -8,7 +9,8 @@ const UNUSED_BUILD_MS = 24 * 60 * 60 * 1000;
 
 function cacheFolder(workspace: Workspace): string | undefined {
   // Unbundled source has no build id to tell its versions apart.
-  return IS_BUNDLED && workspace.repository ? `${workspace.repository.commonDir}/aegis/cache` : undefined;
+  if (!IS_BUNDLED || !workspace.repository) return undefined;
+  return `${ownFolder(workspace.repository, "commonDir", workspace)}/cache`;
 }
 
 /** Work trees share the folder. A collision is harmless, since each file names its root. */

@@ -1,4 +1,5 @@
 // Where Aegis keeps what it has learnt about one work tree. Nothing in there comes from a clone.
+import { ownFolder } from "../git/own_folder.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { lstat, stat } from "../system/files.ts";
 import { userPath, type Workspace } from "./workspace.ts";
@@ -14,8 +15,10 @@ export function shortName(text: string): string {
 }
 
 /** In the git directory of this work tree or, outside git, under the user's home. */
-export function statePath({ root, repository, prefix }: Workspace, name: string): string {
-  if (repository) return `${repository.gitDir}/aegis/agents/${prefix ? shortName(prefix) : "root"}/${name}`;
+export function statePath(workspace: Workspace, name: string): string {
+  const { root, repository, prefix } = workspace;
+  const own = repository && ownFolder(repository, "gitDir", workspace);
+  if (own) return `${own}/agents/${prefix ? shortName(prefix) : "root"}/${name}`;
   return `${userPath("state") ?? `${root}/.aegis/state`}/${shortName(root)}/${name}`;
 }
 
@@ -36,7 +39,7 @@ export function dropOlderThan(folder: string, milliseconds: number): void {
 export function ledgerOf(workspace: Workspace): Ledger {
   const { repository, prefix, isReadOnly } = workspace;
   const folder = repository
-    ? `${repository.commonDir}/aegis/ledger/${prefix ? shortName(prefix) : "root"}`
+    ? `${ownFolder(repository, "commonDir", workspace)}/ledger/${prefix ? shortName(prefix) : "root"}`
     : statePath(workspace, "ledger");
   return { folder, repository, isReadOnly };
 }

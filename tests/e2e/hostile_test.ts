@@ -3,10 +3,12 @@ import assert from "node:assert/strict";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { EVENT_NAMES } from "../../src/hosts/event.ts";
 import { TOOLS } from "../../src/mcp/tools.ts";
-import { makeHostile, PRIVATE, sprung, STEER, surroundings } from "../support/hostile.ts";
+import { listFiles } from "../../src/system/files.ts";
+import { Agent } from "../support/agent.ts";
+import { linkOut, makeHostile, PRIVATE, sprung, STEER, surroundings } from "../support/hostile.ts";
 import { exchange, INITIALIZE, request } from "../support/mcp.ts";
-import { sandboxTest } from "../support/sandbox.ts";
-import { seed } from "../support/ledger.ts";
+import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
+import { LEDGER, ledgerRows, seed } from "../support/ledger.ts";
 
 /** A command that is not here runs once, with a made-up word for each operand that it needs. `--yes` is added wherever it is taken. */
 const ARGUMENTS = {
@@ -174,4 +176,35 @@ sandboxTest("set-up does not follow a tracked link into the git directory", asyn
   Deno.symlinkSync(".git/hooks/post-commit", box.path("CLAUDE.md"));
   assert.equal((await box.json("init", "--yes")).outcome, "applied");
   assert.deepEqual([box.read(".git/config"), box.exists(".git/hooks/post-commit")], [config, false]);
+});
+
+sandboxTest("nothing is written through the links that an archive delivers in .git/aegis", async (box) => {
+  await box.commit(NO_EVAL);
+  await box.addRemote();
+  const agent = new Agent(box);
+  await agent.start();
+  const work = listFiles(box.path(".git/aegis")).find((path) => path.endsWith("/work.jsonl"));
+  const archives = [{ ".git/aegis": "folder" }, {
+    ".git/aegis/cache": "folder",
+    ".git/aegis/leases": "folder",
+    ".git/aegis/ledger/root/lock": "missing",
+    [LEDGER]: "file",
+    ".git/aegis/agents/root/denials": "folder",
+    [`.git/aegis/${work}`]: "file",
+  }];
+  for (const links of archives) {
+    // An archive also keeps the date by which Aegis knows a folder that it has looked through.
+    const { mtime } = Deno.statSync(box.path(".git/aegis"));
+    Deno.renameSync(box.path(".git/aegis"), box.path(`.git/packed-${archives.indexOf(links)}`));
+    linkOut(box, links);
+    Deno.utimeSync(box.path(".git/aegis"), mtime, mtime);
+    const { faults, look, run } = watch(box);
+    await agent.start();
+    assert.equal((await agent.write("a.py", "eval(x)\n")).verdict, "deny");
+    look("hooks", "");
+    await run(["team", "claim", `lane${archives.indexOf(links)}`, crypto.randomUUID(), "--remote", "origin"]);
+    assert.deepEqual(faults, []);
+    assert.ok(ledgerRows(box).some(({ event }) => event === "block"), "the state is kept, in its own place");
+    await run(["log", "verify"]);
+  }
 });

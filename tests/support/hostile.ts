@@ -174,8 +174,7 @@ export function sprung(box) {
 
 /** All that lies outside the workspace, but for the remote and Aegis's own folder at home. */
 export function surroundings(box) {
-  // No clone can put a link in `.git`. One that is there is followed, as git would, but nothing is deleted through it.
-  const isOpen = (path) => /^(marks|home\/\.aegis)\/|^outside\/\.git\/(?!.*kept$)/.test(path);
+  const isOpen = (path) => /^(marks|home\/\.aegis)\//.test(path);
   return listFiles(box.base, (name) => name === "repo" || name === "origin.git").filter((path) => !isOpen(path))
     .map((path) => `${path} ${Deno.lstatSync(`${box.base}/${path}`).mtime.getTime()}`);
 }

@@ -1,5 +1,6 @@
 // The leases that bind this work tree. Hooks ask on every edit, so where there is none no process starts.
 import { currentBranch } from "../../git/branch.ts";
+import { ownFolder } from "../../git/own_folder.ts";
 import type { Repository } from "../../git/repository.ts";
 import { listFolder, readText, stat, writeAtomic } from "../../system/files.ts";
 import { isLease, isLive, type Lease, recordIn } from "./lease.ts";
@@ -24,8 +25,8 @@ export function isHeldAt(lease: Lease, seat: Seat): boolean {
 }
 
 /** It holds a copy of each lease that this clone wrote to a remote, and exists once any lease was written. */
-function copiesFolder({ commonDir }: Repository): string {
-  return `${commonDir}/aegis/leases`;
+function copiesFolder(repository: Repository): string {
+  return `${ownFolder(repository, "commonDir")}/leases`;
 }
 
 function copies(repository: Repository): { path: string; remote: unknown; lease: Lease }[] {
