@@ -7,10 +7,10 @@ import { RULE_SCHEMA } from "../../src/rules/format/schema.ts";
 const read = (files) => readRuleFiles(Object.entries(files).map(([path, text]) => ({ path, text })));
 const file = (yaml) => `---\n${yaml}\n---\nBody\n`;
 
-/** Reads `yaml` as the keys of x.md, leaving out the warnings about conventions. */
+/** Reads `yaml` as the keys of x.md. */
 function readOne(yaml, folder = "traps") {
   const { rules: [rule], problems } = read({ [`.aegis/rules/${folder}/x.md`]: file(yaml) });
-  return { rule, problems: problems.filter(({ check }) => check !== "rule_conventions") };
+  return { rule, problems };
 }
 
 function assertOnly({ problems }, severity, line, pattern, label) {
@@ -18,17 +18,14 @@ function assertOnly({ problems }, severity, line, pattern, label) {
   assert.match(`${problems[0].message}. ${problems[0].help}`, pattern, label);
 }
 
-Deno.test("a rule needs no keys, and is warned of a missing id, type and domain", () => {
+Deno.test("a rule needs no keys, and loads without a word", () => {
   const { rules: [rule], problems } = read({ "pkg/.aegis/rules/boundaries/x.md": "---\n---\nBody" });
   const { id, type, packageFolder, enforcement, targetPaths, predicates, body } = rule;
   assert.deepEqual(
     [id, type, packageFolder, enforcement, targetPaths, predicates, body],
     ["x", "boundary", "pkg/", "advisory", [], {}, "Body"],
   );
-  assert.deepEqual(
-    problems.map(({ severity, check, message }) => `${severity} ${check} ${message}`),
-    ["id", "type", "domain"].map((name) => `warning rule_conventions The rule has no ${name}`),
-  );
+  assert.deepEqual(problems, []);
 });
 
 Deno.test("the digest ignores line ends and nothing else", () => {

@@ -50,17 +50,6 @@ function paperGateFlaws({ type, enforcement }: Rule): Flaw[] {
   return [{ severity: "error", check: "paper_gates", at: ["enforcement"], message, help }];
 }
 
-function conventionFlaws({ id, type, frontmatter }: Rule): Flaw[] {
-  const examples = { id: `"id: ${id}"`, type: `"type: ${type}"`, domain: 'one, such as "domain: security"' };
-  return Object.entries(examples).filter(([name]) => (frontmatter[name] ?? "") === "").map(([name, example]) => ({
-    severity: "warning",
-    check: "rule_conventions",
-    at: [name],
-    message: `The rule has no ${name}`,
-    help: `Add ${example}.`,
-  }));
-}
-
 /** A pattern can be valid and still match nothing that its author meant. Only an example shows that. */
 function exampleFlaws({ predicates, severity, examples }: Rule): Flaw[] {
   if (!predicates.forbid_code || severity === "warning" || examples?.bad.length) return [];
@@ -76,6 +65,5 @@ export function flawsOfRule(rule: Rule, keys: RuleKeys): Flaw[] {
     ...paperGateFlaws(rule),
     ...globFlaws(keys.target_paths ?? []),
     ...exampleFlaws(rule),
-    ...conventionFlaws(rule),
   ];
 }

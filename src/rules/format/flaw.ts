@@ -5,7 +5,7 @@ export type KeyPath = readonly PropertyKey[];
 export interface Flaw {
   severity: "error" | "warning";
   /** `rule_load` when omitted, and then an error keeps the rule from loading. */
-  check?: "paper_gates" | "rule_conventions";
+  check?: "paper_gates";
   at: KeyPath;
   message: string;
   help: string;

@@ -62,7 +62,7 @@ export async function scan(workspace: Workspace, request: ScanRequest): Promise<
   const warnings = [
     ...(files.length === 0 ? ["No file was named, and none has changed. Name the files that you mean to edit."] : []),
     ...budgetWarnings(),
-    ...problems.filter(({ check }) => check !== "rule_conventions").map(({ path, message }) => `${path}: ${message}`),
+    ...problems.map(({ path, message }) => `${path}: ${message}`),
     ...ignored.map(({ path, reason }) => `${path} is ignored: ${reason}`),
   ];
   const evidence = workspace.isGoverned ? request.evidence?.(workspace, ruleSet) : undefined;
