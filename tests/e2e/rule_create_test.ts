@@ -41,6 +41,7 @@ sandboxTest("rule create refuses a taken id, a bad id and a rule that would not 
     [["../a"], /cannot be a rule's id/],
     [["README"], /cannot be a rule's id/],
     [["a", "--instead", "x".repeat(5000)], /would not load/],
+    [["a", "--paths", "*.py", "--forbid-code", "import * (("], /would not load: .*not valid in python/],
   ];
   for (const [args, message] of refusals) {
     const { code, stderr } = await box.aegis("rule", "create", ...args);

@@ -2,6 +2,7 @@ import { fileKeys, tryRule, withDeadGlobs } from "../../check/authoring/trial.ts
 import type { FixDraft } from "../../evidence/regression/from_fix.ts";
 import { harmless, harmlessLine, type Style } from "../../report/style.ts";
 import { trialJson, trialLines } from "../../report/trial.ts";
+import { codeProblems } from "../../rules/code_validation.ts";
 import { parseRule } from "../../rules/format/rule_text.ts";
 import { formatRule } from "../../rules/format/rule_writer.ts";
 import { loadRuleSet } from "../../rules/load.ts";
@@ -93,10 +94,11 @@ function textOf({ id, type }: RulePlace, flags: Choices, fix?: FixDraft): string
   return formatRule(keys, description ?? bans ?? EMPTY_BODY);
 }
 
-function load(text: string, place: RulePlace): { rule: Rule; problems: Problem[] } {
+async function load(text: string, place: RulePlace): Promise<{ rule: Rule; problems: Problem[] }> {
   const { rule, problems } = parseRule(text, place);
-  if (rule) return { rule, problems };
-  throw new UserError(`The rule would not load: ${problems[0]?.message}`, { hint: problems[0]?.help ?? "" });
+  const [fault] = rule ? await codeProblems(rule, text) : problems;
+  if (rule && !fault) return { rule, problems };
+  throw new UserError(`The rule would not load: ${fault?.message}`, { hint: fault?.help ?? "" });
 }
 
 async function whenItBinds(workspace: Workspace, rule: Rule): Promise<string> {
@@ -146,7 +148,7 @@ export default defineCommand({
     const id = idOf(given, fix);
     const place = { id, type: flags.type ?? "trap", packageFolder: "" };
     checkNewRule(workspace, place);
-    const { rule, problems: flaws } = load(textOf(place, flags, fix), place);
+    const { rule, problems: flaws } = await load(textOf(place, flags, fix), place);
     const problems = withDeadGlobs(flaws, [rule], workspace);
     const trial = fileKeys(rule).length > 0 ? await tryRule(workspace, rule) : undefined;
     // Otherwise the next person to touch one of those files would be blocked by code that is not theirs.
