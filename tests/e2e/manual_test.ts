@@ -2,23 +2,10 @@
 import assert from "node:assert/strict";
 import { GLOBAL_FLAGS } from "../../src/cli/command.ts";
 import { COMMANDS } from "../../src/cli/commands.ts";
-import { listFiles, stat } from "../../src/system/files.ts";
+import { stat } from "../../src/system/files.ts";
 import { dirname, join } from "../../src/system/paths.ts";
-import { PROJECT, sandboxTest } from "../support/sandbox.ts";
-
-const markdownIn = (folder) =>
-  listFiles(`${PROJECT}/${folder}`).filter((path) => path.endsWith(".md")).map((path) => `${folder}/${path}`);
-const textOf = (path) => Deno.readTextFileSync(`${PROJECT}/${path}`);
-const MANUAL = ["README.md", ...markdownIn("docs")];
-
-sandboxTest("the README's session prints what it shows", async (box) => {
-  const [, session] = /```console\n(.*?)```/s.exec(textOf("README.md"));
-  const steps = session.split(/^\$ /m).slice(1).map((step) => step.split(/\n(.*)/s));
-  const outputs = [];
-  for (const [command] of steps) outputs.push((await box.run(["sh", "-c", command])).output);
-  assert.equal(outputs.at(-1), steps.at(-1)[1]);
-  assert.match(await box.git("log", "--format=%s"), /^Add Aegis$/);
-});
+import { MANUAL, markdownIn, textOf } from "../support/manual.ts";
+import { PROJECT } from "../support/sandbox.ts";
 
 Deno.test("every command and flag that the manual or shipped text mentions exists", async () => {
   const mentions = [...MANUAL, ...markdownIn("rules")].flatMap((path) =>
@@ -49,4 +36,17 @@ Deno.test("every link leads somewhere, and the README leads to every page", () =
       .map(([, target]) => join(dirname(path), target));
   assert.deepEqual(MANUAL.flatMap(linksOf).filter((target) => !stat(`${PROJECT}/${target}`)), []);
   assert.deepEqual(markdownIn("docs").filter((page) => !linksOf("README.md").includes(page)), []);
+});
+
+Deno.test("every link to a section leads to a heading", () => {
+  const anchorsOf = (path) =>
+    [...textOf(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    );
+  const dead = MANUAL.flatMap((path) =>
+    [...textOf(path).matchAll(/\]\((?!\w+:)([^)#]*)#([^)]+)\)/g)]
+      .filter(([, page, anchor]) => !anchorsOf(page ? join(dirname(path), page) : path).includes(anchor))
+      .map(([link]) => `${path}: ${link}`)
+  );
+  assert.deepEqual(dead, []);
 });

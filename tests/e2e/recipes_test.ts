@@ -1,12 +1,10 @@
 // The rules on the recipes page, each shown to refuse a real change and to pass a near miss.
 import assert from "node:assert/strict";
 import { Agent } from "../support/agent.ts";
-import { PROJECT, sandboxTest } from "../support/sandbox.ts";
+import { blocksOf } from "../support/manual.ts";
+import { sandboxTest } from "../support/sandbox.ts";
 
-const PAGE = Deno.readTextFileSync(`${PROJECT}/docs/recipes.md`);
-const RECIPES = Object.fromEntries(
-  [...PAGE.matchAll(/^`(\.aegis\/\S+)`\n\n```markdown\n(.*?)```/gms)].map(([, path, text]) => [path, text]),
-);
+const RECIPES = Object.fromEntries(blocksOf("docs/recipes.md").map(({ file, text }) => [file, text]));
 
 const goTest = (line) => `package a\n\nimport "time"\n\nfunc wait() { ${line} }\n`;
 
@@ -31,15 +29,6 @@ async function blockedBy(box, side, message) {
   const { findings } = await box.json("check", "--base", "main");
   return [...new Set(findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule))].sort();
 }
-
-sandboxTest("every recipe loads, and its own examples hold", async (box) => {
-  assert.equal(Object.keys(RECIPES).length, PAGE.match(/^## /gm).length);
-  box.write(RECIPES);
-  const { rules, problems, without_examples, code } = await box.json("rule", "test");
-  assert.deepEqual(rules.flatMap(({ examples }) => examples).filter(({ status }) => status !== "passed"), []);
-  assert.deepEqual(problems.filter(({ message }) => !message.endsWith("matches no file")), []);
-  assert.deepEqual([rules.length, without_examples, code], [11, ["lint-before-finish"], 0]);
-});
 
 sandboxTest("the recipes about files and commits block a bad branch, and pass a good one", async (box) => {
   await box.commit(RECIPES);
