@@ -138,6 +138,7 @@ const AGENTS = `# Rules
 - Never use \`eval\` in handlers.
 - Don't use \`axios\`, unless you must.
 - Never print secrets.
+- Use Conventional Commits.
 - Tests
   - Never call \`sleep()\`.
 `;
@@ -152,6 +153,7 @@ sandboxTest("plain bans become proposals, which block only once adopted", async 
     ["no-edit-gen", null],
     ["no-edit-lock-json", null],
     ["no-any", 1],
+    ["conventional-commits", null],
   ]);
   assert.deepEqual(proposals[1].keys, { forbid_commands: [{ run: "npm", instead: "pnpm" }] });
   assert.deepEqual(proposals[3].keys, { protect: [{ paths: ["lock.json"], generated_by: "make lock" }] });

@@ -9,11 +9,11 @@ import { basename } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { placeInProject, type Plan } from "../plan.ts";
-import { type Draft, draftsOf, scopeKeys, slug } from "./drafts.ts";
+import { type Draft, draftsOf } from "./drafting/drafts.ts";
 import { countHits } from "./hits.ts";
 import { marked } from "./marks.ts";
-import { filesIn } from "./scope.ts";
-import { PROPOSALS_FOLDER, Shelf } from "./shelf.ts";
+import { filesIn, scopeKeys } from "./scope.ts";
+import { PROPOSALS_FOLDER, Shelf, slug } from "./shelf.ts";
 import { findSources, type Left, type Source } from "./sources.ts";
 
 export interface ImportReport {

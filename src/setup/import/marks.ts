@@ -10,14 +10,14 @@ export interface Mark {
   isEdited: boolean;
 }
 
-const MARK = /^<!-- aegis:(imported|drafted|exported) v=1 sha=(\w+) from=(\S+) -->$/m;
+const MARK = /^<!-- aegis:(imported|drafted|exported) v=1 sha=(\w+) from=([^ \n]+) -->$/m;
 
 function digest(text: string): string {
   return sha256Hex(text.trim()).slice(0, 12);
 }
 
 export function marked(text: string, kind: Kind, from: string): string {
-  const name = from.replace(/[\s%>]/g, encodeURIComponent);
+  const name = from.replace(/[ \t\r\n%>]/g, encodeURIComponent);
   return `${text.trimEnd()}\n\n<!-- aegis:${kind} v=1 sha=${digest(text)} from=${name} -->\n`;
 }
 

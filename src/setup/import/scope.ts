@@ -91,6 +91,14 @@ function mayOverlap(exclusion: string, glob: string): boolean {
   return !isShallower && (a.startsWith(b) || b.startsWith(a)) && (y.endsWith(z) || z.endsWith(y));
 }
 
+/** As the keys of a rule. */
+export function scopeKeys({ targets, excludes }: Scope): Record<string, unknown> {
+  return {
+    target_paths: targets.length > 0 ? targets : undefined,
+    exclude_paths: excludes.length > 0 ? excludes : undefined,
+  };
+}
+
 export function inScope({ targets, excludes }: Scope, path: string): boolean {
   return targets.some((glob) => matchesGlob(glob, path)) && !excludes.some((glob) => matchesGlob(glob, path));
 }

@@ -6,6 +6,7 @@ import type { Plan } from "../plan.ts";
 import { type Mark, markOf } from "./marks.ts";
 
 export const PROPOSALS_FOLDER = ".aegis/proposals";
+const MAX_ID_LENGTH = 70;
 
 export interface Shelved {
   id: string;
@@ -13,6 +14,10 @@ export interface Shelved {
   path: string;
   text: string;
   mark: Mark | undefined;
+}
+
+export function slug(text: string): string {
+  return text.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, MAX_ID_LENGTH).replace(/^-|-$/g, "");
 }
 
 export function shelved(root: string, folder: string): Shelved[] {
