@@ -21,18 +21,12 @@ import { placeOfRule, RULE_TYPES } from "./rules/rule_path.ts";
 import type { RuleSet } from "./rules/rule_set.ts";
 import { scan, type ScanSuccess } from "./rules/scan/scan.ts";
 import { type FitnessRow, landscapeOf } from "./sdk/landscape.ts";
-import {
-  countBy,
-  coverageOf,
-  type CoverageReport,
-  type Entropy,
-  entropyOf,
-  type Marks,
-  marksOf,
-} from "./sdk/measures.ts";
+import { coverageOf, type CoverageReport, type Entropy, entropyOf, type Marks, marksOf } from "./sdk/measures.ts";
 import { UserError } from "./system/errors.ts";
 import { readText, realPath, stat } from "./system/files.ts";
 import { basename, currentDirectory, resolve } from "./system/paths.ts";
+import { tally } from "./system/tally.ts";
+import { requireMigrated } from "./workspace/version_3.ts";
 import { requirePathInWorkspace, type Workspace, workspaceAround, workspaceAt } from "./workspace/workspace.ts";
 import manifest from "../deno.json" with { type: "json" };
 
@@ -101,6 +95,7 @@ export class Governance {
 
   /** The rules that an agent would be shown for these files or, with none, for the uncommitted changes. */
   async scan(files: string[] = []): Promise<ScannedRule[]> {
+    requireMigrated(this.root);
     const result = await scan(this.#workspace, {
       paths: files.map((file) => resolve(this.root, file)),
       evidence: scanEvidence,
@@ -144,7 +139,7 @@ export class Governance {
       .map(({ path, message }) => ({ path, error: message }));
     const broken = new Set(rule_errors.map(({ path }) => path)).size;
     const marks = marksOf(rules, { evidence, coverage: (await this.coverageReport()).pct, broken });
-    return { ...marks, tiers: countBy(rules.map(({ enforcement }) => enforcement)), rule_errors };
+    return { ...marks, tiers: Object.fromEntries(tally(rules, ({ enforcement }) => enforcement)), rule_errors };
   }
 
   async entropy(): Promise<Entropy> {

@@ -3,7 +3,7 @@ import { tryRule } from "../check/authoring/trial.ts";
 import { pathsOf } from "../check/change.ts";
 import { namedFiles, uncommittedChange } from "../check/changes.ts";
 import { check } from "../check/check.ts";
-import type { Finding } from "../check/finding.ts";
+import { gravestFirst } from "../report/findings.ts";
 import { checkJson } from "../report/json.ts";
 import { loadRuleSet } from "../rules/load.ts";
 import type { Rule } from "../rules/rule.ts";
@@ -11,13 +11,7 @@ import { notGoverned } from "../rules/scan/user_layer.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { fitResult } from "./result_size.ts";
 
-const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
 const TRIAL_FINDINGS_SHOWN = 20;
-
-/** So that a cut takes notes and warnings before any error. */
-function gravestFirst(findings: Finding[]): Finding[] {
-  return findings.toSorted((a, b) => SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity]);
-}
 
 /** The document of `check --json` for these paths or, with none, for the uncommitted changes. */
 export async function checkFiles(workspace: Workspace, paths: string[]): Promise<object> {

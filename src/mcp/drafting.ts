@@ -49,12 +49,11 @@ export function draftingPrompt(wish: Wish, workspace: Workspace, ruleSet: RuleSe
 function adviceOn(rule: Rule, trial: Awaited<ReturnType<typeof tryDraft>>, ruleSet: RuleSet): string {
   const twin = ruleSet.current.rules.find(({ id, packageFolder }) => id === rule.id && packageFolder === "");
   const { files_matched, would_flag, unverified } = trial;
+  const [files, places] = [plural(files_matched, "file"), plural(would_flag, "place")];
   return [
     hasPredicates(rule)
-      ? `The draft loads, and would flag ${plural(would_flag, "place")} in the ${
-        plural(files_matched, "file")
-      } it covers.`
-      : `The draft loads, and covers ${plural(files_matched, "file")}. With no predicate it is shown but never blocks.`,
+      ? `The draft loads, and would flag ${places} in the ${files} it covers.`
+      : `The draft loads, and covers ${files}. With no predicate it is shown but never blocks.`,
     files_matched === 0 && "No tracked file matches it: check `target_paths`.",
     would_flag > 0 && "Read the findings, and narrow the rule if any of that code is right.",
     would_flag > 0 && rule.scope !== "new" && "To let that old code stand, add `scope: new`.",

@@ -11,7 +11,8 @@ export class Allowance {
   constructor(readonly rows: number) {}
 
   /** Counts a call and gives 0, or else gives the seconds to wait. A refused call does not lengthen the wait. */
-  admitCall(now = performance.now()): number {
+  admitCall(): number {
+    const now = performance.now();
     this.calls = this.calls.filter((time) => now - time < MINUTE_MS);
     const [oldest = now] = this.calls;
     if (this.calls.length >= CALLS_A_MINUTE) return Math.ceil((oldest + MINUTE_MS - now) / 1000);

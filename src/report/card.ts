@@ -1,6 +1,8 @@
 // A first look at a repository: what it is written in, what governs it, and how it fares.
 import type { Verdict } from "../check/check.ts";
+import type { Severity } from "../check/finding.ts";
 import { languageOf } from "../syntax/languages.ts";
+import { tally } from "../system/tally.ts";
 import { plural } from "../system/text.ts";
 import { harmlessLine, type Style, table } from "./style.ts";
 
@@ -18,17 +20,11 @@ export interface Card {
   worst_files: { path: string; errors: number; warnings: number }[];
 }
 
-/** The commonest first. */
-function tally(names: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return new Map([...counts].sort(([, a], [, b]) => b - a));
-}
-
 export function cardOf({ change, ruleSet, findings, judged }: Verdict): Card {
-  const pathsWith = (wanted: string) =>
-    findings.filter(({ severity, check }) => severity === wanted && check !== "unverified").map(({ path }) => path);
-  const [errors, warnings] = [tally(pathsWith("error")), tally(pathsWith("warning"))];
+  const violations = (wanted: Severity) =>
+    findings.filter(({ severity, check }) => severity === wanted && check !== "unverified");
+  const errors = tally(violations("error"), ({ path }) => path);
+  const warnings = tally(violations("warning"), ({ path }) => path);
   const unverified = new Set(findings.filter(({ check }) => check === "unverified").map(({ path }) => path));
   const checked = judged.filter((path) => errors.has(path) || !unverified.has(path));
   const worst = [...new Set([...errors.keys(), ...warnings.keys()])]
@@ -36,13 +32,11 @@ export function cardOf({ change, ruleSet, findings, judged }: Verdict): Card {
     .sort((a, b) => b.errors - a.errors || b.warnings - a.warnings);
   return {
     files: change.files.length,
-    languages: Object.fromEntries(tally(change.files.flatMap(({ path }) => languageOf(path)?.id ?? []))),
-    rules: Object.fromEntries(
-      tally(ruleSet.current.rules.filter(({ isExpired }) => !isExpired).map(({ type }) => type)),
-    ),
+    languages: Object.fromEntries(tally(change.files.flatMap(({ path }) => languageOf(path) ?? []), ({ id }) => id)),
+    rules: Object.fromEntries(tally(ruleSet.current.rules.filter(({ isExpired }) => !isExpired), ({ type }) => type)),
     pass_rate: checked.length ? checked.filter((path) => !errors.has(path)).length / checked.length : null,
-    errors: pathsWith("error").length,
-    warnings: pathsWith("warning").length,
+    errors: violations("error").length,
+    warnings: violations("warning").length,
     unverified_files: unverified.size,
     worst_files: worst.slice(0, WORST_FILES),
   };

@@ -7,13 +7,18 @@ function printable(text: string): string {
   return harmlessLine(text.replaceAll("\t", "    "));
 }
 
+/** Nothing below the combining marks is wide or joins its neighbour. */
+const FIRST_COMBINING_MARK = 0x300;
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\u200c\u200d]/u;
+
+function cellsOfCharacter(character: string): number {
+  const code = character.codePointAt(0) ?? 0;
+  if (code < FIRST_COMBINING_MARK) return 1;
+  return ZERO_WIDTH.test(character) ? 0 : eastAsianWidth(code);
+}
+
 function cells(text: string): number {
-  let width = 0;
-  for (const character of text) {
-    const code = character.codePointAt(0) ?? 0;
-    width += code < 0x300 ? 1 : /[\p{Mn}\p{Me}\u200c\u200d]/u.test(character) ? 0 : eastAsianWidth(code);
-  }
-  return width;
+  return [...text].reduce((width, character) => width + cellsOfCharacter(character), 0);
 }
 
 export function excerptLines(finding: Finding): { source: string; indent: string; carets: string } | undefined {

@@ -1,6 +1,7 @@
 // Annotations for GitHub Actions. Each is one line, so that no text from a file can start a command of its own.
 import type { Verdict } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
+import { pathFromGitTop } from "./findings.ts";
 import { harmless, harmlessLine } from "./style.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -15,10 +16,10 @@ function property(text: string): string {
   return data(text).replace(/[:,]/g, encodeURIComponent);
 }
 
-function annotation(finding: Finding, prefix: string): string {
-  const { rule, severity, path, line, column, end_line, end_column, message, why, help, notes = [] } = finding;
+function annotation(finding: Finding, verdict: Verdict): string {
+  const { rule, severity, line, column, end_line, end_column, message, why, help, notes = [] } = finding;
   const properties = {
-    file: prefix + path,
+    file: pathFromGitTop(finding, verdict),
     line,
     endLine: end_line,
     // GitHub takes columns only within one line.
@@ -31,6 +32,6 @@ function annotation(finding: Finding, prefix: string): string {
 }
 
 export function verdictAnnotations(verdict: Verdict): string {
-  const annotations = verdict.findings.map((finding) => annotation(finding, verdict.change.workspace.prefix));
+  const annotations = verdict.findings.map((finding) => annotation(finding, verdict));
   return [...annotations, harmlessLine(summaryOf(verdict))].join("\n");
 }

@@ -2,6 +2,7 @@
 import type { Verdict } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
 import { BASELINE_PATH } from "../workspace/config.ts";
+import { checkedPaths } from "./findings.ts";
 import { summaryOf } from "./summary.ts";
 
 const CHECKPOINT_CHECKS = ["rule_load", "paper_gates", "rule_conventions", "config", "state", "unreviewed", "requires"];
@@ -37,10 +38,6 @@ function layer1(findings: Finding[]): Layer1Row[] {
     detail: [...new Set(members.map(({ message }) => message))].join("; "),
     lines: [...new Set(members.map(({ line }) => line))],
   }));
-}
-
-export function checkedPaths({ change }: Pick<Verdict, "change">): string[] {
-  return change.files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
 }
 
 function baselineJson({ baseline, ruleSet: { base } }: Verdict) {

@@ -3,6 +3,7 @@ import type { Verdict } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
 import { VERSION } from "../system/build.ts";
 import { sha256Hex } from "../system/hash.ts";
+import { pathFromGitTop } from "./findings.ts";
 import { harmless } from "./style.ts";
 
 /** In a SARIF message, brackets make a link and braces a placeholder. */
@@ -24,8 +25,9 @@ function fingerprints(findings: Finding[]): string[] {
   });
 }
 
-function locationOf({ path, line, column, end_line, end_column }: Finding, prefix: string) {
-  const uri = (prefix + path).toWellFormed().split("/").map(encodeURIComponent).join("/");
+function locationOf(finding: Finding, verdict: Verdict) {
+  const { line, column, end_line, end_column } = finding;
+  const uri = pathFromGitTop(finding, verdict).toWellFormed().split("/").map(encodeURIComponent).join("/");
   return {
     physicalLocation: {
       artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
@@ -34,7 +36,8 @@ function locationOf({ path, line, column, end_line, end_column }: Finding, prefi
   };
 }
 
-export function verdictSarif({ findings, change }: Verdict): string {
+export function verdictSarif(verdict: Verdict): string {
+  const { findings } = verdict;
   // A rule is described by one of its violations where it has any, since only those carry its reason.
   const described = [...findings.filter(({ why }) => !why), ...findings.filter(({ why }) => why)];
   const rules = [...new Map(described.map((finding) => [finding.rule, descriptor(finding)])).values()];
@@ -45,7 +48,7 @@ export function verdictSarif({ findings, change }: Verdict): string {
     ruleIndex: indexes.get(finding.rule),
     level: finding.severity,
     message: plainMessage([`${finding.message}.`, finding.help, ...finding.notes ?? []].join(" ")),
-    locations: [locationOf(finding, change.workspace.prefix)],
+    locations: [locationOf(finding, verdict)],
     partialFingerprints: { "aegis/v1": identities[index] },
     properties: { check: finding.check },
   }));

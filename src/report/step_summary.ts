@@ -1,5 +1,6 @@
 // A verdict as Markdown, for a CI job's summary page.
 import type { Verdict } from "../check/check.ts";
+import { gravestFirst } from "./findings.ts";
 import { harmlessLine } from "./style.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -14,11 +15,9 @@ function cell(text: string): string {
 }
 
 export function stepSummary(verdict: Verdict): string {
-  const ordered = ["error", "warning", "note"].flatMap((wanted) =>
-    verdict.findings.filter(({ severity }) => severity === wanted)
-  );
-  const rows = ordered.slice(0, MAX_ROWS).map(({ severity, rule, path, line, message, help }) =>
-    `| ${severity} | ${[rule, `${path}:${line}`, message, help].map(cell).join(" | ")} |`
+  const ordered = gravestFirst(verdict.findings);
+  const rows = ordered.slice(0, MAX_ROWS).map(({ severity, rule, path, line, message, help, notes = [] }) =>
+    `| ${severity} | ${[rule, `${path}:${line}`, message, [help, ...notes].join(" ")].map(cell).join(" | ")} |`
   );
   return [
     `## Aegis ${verdict.passed ? "passed" : "failed"}`,

@@ -1,23 +1,32 @@
 import type { Verdict } from "../check/check.ts";
+import type { Finding, Severity } from "../check/finding.ts";
 import { plural } from "../system/text.ts";
+import { checkedPaths } from "./findings.ts";
 
-/** One line, such as "Failed: 1 error in 3 files (staged)". */
-export function summaryOf({ passed, findings, suppressed, baseline, change, judged }: Verdict): string {
-  const unverified = findings.filter(({ check, severity }) => check === "unverified" && severity !== "error");
-  const count = (wanted: string) =>
-    findings.filter(({ severity, check }) => severity === wanted && (wanted === "error" || check !== "unverified"))
-      .length;
-  const tallies = ([
-    [count("error"), "error"],
-    [count("warning"), "warning"],
-    [count("note"), "note"],
-    [new Set(unverified.map(({ path }) => path)).size, "unverified file"],
-    [suppressed.length, "allowed finding"],
-    [baseline?.grandfathered ?? 0, "baselined finding"],
-  ] as const).filter(([amount]) => amount > 0).map(([amount, noun]) => plural(amount, noun));
-  const files = change.files.filter(({ status }) => status !== "deleted").length;
+/** What went unchecked and does not block is counted by file, apart from the findings. */
+function isMerelyUnverified({ check, severity }: Finding): boolean {
+  return check === "unverified" && severity !== "error";
+}
+
+function countsOf({ findings, suppressed, baseline }: Verdict): string {
+  const count = (wanted: Severity) =>
+    findings.filter((finding) => finding.severity === wanted && !isMerelyUnverified(finding)).length;
+  const counts = {
+    "error": count("error"),
+    "warning": count("warning"),
+    "note": count("note"),
+    "unverified file": new Set(findings.filter(isMerelyUnverified).map(({ path }) => path)).size,
+    "allowed finding": suppressed.length,
+    "baselined finding": baseline?.grandfathered ?? 0,
+  };
+  const present = Object.entries(counts).filter(([, amount]) => amount > 0);
+  return present.map(([noun, amount]) => plural(amount, noun)).join(", ") || "no findings";
+}
+
+/** One line, such as "Failed: 1 error. Rules applied to 3 files (staged)." */
+export function summaryOf(verdict: Verdict): string {
+  const { passed, judged, change } = verdict;
+  const files = checkedPaths(verdict).length;
   const scope = judged.length === files ? plural(files, "file") : `${judged.length} of ${plural(files, "file")}`;
-  return `${passed ? "Passed" : "Failed"}: ${
-    tallies.join(", ") || "no findings"
-  }. Rules applied to ${scope} (${change.label}).`;
+  return `${passed ? "Passed" : "Failed"}: ${countsOf(verdict)}. Rules applied to ${scope} (${change.label}).`;
 }

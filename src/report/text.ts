@@ -1,6 +1,7 @@
 // A verdict for a person at a terminal.
 import type { Verdict } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
+import { tally } from "../system/tally.ts";
 import { excerptLines } from "./excerpt.ts";
 import { harmlessLine, type Style } from "./style.ts";
 import { summaryOf } from "./summary.ts";
@@ -8,6 +9,7 @@ import { summaryOf } from "./summary.ts";
 const COLOURS = { error: "red", warning: "yellow", note: "cyan" } as const;
 /** Of one rule's warnings or notes of one kind. Errors are all shown. */
 const MAX_ALIKE = 5;
+const MAX_SOURCES = 5;
 
 export function findingText(finding: Finding, style: Style): string {
   const { path, line, column, severity, rule, message, reason } = finding;
@@ -33,22 +35,36 @@ export function findingText(finding: Finding, style: Style): string {
 
 /** A file that could not be checked at all is one entry, however many rules missed it. */
 function foldUnchecked(findings: Finding[]): Finding[] {
-  const folded = new Map<string | number, Finding>();
-  findings.forEach((finding, index) => {
-    const key = finding.reason && !finding.excerpt ? [finding.path, finding.severity, finding.reason].join() : index;
-    const first = folded.get(key);
-    folded.set(key, first ? { ...first, rule: `${first.rule}, ${finding.rule}` } : finding);
-  });
-  return [...folded.values()];
+  const entries = new Map<string | number, { first: Finding; rules: Set<string> }>();
+  for (const [index, finding] of findings.entries()) {
+    const isWholeFile = finding.reason && !finding.excerpt;
+    const key = isWholeFile ? [finding.path, finding.severity, finding.reason].join() : index;
+    const entry = entries.get(key) ?? { first: finding, rules: new Set() };
+    entry.rules.add(finding.rule);
+    entries.set(key, entry);
+  }
+  return [...entries.values()].map(({ first, rules }) => ({ ...first, rule: [...rules].join(", ") }));
+}
+
+/** Keeps the first few of each kind. */
+function thinned(findings: Finding[]): { shown: Finding[]; hidden: Finding[] } {
+  const seen = new Map<string, number>();
+  const [shown, hidden]: [Finding[], Finding[]] = [[], []];
+  for (const finding of findings) {
+    const kind = [finding.severity, finding.check, finding.reason ?? finding.rule].join();
+    const earlier = seen.get(kind) ?? 0;
+    seen.set(kind, earlier + 1);
+    (earlier < MAX_ALIKE ? shown : hidden).push(finding);
+  }
+  return { shown, hidden };
 }
 
 /** Names the largest sources, so that the reader knows which check to tune. */
-function hiddenText(countByRule: Map<string, number>): string {
-  const sources = [...countByRule].sort((a, b) => b[1] - a[1]);
-  const total = sources.reduce((sum, [, count]) => sum + count, 0);
-  const named = sources.slice(0, MAX_ALIKE).map(([rule, count]) => `${count} ${rule}`);
-  const list = [...named, ...sources.length > named.length ? ["..."] : []].join(", ");
-  return harmlessLine(`... and ${total} more like these (${list}); --json lists all.`);
+function hiddenText(hidden: Finding[]): string {
+  const sources = [...tally(hidden, ({ reason, check, rule }) => reason ? check : rule)];
+  const named = sources.slice(0, MAX_SOURCES).map(([source, count]) => `${count} ${source}`);
+  if (sources.length > MAX_SOURCES) named.push("...");
+  return harmlessLine(`... and ${hidden.length} more like these (${named.join(", ")}); --json lists all.`);
 }
 
 /** Errors come last, next to the prompt, and a flood of like warnings cannot bury them. */
@@ -56,20 +72,12 @@ export function verdictText(verdict: Verdict, style: Style): string {
   // The pre-commit hook has just printed its summary, and a second would be noise.
   if (verdict.change.moment === "message" && verdict.findings.length === 0) return "";
   const findings = foldUnchecked(verdict.findings);
-  const [counts, hidden] = [new Map<string, number>(), new Map<string, number>()];
-  const lesser = findings.filter(({ severity, rule, check, reason }) => {
-    const kind = [severity, check, reason ?? rule].join();
-    counts.set(kind, (counts.get(kind) ?? 0) + 1);
-    if (severity === "error") return false;
-    const isShown = (counts.get(kind) ?? 0) <= MAX_ALIKE;
-    if (!isShown) hidden.set(reason ? check : rule, (hidden.get(reason ? check : rule) ?? 0) + 1);
-    return isShown;
-  });
+  const { shown, hidden } = thinned(findings.filter(({ severity }) => severity !== "error"));
   const errors = findings.filter(({ severity }) => severity === "error");
   const summary = harmlessLine(summaryOf(verdict)).replace(/^\w+:/, verdict.passed ? style.green : style.red);
   return [
-    ...lesser.map((finding) => findingText(finding, style)),
-    hidden.size > 0 && style.dim(hiddenText(hidden)),
+    ...shown.map((finding) => findingText(finding, style)),
+    hidden.length > 0 && style.dim(hiddenText(hidden)),
     ...errors.map((finding) => findingText(finding, style)),
     [verdict.change.remark, summary].filter(Boolean).join("\n"),
   ].filter(Boolean).join("\n\n");

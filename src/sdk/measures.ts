@@ -1,8 +1,10 @@
 // Figures about a whole set of rules.
 import type { Evidence } from "../evidence/fitness/evidence.ts";
 import { RULE_TYPES } from "../rules/rule_path.ts";
-import { isMandatory, type Rule, type RuleType } from "../rules/rule.ts";
+import { hasPredicates, isMandatory, type Rule, type RuleType } from "../rules/rule.ts";
 import { applies } from "../rules/targets.ts";
+import { dirname } from "../system/paths.ts";
+import { tally } from "../system/tally.ts";
 
 export interface Coverage {
   total: number;
@@ -45,34 +47,31 @@ export function coverageOf(rules: Rule[], files: string[]): CoverageReport {
   };
   const folders = new Map<string, string[]>();
   for (const path of files) {
-    const folder = path.slice(0, Math.max(0, path.lastIndexOf("/"))) || ".";
-    if (!folders.get(folder)?.push(path)) folders.set(folder, [path]);
+    const siblings = folders.get(dirname(path)) ?? [];
+    siblings.push(path);
+    folders.set(dirname(path), siblings);
   }
   const by_directory = Object.fromEntries([...folders].map(([folder, paths]) => [folder, count(paths)]));
   return { ...count(files), by_directory, uncovered: [...uncovered] };
 }
 
-export function countBy<Key extends string>(keys: Key[]): Partial<Record<Key, number>> {
-  const counts: Partial<Record<Key, number>> = {};
-  for (const key of keys) counts[key] = (counts[key] ?? 0) + 1;
-  return counts;
-}
-
 export function entropyOf(rules: Rule[]): Entropy {
-  const distribution = countBy(rules.map(({ type }) => type));
+  const distribution = Object.fromEntries(tally(rules, ({ type }) => type));
   const bits = Object.values(distribution).reduce((sum, n) => sum + n / rules.length * Math.log2(rules.length / n), 0);
   return { population: { total: rules.length }, type_entropy: { value: Number(bits.toFixed(4)), distribution } };
 }
 
+const GRADE_FLOORS = [["A", 90], ["B", 80], ["C", 70], ["D", 60]] as const;
+
 function mark(pct: number): Mark {
-  return { pct, grade: pct >= 90 ? "A" : pct >= 80 ? "B" : pct >= 70 ? "C" : pct >= 60 ? "D" : "F" };
+  return { pct, grade: GRADE_FLOORS.find(([, floor]) => pct >= floor)?.[0] ?? "F" };
 }
 
 /** Higher is better for each. `overall` is the mean of the other five. */
 export function marksOf(rules: Rule[], given: { evidence: Evidence; coverage: number; broken: number }): Marks {
   const known = rules.map(({ id }) => given.evidence.of(id));
   const mandatory = rules.filter(isMandatory);
-  const checkable = mandatory.filter(({ predicates }) => Object.keys(predicates).length > 0);
+  const checkable = mandatory.filter(hasPredicates);
   const parts = {
     coverage: mark(given.coverage),
     avg_fitness: mark(percent(known.reduce((sum, { fitness }) => sum + (fitness.score ?? 0), 0), rules.length)),

@@ -97,3 +97,11 @@ sandboxTest("aegis_check judges the uncommitted work or named files, and says wh
     assert.ok(cut.findings.length > 20 && JSON.stringify(cut).length < 40_000);
   });
 });
+
+sandboxTest("aegis_capture_insight reads a relative path as the other tools do", async (box) => {
+  await box.commit({ ...NO_EVAL, "web/page.py": "" });
+  await withClient(box, { cwd: "web" }, async (call) => {
+    const { paths } = await call("aegis_capture_insight", { quote: "Escape the title", paths: ["page.py"] });
+    assert.deepEqual(paths, ["web/page.py"]);
+  });
+});

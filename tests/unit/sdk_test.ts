@@ -4,14 +4,15 @@ import { append } from "../../src/ledger/ledger.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { ledgerOf } from "../../src/workspace/state.ts";
 import { workspaceAt } from "../../src/workspace/workspace.ts";
+import { blocksOf } from "../support/manual.ts";
 import { NO_EVAL, PROJECT, rule, sandboxTest } from "../support/sandbox.ts";
 
 sandboxTest("the examples in docs/sdk.md type-check and print what they say, with no right to write", async (box) => {
   await box.commit({ ...NO_EVAL, "README.md": "# App\n", "src/app.py": "x = 1\n" });
   box.write({ "src/new.py": "eval(text)\n" });
-  const examples = [...Deno.readTextFileSync(`${PROJECT}/docs/sdk.md`).matchAll(/^```ts\n(.*?)^```/gms)];
+  const examples = blocksOf("docs/sdk.md").filter(({ language }) => language === "ts").map(({ text }) => text);
   assert.equal(examples.length, 4);
-  const files = examples.map(([, code], index) => [`${box.base}/example_${index}.ts`, code]);
+  const files = examples.map((code, index) => [`${box.base}/example_${index}.ts`, code]);
   const main = `${box.base}/main.ts`;
   box.write({ ...Object.fromEntries(files), [main]: files.map(([path]) => `await import("${path}");`).join("\n") });
   const before = listFiles(box.base);
@@ -22,7 +23,7 @@ sandboxTest("the examples in docs/sdk.md type-check and print what they say, wit
     [Deno.execPath(), "run", "-q", "--allow-read", "--allow-env", "--allow-run", ...config, main],
     { env: { NO_COLOR: "1", DENO_DIR: `${PROJECT}/.tools/cache`, DENO_NO_UPDATE_CHECK: "1" } },
   );
-  const promised = examples.flatMap(([, code]) => [...code.matchAll(/; \/\/ (.*)/g)].map(([, line]) => line));
+  const promised = examples.flatMap((code) => [...code.matchAll(/; \/\/ (.*)/g)].map(([, line]) => line));
   assert.deepEqual(stdout.trim().split("\n"), promised, output);
   assert.deepEqual(listFiles(box.base), before);
 });
@@ -61,4 +62,6 @@ sandboxTest("the SDK refuses what it cannot do", async (box) => {
   assert.deepEqual((await governance.grade()).rule_errors.map(({ path }) => path), [broken]);
   assert.throws(() => parse_rule_file(box.path(broken)), { reason: "rule_load" });
   assert.throws(() => new Governance(box.path("nowhere")), /not a folder/);
+  box.write({ [broken]: null, ".aegis/rules/walls/old.md": "---\ntype: wall\n---\nAn old rule.\n" });
+  await assert.rejects(governance.scan(["a.py"]), { reason: "needs_migration" });
 });

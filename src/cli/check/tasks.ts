@@ -1,6 +1,6 @@
 // The uses of `aegis check` that give no verdict.
 import { cardOf, cardText } from "../../report/card.ts";
-import { checkedPaths } from "../../report/json.ts";
+import { checkedPaths } from "../../report/findings.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { planBaseline } from "../../setup/baseline.ts";
 import { plural } from "../../system/text.ts";

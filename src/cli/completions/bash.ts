@@ -3,10 +3,9 @@ import { shellWord } from "../../setup/launcher.ts";
 import { commandNames, type Menu, spellings, valueFlags } from "./menu.ts";
 
 function valueCases(menu: Menu): string[] {
-  return valueFlags(menu).map((entry) => {
-    const patterns = spellings(entry).map((flag) => shellWord(`${menu.name}:${flag}`)).join("|");
-    return `    ${patterns}) offers=${shellWord(entry[1].choices?.join(" ") ?? "")} ;;`;
-  });
+  return valueFlags(menu).map(({ pattern, choices = [] }) =>
+    `    ${pattern}) offers=${shellWord(choices.join(" "))} ;;`
+  );
 }
 
 function menuCases({ name, words, flags }: Menu): string[] {

@@ -1,4 +1,5 @@
 // What may follow each run of command words, read from the command declarations.
+import { shellWord } from "../../setup/launcher.ts";
 import { type Flag, type Flags, GLOBAL_FLAGS } from "../command.ts";
 import { COMMANDS } from "../commands.ts";
 
@@ -8,6 +9,11 @@ export interface Menu {
   words: [word: string, help: string][];
   flags: [name: string, flag: Flag][];
   takesFiles: boolean;
+}
+
+/** The words of an operand such as `bash|zsh|fish`. */
+function choicesOf(operands: string): string[] {
+  return /^[a-z]+(\|[a-z]+)+$/.test(operands) ? operands.split("|") : [];
 }
 
 export async function menus(): Promise<Menu[]> {
@@ -28,7 +34,7 @@ export async function menus(): Promise<Menu[]> {
     const menu = menuOf(name);
     menu.flags = Object.entries({ ...GLOBAL_FLAGS, ...flags } as Flags);
     menu.takesFiles = /FILE|PATH|DIR/.test(operands);
-    if (/^[a-z]+(\|[a-z]+)+$/.test(operands)) { for (const word of operands.split("|")) menu.words.push([word, ""]); }
+    for (const word of choicesOf(operands)) menu.words.push([word, ""]);
   }
   return [...byName.values()];
 }
@@ -37,8 +43,12 @@ export function spellings([name, { short }]: [string, Flag]): string[] {
   return [`--${name}`, ...(short ? [`-${short}`] : [])];
 }
 
-export function valueFlags({ flags }: Menu): [string, Flag][] {
-  return flags.filter(([, { type }]) => type !== "boolean");
+/** Each flag that takes a value, with the pattern of a shell's `case` that matches `NAME:--flag`. */
+export function valueFlags({ name, flags }: Menu): { pattern: string; choices: Flag["choices"] }[] {
+  return flags.filter(([, { type }]) => type !== "boolean").map((entry) => ({
+    pattern: spellings(entry).map((flag) => shellWord(`${name}:${flag}`)).join("|"),
+    choices: entry[1].choices,
+  }));
 }
 
 /** Every run of command words but the empty one. */

@@ -3,11 +3,9 @@ import { shellWord } from "../../setup/launcher.ts";
 import { commandNames, type Menu, spellings, valueFlags } from "./menu.ts";
 
 function valueCases(menu: Menu): string[] {
-  return valueFlags(menu).map((entry) => {
-    const patterns = spellings(entry).map((flag) => shellWord(`${menu.name}:${flag}`)).join("|");
-    const { choices } = entry[1];
-    return `    ${patterns}) ${choices ? `compadd -- ${choices.map(shellWord).join(" ")}` : "_files"}; return ;;`;
-  });
+  return valueFlags(menu).map(({ pattern, choices }) =>
+    `    ${pattern}) ${choices ? `compadd -- ${choices.map(shellWord).join(" ")}` : "_files"}; return ;;`
+  );
 }
 
 function describe(kind: string, offers: [string, string][]): string {

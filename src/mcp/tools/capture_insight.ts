@@ -21,7 +21,7 @@ export default defineTool({
   allowance,
   files: ({ paths }) => paths,
 
-  async run({ quote, paths = [] }, { workspace }) {
+  async run({ quote }, { workspace, paths }) {
     if (allowance.rowsLeft < 1) {
       throw new UserError(`This connection has stored its ${allowance.rows} insights`, {
         reason: "rate_limited",
@@ -34,14 +34,14 @@ export default defineTool({
     const insight = draftInsight(workspace, "mcp", { quote, paths, from: workspace.root });
     saveInsight(workspace, insight);
     allowance.spend(1);
-    const psrc = paths.length > 0 ? "given" : insight.paths.length > 0 ? "dirty" : "none";
+    const fallback = insight.paths.length > 0 ? "dirty" : "none";
     return {
       status: "OK",
       id: insight.id,
       level: levelOf(insight.source),
       text: insight.text,
       paths: insight.paths,
-      psrc,
+      psrc: paths.length > 0 ? "given" : fallback,
     };
   },
 });
