@@ -2,7 +2,7 @@
 import { type Verdict, withFindings } from "../check/check.ts";
 import { type Finding, findingAt } from "../check/finding.ts";
 import { isMandatory } from "../rules/rule.ts";
-import { type Approval, judgeApproval } from "./approval/approval.ts";
+import { type Approval, judgeApproval, type Treatment } from "./approval/approval.ts";
 import type { Review } from "./review.ts";
 import type { Weakening } from "./weakening/weakening.ts";
 
@@ -12,11 +12,8 @@ export interface Gate {
   verdict: Verdict;
 }
 
-export function weakeningFinding(
-  { code, rule, path, message }: Weakening,
-  outcome: Pick<Finding, "severity" | "help">,
-): Finding {
-  return findingAt({ rule, check: "weakening", path, message: `Weakened (${code}): ${message}`, ...outcome });
+export function weakeningFinding({ code, rule, path, message }: Weakening, treatment: Treatment): Finding {
+  return findingAt({ rule, check: "weakening", path, message: `Weakened (${code}): ${message}`, ...treatment });
 }
 
 /** Locally a file that is too large is a warning. Here it would be a way around a mandatory rule. */
@@ -46,11 +43,10 @@ export async function gate(review: Review): Promise<Gate> {
   const vague = vagueExceptions(review);
   const isRepeated = ({ check, path, line }: Finding) =>
     check === "allow_comment" && vague.some((one) => one.path === path && one.line === line);
-  const outcome = { severity: approval.coversWeakenings ? "warning" : "error", help: approval.help } as const;
   const verdict = withFindings(review.verdict, [
     ...withSizeEnforced(review).filter((finding) => !isRepeated(finding)),
     ...vague,
-    ...review.weakenings.map((weakening) => weakeningFinding(weakening, outcome)),
+    ...review.weakenings.map((weakening) => weakeningFinding(weakening, approval.ofWeakenings)),
     ...approval.findings,
   ]);
   return { review, approval, verdict };

@@ -1,5 +1,6 @@
 // The commits that a review compares. Whatever leaves them in doubt is an error, never a pass.
-import { BASE_BRANCHES } from "../check/changes.ts";
+import type { Change } from "../check/change.ts";
+import { BASE_BRANCHES, committedChange } from "../check/changes.ts";
 import { mergeBase, requireCommit, resolveCommit } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
@@ -7,6 +8,7 @@ import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { isRecord, parseUserJson } from "../system/json.ts";
 import { readUserConfig } from "../workspace/user_config.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 export interface Range {
   /** As it was named. */
@@ -68,4 +70,9 @@ export function resolveRange(repository: Repository, named: { base?: string; hea
     });
   }
   return { baseRef, base, head, mergeBase: shared };
+}
+
+/** What the branch's own commits change. */
+export function changeIn(workspace: Workspace, { baseRef, mergeBase, head }: Range): Change {
+  return committedChange(workspace, { from: mergeBase, to: head }, `since ${baseRef}`);
 }

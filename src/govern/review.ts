@@ -1,12 +1,12 @@
 // Judges a branch by its base's rules, and finds what it does to those rules.
 import type { Change } from "../check/change.ts";
-import { committedChange, repositoryOf } from "../check/changes.ts";
+import { repositoryOf } from "../check/changes.ts";
 import { check, type CheckOptions, type Suppression, type Verdict } from "../check/check.ts";
 import type { Repository } from "../git/repository.ts";
 import { type CommittedRules, rulesAt, ruleSetOf } from "../rules/committed.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { GovernanceChange } from "./approval/state.ts";
-import { type Range, resolveRange } from "./range.ts";
+import { changeIn, type Range, resolveRange } from "./range.ts";
 import type { Weakening } from "./weakening/weakening.ts";
 import { findWeakenings } from "./weakening/weakenings.ts";
 
@@ -48,7 +48,7 @@ export async function review(
   const range = resolveRange(workspace.repository, named);
   const [base, head] = [await rulesAt(workspace, range.base), await rulesAt(workspace, range.head)];
   const fork = range.mergeBase === range.base ? base : await rulesAt(workspace, range.mergeBase);
-  const change = committedChange(workspace, { from: range.mergeBase, to: range.head }, `since ${range.baseRef}`);
+  const change = changeIn(workspace, range);
   const label = `${range.baseRef} at ${range.base.slice(0, 12)}`;
   const ruleSet = ruleSetOf(base, head, {
     ref: range.baseRef,

@@ -20,9 +20,9 @@ export function isSealed(line: string): boolean {
 export function parseRow(line: string): Row | undefined {
   try {
     const row = JSON.parse(line);
-    return typeof row?.seq === "number" && typeof row.hash === "string" && typeof row.event === "string"
-      ? row
-      : undefined;
+    const isRow = typeof row?.seq === "number" && typeof row.hash === "string" && typeof row.event === "string" &&
+      typeof row.ts === "string";
+    return isRow ? row : undefined;
   } catch {
     return undefined;
   }

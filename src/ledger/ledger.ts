@@ -18,6 +18,11 @@ export function ledgerFile({ folder }: Ledger): string {
   return `${folder}/ledger.jsonl`;
 }
 
+/** As rows name it: "" for the main work tree. */
+export function worktreeName(repository: Repository | undefined): string {
+  return repository && repository.gitDir !== repository.commonDir ? basename(repository.gitDir) : "";
+}
+
 /** The last row, and where the next one goes: past the last whole line. */
 function tailOf(file: Deno.FsFile): { last: Row | undefined; end: number } {
   let end: number | undefined;
@@ -30,7 +35,7 @@ function tailOf(file: Deno.FsFile): { last: Row | undefined; end: number } {
 }
 
 function chained(events: Event[], last: Row | undefined, { repository }: Ledger): { rows: Row[]; text: string } {
-  const worktree = repository && repository.gitDir !== repository.commonDir ? basename(repository.gitDir) : "";
+  const worktree = worktreeName(repository);
   const [rows, ts] = [[] as Row[], new Date().toISOString()];
   let text = "";
   for (const event of events) {

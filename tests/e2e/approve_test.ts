@@ -6,6 +6,7 @@ import { resolveRange } from "../../src/govern/range.ts";
 import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
 
 const [RULE] = Object.keys(NO_EVAL);
+const isCommand = (line) => !/^\d\. /.test(line);
 const ci = (box, ...args) => box.json("check", "--ci", ...args);
 
 async function newKey(box, name) {
@@ -68,8 +69,13 @@ sandboxTest("the printed steps take a developer with no key to an approval, belo
   box.addTool("ssh-keygen");
   await onBranch(box, { [`api/${RULE}`]: NO_EVAL[RULE], "api/.aegis/config.json": '{"v": 1}' });
   await box.commit({ [`api/${RULE}`]: null });
-  const { help } = (await ci(box, "--workspace", "api")).findings.find(({ check }) => check === "weakening");
-  const steps = [...help.matchAll(/`([^`]+)`/g)].map(([, step]) => step);
+  const summary = `${box.base}/summary.md`;
+  const { stdout } = await box.aegis("check", "--ci", "--workspace", "api", { env: { GITHUB_STEP_SUMMARY: summary } });
+  const commandsIn = (text) => [...text.matchAll(/^ {5,}(\w.*?)\r?$/gm)].map(([, line]) => line).filter(isCommand);
+  const steps = commandsIn(stdout);
+  assert.deepEqual(stdout.split("\n").filter((line) => line.length > 140), []);
+  assert.deepEqual(commandsIn(box.read(summary)), steps);
+  assert.deepEqual(commandsIn((await box.atTerminal(["approve", "--workspace", "api"])).stdout), steps);
   for (const step of steps.slice(0, -1)) {
     if (step === "git fetch") {
       assert.equal((await ci(box, "--workspace", "api")).code, 0);
@@ -94,6 +100,16 @@ sandboxTest("Aegis-Weaken passes loudly, for .aegis/ alone and at tier C alone",
   await box.git("switch", "-q", "main");
   await box.commit(await newKey(box, "owner"));
   assert.equal((await ci(box, "--base", "main", "--head", "topic~")).code, 1);
+});
+
+sandboxTest("a signer is shown a weakened policy, and may be listed in a UTF-16 file", async (box) => {
+  const { allowed_signers } = await newKey(box, "owner");
+  const utf16 = Uint8Array.from([0xff, 0xfe, ...[...allowed_signers].flatMap((one) => [one.charCodeAt(0), 0])]);
+  await onBranch(box, { allowed_signers: utf16, ".aegis/policy.json": '{"v": 1}' });
+  await box.commit({ ".aegis/policy.json": null });
+  const { code, output } = await box.atTerminal(["approve", "--yes"]);
+  assert.match(output, /Weakens policy: The policy was deleted/);
+  assert.equal(code, 0, output);
 });
 
 sandboxTest("only a signed exemption counts", async (box) => {

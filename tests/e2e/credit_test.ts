@@ -51,7 +51,7 @@ sandboxTest("credit waits while GitHub cannot be asked, and a red run voids it",
   await divergedWork(box);
   await box.git(...LANDINGS.merge[0]);
   await box.git("push", "-q");
-  assert.match(await sync(box), /1 landed.*gh is not on PATH/);
+  assert.match(await sync(box), /1 landed.*\n.*gh is not on PATH/);
   const landing = await head(box);
   stubGitHub(box, [run(landing, "failure"), run(landing, "success", { id: 2, event: "pull_request" })]);
   const config = `${box.home}/.aegis/config.json`;

@@ -38,9 +38,41 @@ sandboxTest("a receipt covers the branch's earlier commits, and no part of a cha
   for (const part of [["notes.md"], ["--rule", "no-eval"]]) {
     assert.equal((await box.aegis("check", "--record", ...part)).code, 2);
   }
+  assert.deepEqual((await box.json("check", "--record", "--dry-run")).files, ["notes.md", "old.txt.py"]);
+  assert.deepEqual((await box.json("check", "--ci", "--dry-run")).files, ["old.txt.py"]);
   const unproven = await box.json("check", "--tests", "notes.md");
   assert.deepEqual([unproven.code, unproven.tests.status], [1, "inconclusive"]);
   assert.equal((await box.aegis("check", "--tests", "--no-exec", "notes.md")).code, 0);
+});
+
+sandboxTest("a receipt fails with whatever fails the check: a later step, or a staged weakening", async (box) => {
+  await box.commit(NO_EVAL);
+  box.write({ ".aegis/policy.json": "{" });
+  const broken = await box.json("check", "--record");
+  assert.deepEqual([broken.code, broken.receipt.exit], [1, 1]);
+  await box.stage({ ".aegis/policy.json": null, [Object.keys(NO_EVAL)[0]]: null });
+  const weakened = await box.json("check", "--hook", "--record");
+  assert.deepEqual([weakened.code, weakened.receipt.exit], [1, 1]);
+});
+
+sandboxTest("a claim is not blamed for what the base repaired later", async (box) => {
+  await box.commit({ ...NO_EVAL, "old.py": "eval(text)\n" });
+  await box.git("switch", "-qc", "work");
+  await box.stage({ "new.py": "x = 1\n" });
+  await box.commit({}, `Add x\n\n${trailer(await box.git("write-tree"))}`);
+  await box.git("switch", "-q", "main");
+  await box.commit({ "old.py": "int(text)\n" });
+  await box.git("switch", "-q", "work");
+  await box.git("merge", "-q", "--no-edit", "main");
+  assert.deepEqual((await box.json("check", "--ci")).receipts.map(({ status }) => status), ["agreed"]);
+});
+
+sandboxTest("a report can be filed while any kind of conflict is open", async (box) => {
+  await box.commit({ ...NO_EVAL, "a.py": "x = 1\n" });
+  await box.commit({ "a.py": "x = 2\n" });
+  await box.commit({ "a.py": "x = 3\n" });
+  assert.equal((await box.run(["git", "revert", "--no-edit", "HEAD~"])).code, 1);
+  await withClient(box, {}, async (call) => assert.equal((await report(call, "task")).status, "claimed"));
 });
 
 sandboxTest("the trailer follows the receipt, with -m and with an editor", async (box) => {

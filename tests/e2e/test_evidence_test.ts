@@ -33,7 +33,12 @@ sandboxTest("each fix commit is judged by its tests, and none changes the exit c
   await box.commit({ "README.md": "Hello\n" }, "Fix a typo");
   await box.commit({ "f.sh": "value=1\n" }, "Fixtures move");
   box.write({ "a.sh": "value=9\n" });
-  const { code, regression } = await ci(box);
+  const summary = `${box.base}/summary.md`;
+  const report = await ci(box, { env: { GITHUB_STEP_SUMMARY: summary } });
+  const { code, regression } = report;
+  const warned = places(report, "warning").filter((place) => place.startsWith("regression"));
+  assert.deepEqual(warned, ["regression b.sh:1", "regression c.sh:1"]);
+  assert.match(box.read(summary), /\| warning .*c\.sh:1.*still fails on the head[^]*\n {8}proven: /);
   assert.equal(code, 0);
   assert.equal(regression.status, "unproven");
   assert.deepEqual(regression.commits.slice(1).map(({ status }) => status), [
@@ -67,6 +72,21 @@ sandboxTest("a run sees the exact tree and its packages, but no filter, hook or 
   assert.ok(!box.exists(`${box.base}/filtered`) && !box.exists("data2") && box.exists("node_modules/lib/main"));
 });
 
+sandboxTest("a slower change, and a command that cannot start, are warnings in SARIF", async (box) => {
+  await branch(box, { "bench.sh": "" });
+  await box.commit({ "bench.sh": "sleep 0.3\n" });
+  const results = async (command) => {
+    configure(box, { perf: { runs: 3, command } });
+    const { code, stdout, output } = await box.aegis("check", "--perf", "--format", "sarif");
+    assert.equal(code, 0, output);
+    return JSON.parse(stdout).runs[0].results.map(({ level, ruleId, message }) => `${level} ${ruleId} ${message.text}`);
+  };
+  assert.match((await results("sh bench.sh")).join(), /^warning perf The head takes [\d.]+ times as long/);
+  // As the programs of a virtualenv that was moved are.
+  Deno.writeTextFileSync(`${box.bin}/moved`, "#!/nonexistent/python\n", { mode: 0o755 });
+  assert.match((await results(["moved"])).join(), /^warning perf Speed was not measured/);
+});
+
 sandboxTest("the time limit ends children too, even one in a group of its own", async (box) => {
   const pids = `${box.base}/pids`;
   const command = ["bash", "-c", `sleep 60 & echo $! >> ${pids}; set -m; sleep 60 & echo $! >> ${pids}; wait`];
@@ -89,8 +109,8 @@ sandboxTest("nothing runs under --no-exec, without a fix, or on the repository's
   assert.match((await ci(box, "--coverage")).regression.commits[0].detail, /no command runs its tests/);
   assert.match((await box.aegis("check", "--perf")).stderr, /no command to time/);
   configure(box, { ...settings, scanners: ["gitleaks"] });
-  const { skipped, code } = await ci(box, "--no-exec", "--coverage", "--perf");
-  assert.deepEqual([code, skipped], [0, ["gitleaks", "regression", "coverage", "perf"]]);
+  const { skipped, code } = await ci(box, "--no-exec", "--coverage", "--perf", "--tests");
+  assert.deepEqual([code, skipped], [0, ["gitleaks", "regression", "coverage", "perf", "tests"]]);
   await box.git("commit", "-q", "--amend", "-m", "Change a");
   assert.equal((await ci(box)).regression.status, "no_fix_commits");
   assert.ok(!box.exists(`${box.base}/ran`));
@@ -105,7 +125,12 @@ sandboxTest("coverage counts the changed lines that can run, from a command or a
   configure(box, { coverage: { languages: { shell: `grep -q missed a.sh && cat ${ready} > {report}` } } });
   const { code, coverage } = await box.json("check", "--coverage");
   assert.deepEqual([code, coverage.status, coverage.percent, coverage.unmeasured], [0, "partial", 33.3, ["b.sh"]]);
-  assert.match((await box.aegis("check", "--coverage-report", ready)).stdout, /1 of 3 changed lines[^]*a\.sh:4-5/);
+  const printed = async (format) => (await box.aegis("check", "--coverage-report", ready, "--format", format)).stdout;
+  assert.match(await printed("text"), /1 of 3 changed lines[^]*a\.sh:4:1 warning coverage: .* 2 changed lines: 4-5/);
+  assert.match(
+    await printed("github"),
+    /^::warning file=a\.sh,line=4,endLine=5,.*\n::warning file=b\.sh,.*not measured/m,
+  );
   assert.equal((await box.aegis("check", "--coverage-report", `${ready}.cut`)).code, 2);
   configure(box, { coverage: { languages: { shell: `cat ${ready} > {report}; exit 1` } } });
   assert.equal((await box.json("check", "--coverage")).coverage.status, "inconclusive");

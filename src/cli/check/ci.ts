@@ -1,16 +1,19 @@
 // `aegis check --ci`.
-import { policyWeakenings } from "../../authority/policy/changes.ts";
-import type { Verdict } from "../../check/check.ts";
+import { stepLines } from "../../govern/approval/advice.ts";
 import { type Gate, gate } from "../../govern/gate.ts";
-import { review } from "../../govern/review.ts";
 import { stepSummary } from "../../report/step_summary.ts";
+import { PLAIN } from "../../report/style.ts";
 import { binds } from "../../rules/standing.ts";
 import { VERSION } from "../../system/build.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Terminal } from "../terminal.ts";
+import { reviewBranch } from "./branch_review.ts";
 import { type CheckInvocation, optionsOf, type Outcome } from "./invocation.ts";
-import { withWidenings } from "./widenings.ts";
+import { extended } from "./outcome.ts";
+
+/** GitHub refuses a summary over 1 MiB. */
+const MAX_REPORT_CHARACTERS = 50_000;
 
 /** The fields of the Python product's `aegis.rule_integrity/v1`. */
 function ciJson({ review: { range, workspace, weakenings }, approval, verdict }: Gate) {
@@ -27,27 +30,33 @@ function ciJson({ review: { range, workspace, weakenings }, approval, verdict }:
   };
 }
 
-function writeStepSummary(verdict: Verdict, terminal: Terminal): void {
+/** As an indented code block, which no text can close and in which no link or HTML is live. */
+function reportsMarkdown({ sections = [] }: Outcome): string {
+  const text = sections.map((section) => section(PLAIN)).join("\n\n").slice(0, MAX_REPORT_CHARACTERS);
+  return text && `\n${text.replace(/^/gm, "    ")}\n`;
+}
+
+function writeStepSummary(outcome: Outcome, terminal: Terminal): void {
   const path = Deno.env.get("GITHUB_STEP_SUMMARY");
   try {
     // aegis: allow[atomic-writes] the runner owns this file, and other commands of the step append to it too
-    if (path) Deno.writeTextFileSync(path, stepSummary(verdict), { append: true });
+    if (path) Deno.writeTextFileSync(path, stepSummary(outcome.verdict) + reportsMarkdown(outcome), { append: true });
   } catch (error) {
     terminal.warn(`Cannot write the step summary: ${messageOf(error)}`);
   }
 }
 
 export async function checkForCi(workspace: Workspace, invocation: CheckInvocation): Promise<Outcome> {
-  const reviewed = await review(workspace, invocation.flags, optionsOf(invocation));
-  reviewed.weakenings.push(...await policyWeakenings(reviewed.verdict.change));
-  const gated = await gate(await withWidenings(reviewed));
-  return { verdict: gated.verdict, json: ciJson(gated) };
+  const gated = await gate(await reviewBranch(workspace, invocation.flags, optionsOf(invocation)));
+  const { steps } = gated.approval;
+  const report = steps.length > 0 ? ["To become the first signer, and approve this branch", ...stepLines(steps)] : [];
+  return extended({ verdict: gated.verdict }, { json: ciJson(gated), report });
 }
 
 /** Last of all, since other steps may still change the verdict. */
 export function concludeCi(outcome: Outcome, { terminal }: CheckInvocation): Outcome {
   const { passed, findings } = outcome.verdict;
-  writeStepSummary(outcome.verdict, terminal);
+  writeStepSummary(outcome, terminal);
   const blocking = [...new Set(findings.filter(({ severity }) => severity === "error").map(({ check }) => check))];
   return { ...outcome, json: { ...outcome.json, status: passed ? "pass" : "fail", blocking } };
 }

@@ -1,17 +1,46 @@
-// `aegis check --coverage` and `--coverage-report`.
+// `aegis check --coverage` and `--coverage-report`. It advises, and never changes the exit code.
+import { type Finding, findingAt } from "../../check/finding.ts";
 import { type Coverage, coverageOf } from "../../evidence/coverage/coverage.ts";
-import { harmlessLine } from "../../report/style.ts";
 import { currentDirectory, resolve } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
-import { quoted, withReport, withSkipped } from "./evidence.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
+import { extended, quoted, withSkipped } from "./outcome.ts";
 
-/** As in `3-5, 9`. */
-function spans(lines: number[]): string {
-  return lines.map((line, index) => {
-    const [continues, goesOn] = [lines[index - 1] === line - 1, lines[index + 1] === line + 1];
-    return continues ? (goesOn ? "" : `-${line}`) : `${index > 0 ? ", " : ""}${line}`;
-  }).join("");
+const ADVICE = { rule: "coverage", check: "coverage", severity: "warning" } as const;
+const LISTED_SPANS = 12;
+
+type Span = { first: number; last: number };
+
+/** `lines` rise. */
+function spansOf(lines: number[]): Span[] {
+  const spans: Span[] = [];
+  for (const line of lines) {
+    const open = spans.at(-1);
+    if (open?.last === line - 1) open.last = line;
+    else spans.push({ first: line, last: line });
+  }
+  return spans;
+}
+
+/** One for a file, at the first lines that did not run. */
+function notRun({ path, uncovered }: Coverage["files"][number]): Finding[] {
+  const spans = spansOf(uncovered);
+  if (!spans[0]) return [];
+  const listed = spans.slice(0, LISTED_SPANS).map(({ first, last }) => first === last ? first : `${first}-${last}`);
+  const more = spans.length > LISTED_SPANS ? ", and more that --json lists" : "";
+  const message = `No test ran ${plural(uncovered.length, "changed line")}: ${listed.join(", ")}${more}`;
+  const finding = findingAt({ ...ADVICE, path, line: spans[0].first, message, help: "Add a test that runs them." });
+  return [{ ...finding, end_line: spans[0].last }];
+}
+
+function notMeasured(path: string, { problems }: Coverage): Finding {
+  const reasons = problems.map(({ language, detail }) => `${language}: ${detail}`).join("; ");
+  return findingAt({
+    ...ADVICE,
+    path,
+    message: `Its coverage was not measured (${reasons || "no report mentions it"})`,
+    help: "Make the tests pass and load this file, or name a report that has it with --coverage-report.",
+  });
 }
 
 function headline({ status, covered, total, percent }: Coverage): string {
@@ -24,13 +53,12 @@ export async function addCoverage(outcome: Outcome, { flags }: CheckInvocation):
   const ready = flags["coverage-report"].map((file) => resolve(currentDirectory(), file));
   if (flags["no-exec"] && ready.length === 0) return withSkipped(outcome, "coverage");
   const coverage = await coverageOf(outcome.verdict.change, ready);
-  return withReport(outcome, { coverage }, [
-    `Coverage (advisory): ${headline(coverage)}`,
-    ...coverage.files.filter(({ uncovered }) => uncovered.length > 0)
-      .map(({ path, uncovered }) => `Not run: ${harmlessLine(path)}:${spans(uncovered)}`),
-    ...coverage.unmeasured.map((path) => `Not measured: ${harmlessLine(path)}`),
-    ...coverage.problems.flatMap((
-      { language, detail, output },
-    ) => [harmlessLine(`${language}: ${detail}`), ...quoted(output)]),
-  ]);
+  return extended(outcome, {
+    findings: [...coverage.files.flatMap(notRun), ...coverage.unmeasured.map((path) => notMeasured(path, coverage))],
+    json: { coverage },
+    report: [
+      `Coverage (advisory): ${headline(coverage)}`,
+      ...coverage.problems.flatMap(({ language, detail, output }) => [`${language}: ${detail}`, ...quoted(output)]),
+    ],
+  });
 }

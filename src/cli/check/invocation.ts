@@ -1,5 +1,6 @@
 // What the parts of `aegis check` share.
 import type { CheckOptions, Verdict } from "../../check/check.ts";
+import type { TestRuns } from "../../evidence/runs/run_tests.ts";
 import type { Style } from "../../report/style.ts";
 import { isInCi } from "../../system/ci.ts";
 import { type Invocation, WRITE_FLAGS } from "../command.ts";
@@ -54,8 +55,10 @@ export interface Outcome {
   verdict: Verdict;
   /** Further fields of the JSON document. */
   json?: Record<string, unknown>;
-  /** Further paragraphs of the text report, printed before the findings. */
+  /** Further paragraphs of the text report, printed before the findings. A CI step summary has them too. */
   sections?: ((style: Style) => string)[];
+  /** What `--tests` ran. */
+  runs?: TestRuns;
 }
 
 export function optionsOf({ flags, terminal }: CheckInvocation): CheckOptions {

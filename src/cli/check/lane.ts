@@ -1,17 +1,17 @@
 // `aegis check --lane`.
 import type { Change } from "../../check/change.ts";
-import { committedChange, repositoryOf } from "../../check/changes.ts";
-import { check, withFindings } from "../../check/check.ts";
+import { repositoryOf } from "../../check/changes.ts";
+import { check } from "../../check/check.ts";
 import { liveLeases } from "../../govern/lanes/current.ts";
 import { type Lane, laneFindings } from "../../govern/lanes/findings.ts";
 import { requireGlobs, requireLaneName } from "../../govern/lanes/lease.ts";
 import { plannedPaths, readTeam, TEAM_PATH } from "../../govern/lanes/team_file.ts";
-import { resolveRange } from "../../govern/range.ts";
-import { harmlessLine } from "../../report/style.ts";
+import { changeIn, resolveRange } from "../../govern/range.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { type CheckInvocation, optionsOf, type Outcome } from "./invocation.ts";
+import { extended } from "./outcome.ts";
 
 async function chooseLane({ workspace }: Change, { flags }: CheckInvocation): Promise<Lane> {
   const [name, repository] = [requireLaneName(flags.lane ?? ""), repositoryOf(workspace)];
@@ -32,19 +32,18 @@ async function chooseLane({ workspace }: Change, { flags }: CheckInvocation): Pr
 
 /** The rules' own verdict on the branch, to which `withLane` adds. */
 export async function checkBranch(workspace: Workspace, invocation: CheckInvocation): Promise<Outcome> {
-  const { baseRef, mergeBase, head } = resolveRange(repositoryOf(workspace), invocation.flags);
-  const change = committedChange(workspace, { from: mergeBase, to: head }, `since ${baseRef}`);
+  const change = changeIn(workspace, resolveRange(repositoryOf(workspace), invocation.flags));
   const options = optionsOf(invocation);
   return { verdict: await check(change, await loadRuleSet(workspace, { cache: options.cache }), options) };
 }
 
 export async function withLane(outcome: Outcome, invocation: CheckInvocation): Promise<Outcome> {
-  const { verdict, json, sections = [] } = outcome;
-  const lane = await chooseLane(verdict.change, invocation);
+  const { change } = outcome.verdict;
+  const lane = await chooseLane(change, invocation);
   const { name, paths, shared } = lane;
-  return {
-    verdict: withFindings(verdict, [...verdict.findings, ...await laneFindings(lane, verdict.change)]),
-    json: { ...json, lane: { name, paths, shared } },
-    sections: [...sections, () => harmlessLine(`Lane ${name}: ${paths.join(", ")}. Only commits are checked.`)],
-  };
+  return extended(outcome, {
+    findings: await laneFindings(lane, change),
+    json: { lane: { name, paths, shared } },
+    report: [`Lane ${name}: ${paths.join(", ")}. Only commits are checked.`],
+  });
 }

@@ -1,10 +1,10 @@
 // Adds a model's advice to a check, as `layer2`. It never touches the verdict.
 import { noReview, type Review, reviewChange } from "../../evidence/review/review.ts";
-import { harmlessLine, type Style } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { readText, stat } from "../../system/files.ts";
 import { currentDirectory, resolve } from "../../system/paths.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
+import { extended } from "./outcome.ts";
 
 type Flags = CheckInvocation["flags"];
 
@@ -47,8 +47,9 @@ async function reviewOf({ verdict }: Outcome, { flags }: CheckInvocation): Promi
   return await reviewChange(verdict.change, plan, { command, timeoutSeconds });
 }
 
-function render({ verdict, reason, risks, defects, left_out }: Review, style: Style): string {
-  const lines = [
+function reportOf({ verdict, reason, risks, defects, left_out }: Review): string[] {
+  return [
+    `Model review (advisory): ${verdict}${reason ? `, ${reason}` : ""}`,
     ...defects.map(({ path, line, severity, category, reason }) =>
       `${path}:${line} ${severity} ${category}: ${reason}`
     ),
@@ -59,15 +60,9 @@ function render({ verdict, reason, risks, defects, left_out }: Review, style: St
     ),
     ...left_out.length > LISTED_OMISSIONS ? [`Left out ${left_out.length - LISTED_OMISSIONS} more; see --json`] : [],
   ];
-  const heading = style.bold(`Model review (advisory): ${verdict}`) + harmlessLine(reason ? `, ${reason}` : "");
-  return [heading, ...lines.map((line) => `  ${harmlessLine(line)}`)].join("\n");
 }
 
 export async function addModelReview(outcome: Outcome, invocation: CheckInvocation): Promise<Outcome> {
   const layer2 = await reviewOf(outcome, invocation);
-  return {
-    ...outcome,
-    json: { ...outcome.json, layer2 },
-    sections: [...outcome.sections ?? [], (style) => render(layer2, style)],
-  };
+  return extended(outcome, { json: { layer2 }, report: reportOf(layer2) });
 }

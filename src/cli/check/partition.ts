@@ -44,7 +44,7 @@ function describe({ lanes, overlaps, crossings, unassigned, unverified }: Partit
       harmlessLine(`${lanes.join(" and ")} cannot both be claimed${path && `: both cover ${path}`}.`)
     ),
     ...describeCrossings(crossings),
-    ...unverified.length > 0 ? [harmlessLine(`Too large or unreadable: ${unverified.join(", ")}`)] : [],
+    ...unverified.length > 0 ? [["Too large or unreadable:", ...unverified].map(harmlessLine).join("\n  ")] : [],
   ].join("\n\n");
 }
 

@@ -1,8 +1,7 @@
 import { policyFindings } from "../../authority/policy/changes.ts";
-import { withFindings } from "../../check/check.ts";
 import type { Outcome } from "./invocation.ts";
+import { extended } from "./outcome.ts";
 
 export async function addPolicyFindings(outcome: Outcome): Promise<Outcome> {
-  const { verdict } = outcome;
-  return { ...outcome, verdict: withFindings(verdict, [...verdict.findings, ...await policyFindings(verdict.change)]) };
+  return extended(outcome, { findings: await policyFindings(outcome.verdict.change) });
 }

@@ -1,33 +1,55 @@
 // The regression check of `aegis check --ci`. It advises, and never changes the exit code.
+import type { Change } from "../../check/change.ts";
+import { repositoryOf } from "../../check/changes.ts";
+import { type Finding, findingAt } from "../../check/finding.ts";
 import { fixesIn } from "../../evidence/regression/fixes.ts";
-import { requireRepository } from "../../evidence/runs/snapshot.ts";
+import type { FixReport } from "../../evidence/regression/regression.ts";
 import { verifiedExemptions } from "../../govern/approval/signatures.ts";
 import { resolveRange } from "../../govern/range.ts";
-import { harmlessLine } from "../../report/style.ts";
 import { readRunSettings } from "../../workspace/run_settings.ts";
-import { quoted, withReport, withSkipped } from "./evidence.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
+import { extended, quoted, withSkipped } from "./outcome.ts";
 
-const ADVICE = "Add a test that fails without the fix, or say why not in an `Aegis-No-Test: REASON` trailer.";
+const ADD_A_TEST = "Add a test that fails without the fix, or say why not in an `Aegis-No-Test: REASON` trailer.";
+
+/** For each status that needs attention. */
+const HELP: Partial<Record<FixReport["status"], string>> = {
+  no_test: ADD_A_TEST,
+  passes_on_base: ADD_A_TEST,
+  fails_on_head: "Make that test pass.",
+  inconclusive: "Check by hand that its test fails without the fix and passes with it.",
+};
+
+/** At a source file of the fix, unless later commits have removed them all. */
+function findingsOf({ commit, status, detail, sources }: FixReport, { files }: Change): Finding[] {
+  const help = HELP[status];
+  if (!help) return [];
+  const path = files.find(({ path, status }) => status !== "deleted" && sources.includes(path))?.path ?? ".";
+  const message = `The fix ${commit.slice(0, 12)} is unproven: ${detail}`;
+  return [findingAt({ rule: "regression", check: "regression", severity: "warning", path, message, help })];
+}
+
+function linesOf({ commit, subject, status, detail, output }: FixReport): string[] {
+  return [`${commit.slice(0, 12)} ${subject}`, `  ${status.replaceAll("_", " ")}: ${detail}`, ...quoted(output)];
+}
 
 export async function addRegression(outcome: Outcome, { flags }: CheckInvocation): Promise<Outcome> {
-  const { workspace, range } = outcome.verdict.change;
-  const unrun = (status: string) => withReport(outcome, { regression: { status, commits: [] } }, []);
+  const { change } = outcome.verdict;
+  const { workspace, range } = change;
+  const unrun = (status: string) => extended(outcome, { json: { regression: { status, commits: [] } } });
   if (flags["no-exec"]) return withSkipped(unrun("skipped"), "regression");
   const fixes = range ? fixesIn(workspace, range) : [];
   if (!range || fixes.length === 0) return unrun("no_fix_commits");
   const settings = readRunSettings();
   if (!settings.regression.enabled) return unrun("off");
-  const { checkRegressions, needsAttention } = await import("../../evidence/regression/regression.ts");
-  const repository = requireRepository(workspace);
+  const { checkRegressions } = await import("../../evidence/regression/regression.ts");
+  const repository = repositoryOf(workspace);
   const exemptions = await verifiedExemptions(repository, resolveRange(repository, flags));
   const commits = await checkRegressions(fixes, { workspace, range, settings, exemptions });
-  const lines = commits.flatMap(({ commit, subject, status, detail, output }) => [
-    harmlessLine(`${commit.slice(0, 12)} ${subject}`),
-    harmlessLine(`  ${status.replaceAll("_", " ")}: ${detail}`),
-    ...quoted(output),
-  ]);
-  const lacksTest = commits.some(({ status }) => status === "no_test" || status === "passes_on_base");
-  const regression = { status: commits.some(needsAttention) ? "unproven" : "ok", commits };
-  return withReport(outcome, { regression }, ["Tests of fixes (advisory)", ...lines, ...lacksTest ? [ADVICE] : []]);
+  const findings = commits.flatMap((fix) => findingsOf(fix, change));
+  return extended(outcome, {
+    findings,
+    json: { regression: { status: findings.length > 0 ? "unproven" : "ok", commits } },
+    report: ["Tests of fixes (advisory)", ...commits.flatMap(linesOf)],
+  });
 }

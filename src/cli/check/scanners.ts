@@ -1,13 +1,12 @@
 // The user's scanners and `aegis check --sarif`. Their errors block, like a rule's.
-import { withFindings } from "../../check/check.ts";
 import { type Finding, findingAt } from "../../check/finding.ts";
 import { ingestSarif } from "../../evidence/scanners/ingest.ts";
 import { type Scan, scan } from "../../evidence/scanners/scanners.ts";
 import { currentDirectory, resolve } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import { readRunSettings } from "../../workspace/run_settings.ts";
-import { withReport, withSkipped } from "./evidence.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
+import { extended, quoted, withSkipped } from "./outcome.ts";
 
 function unverified({ name, detail }: Scan, { verdict }: Outcome, { flags }: CheckInvocation): Finding {
   return findingAt({
@@ -20,9 +19,12 @@ function unverified({ name, detail }: Scan, { verdict }: Outcome, { flags }: Che
   });
 }
 
-function lineOf({ name, findings, outside, unplaced }: Scan): string {
+/** What the findings do not show. */
+function linesOf({ name, findings, outside, unplaced, output }: Scan): string[] {
+  if (output) return [`${name} printed:`, ...quoted(output)];
+  if (outside + unplaced === 0) return [];
   const strays = unplaced > 0 ? `, ${unplaced} in no file of this workspace` : "";
-  return `${name}: ${plural(findings.length, "finding")} in the change, ${outside} outside it${strays}`;
+  return [`${name}: ${plural(findings.length, "finding")} in the change, ${outside} outside it${strays}`];
 }
 
 export async function addScanners(outcome: Outcome, invocation: CheckInvocation): Promise<Outcome> {
@@ -38,11 +40,10 @@ export async function addScanners(outcome: Outcome, invocation: CheckInvocation)
     scans.push({ name, status: "ran", ...await ingestSarif(resolve(currentDirectory(), name), change) });
   }
   if (scans.length === 0) return outcome;
-  const added = scans.flatMap((one) =>
+  const findings = scans.flatMap((one) =>
     one.status === "unverified" ? unverified(one, outcome, invocation) : one.findings
   );
-  const verdict = withFindings(outcome.verdict, [...outcome.verdict.findings, ...added]);
   const scanners = scans.map((one) => ({ ...one, findings: one.findings.length }));
-  const lines = scans.filter(({ outside, unplaced }) => outside + unplaced > 0).map(lineOf);
-  return withReport({ ...outcome, verdict }, { scanners }, lines.length > 0 ? ["Scanners", ...lines] : []);
+  const lines = scans.flatMap(linesOf);
+  return extended(outcome, { findings, json: { scanners }, report: lines.length > 0 ? ["Scanners", ...lines] : [] });
 }

@@ -1,16 +1,17 @@
 // With no remote, a commit is its own review. So a weakening needs a person's word before it is committed.
 import { policyWeakenings } from "../../authority/policy/changes.ts";
+import type { Change } from "../../check/change.ts";
 import { type Verdict, withFindings } from "../../check/check.ts";
 import { mergeHeads, resolveCommit } from "../../git/refs.ts";
+import type { Treatment } from "../../govern/approval/approval.ts";
 import { weakeningFinding } from "../../govern/gate.ts";
 import { stagedWeakenings } from "../../govern/staged.ts";
 import type { Weakening } from "../../govern/weakening/weakening.ts";
 import { recordDenial, useGrant } from "../../guard/overrides.ts";
 import { sha256Hex } from "../../system/hash.ts";
 
-function outcomeOf(verdict: Verdict, weakenings: Weakening[]): Parameters<typeof weakeningFinding>[1] {
-  const { change: { workspace, files }, ruleSet } = verdict;
-  if (ruleSet.base?.witnessed) {
+function treatmentOf({ workspace, files }: Change, verdict: Verdict, weakenings: Weakening[]): Treatment {
+  if (verdict.ruleSet.base?.witnessed) {
     return { severity: "warning", help: "CI will want this approved; `aegis check --ci` says how." };
   }
   const ours = files.filter(({ path }) => path.includes(".aegis/")).map(({ path, source }) => [path, source]);
@@ -24,13 +25,13 @@ function outcomeOf(verdict: Verdict, weakenings: Weakening[]): Parameters<typeof
   return { severity: "error", help: `Revert it. If you are a person and mean it, ${way}, then commit again.` };
 }
 
-export async function withStagedWeakenings(verdict: Verdict): Promise<Verdict> {
-  const { repository } = verdict.change.workspace;
+export async function withStagedWeakenings(staged: Change, verdict: Verdict): Promise<Verdict> {
+  const { repository } = staged.workspace;
   const head = repository && resolveCommit(repository, "HEAD");
   // What a merge brings was raised when it was committed on its own side.
   if (!head || mergeHeads(repository).length > 0) return verdict;
-  const weakenings = [...await stagedWeakenings(verdict.change, head), ...await policyWeakenings(verdict.change)];
+  const weakenings = [...await stagedWeakenings(staged, head), ...await policyWeakenings(staged)];
   if (weakenings.length === 0) return verdict;
-  const outcome = outcomeOf(verdict, weakenings);
-  return withFindings(verdict, [...verdict.findings, ...weakenings.map((one) => weakeningFinding(one, outcome))]);
+  const treatment = treatmentOf(staged, verdict, weakenings);
+  return withFindings(verdict, [...verdict.findings, ...weakenings.map((one) => weakeningFinding(one, treatment))]);
 }

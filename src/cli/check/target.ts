@@ -1,7 +1,7 @@
 // Checks the target that the flags name: the index, a message, a range, files or everything.
 import { type Change, pathsOf } from "../../check/change.ts";
 import { allFiles, changeSince, defaultChange, messageChange, namedFiles, stagedChange } from "../../check/changes.ts";
-import { check } from "../../check/check.ts";
+import { check, type Verdict } from "../../check/check.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { agentShells } from "../../setup/doctor/agent_shell.ts";
 import { currentDirectory } from "../../system/paths.ts";
@@ -31,6 +31,12 @@ function mayWeaken({ files }: Change): boolean {
   );
 }
 
+/** Adds to a verdict what the `staged` change does to the rules. Most commits load nothing for it. */
+export async function withWeakeningsOf(staged: Change, verdict: Verdict): Promise<Verdict> {
+  if (!mayWeaken(staged)) return verdict;
+  return await (await import("./staged_weakening.ts")).withStagedWeakenings(staged, verdict);
+}
+
 export async function checkTarget(workspace: Workspace, invocation: CheckInvocation): Promise<Outcome> {
   const { hook } = invocation.flags;
   const [change, options] = [chooseChange(workspace, invocation), optionsOf(invocation)];
@@ -38,6 +44,5 @@ export async function checkTarget(workspace: Workspace, invocation: CheckInvocat
   const staged = hook || change.moment === "message";
   const ruleSet = await loadRuleSet(workspace, { cache: options.cache, paths: pathsOf(change), staged });
   const verdict = await check(change, ruleSet, options);
-  if (!hook || !mayWeaken(change)) return { verdict };
-  return { verdict: await (await import("./staged_weakening.ts")).withStagedWeakenings(verdict) };
+  return { verdict: hook ? await withWeakeningsOf(change, verdict) : verdict };
 }

@@ -1,4 +1,7 @@
 // The uses of `aegis check` that give no verdict.
+import type { Change } from "../../check/change.ts";
+import { repositoryOf } from "../../check/changes.ts";
+import { changeIn, resolveRange } from "../../govern/range.ts";
 import { cardOf, cardText } from "../../report/card.ts";
 import { checkedPaths } from "../../report/findings.ts";
 import { harmlessLine } from "../../report/style.ts";
@@ -8,10 +11,18 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";
 import type { Reply } from "../command.ts";
 import { type CheckInvocation, optionsOf } from "./invocation.ts";
+import { changeToRecord } from "./record.ts";
 import { checkTarget, chooseChange } from "./target.ts";
 
+function changeToCheck(workspace: Workspace, invocation: CheckInvocation): Change {
+  const { flags } = invocation;
+  if (flags.record) return changeToRecord(workspace, invocation);
+  if (flags.ci || flags.lane) return changeIn(workspace, resolveRange(repositoryOf(workspace), flags));
+  return chooseChange(workspace, invocation);
+}
+
 export function dryRun(workspace: Workspace, invocation: CheckInvocation): Reply {
-  const change = chooseChange(workspace, invocation);
+  const change = changeToCheck(workspace, invocation);
   const files = checkedPaths({ change });
   return {
     json: { dry_run: true, mode: change.label, repo_root: change.workspace.root, files },

@@ -1,13 +1,14 @@
-import { repositoryOf } from "../../check/changes.ts";
 import { requireCommit } from "../../git/refs.ts";
-import { firstSignerSteps, KEY_STEPS } from "../../govern/approval/advice.ts";
+import type { Repository } from "../../git/repository.ts";
+import { firstSignerSteps, NEW_KEY, stepLines } from "../../govern/approval/advice.ts";
 import { branchState } from "../../govern/approval/changes.ts";
-import { commitSigned, requireCommittedGovernance, requireSigners, signingKey } from "../../govern/approval/signing.ts";
-import { type Review, review } from "../../govern/review.ts";
+import { signersAt } from "../../govern/approval/signatures.ts";
+import { commitSigned, requireCommittedGovernance, signingKey } from "../../govern/approval/signing.ts";
+import type { Review } from "../../govern/review.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
-import { withWidenings } from "../check/widenings.ts";
+import { reviewBranch } from "../check/branch_review.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
 
 interface Proposal {
@@ -18,7 +19,7 @@ interface Proposal {
 
 async function governanceProposal(reviewed: Review): Promise<Proposal> {
   requireCommittedGovernance(reviewed.workspace.repository);
-  const { hash, changes } = await branchState(await withWidenings(reviewed));
+  const { hash, changes } = await branchState(reviewed);
   if (changes.length === 0) {
     throw new UserError(`This branch makes no governance change since ${reviewed.range.baseRef}`, {
       reason: "nothing_to_approve",
@@ -33,11 +34,33 @@ async function governanceProposal(reviewed: Review): Promise<Proposal> {
 }
 
 function exemptionProposal({ workspace }: Review, name: string, reason: string): Proposal {
-  const commit = requireCommit(repositoryOf(workspace), name);
+  const commit = requireCommit(workspace.repository, name);
   return {
     message: `chore: exempt a commit from the regression check\n\nAegis-Exempt-Test: ${commit} ${reason}`,
     lines: [`${commit} needs no regression test: ${reason}`],
   };
+}
+
+function requireSigners(reviewed: Review): string {
+  const { workspace: { repository }, range } = reviewed;
+  const signers = signersAt(repository, range.base);
+  if (signers) return signers;
+  throw new UserError(`${range.baseRef} lists nobody in allowed_signers`, {
+    reason: "no_signers",
+    hint: ["To become the first signer:", ...stepLines(firstSignerSteps(reviewed))].join("\n"),
+  });
+}
+
+function requireKey(repository: Repository): string {
+  const key = signingKey(repository);
+  if (key) return key;
+  throw new UserError("Your global git config names no signing key", {
+    reason: "no_key",
+    hint: [
+      "Name a listed key with `git config --global aegis.signingkey PATH`. If you have none:",
+      ...stepLines([NEW_KEY, { title: "Ask a signer to approve adding it to allowed_signers", commands: [] }]),
+    ].join("\n"),
+  });
 }
 
 export default defineCommand({
@@ -62,21 +85,15 @@ export default defineCommand({
         hint: "Run it yourself, in a terminal of your own. --dry-run shows what it would sign.",
       });
     }
-    const reviewed = await review(chooseWorkspace(flags.workspace), { base: flags.base });
+    const reviewed = await reviewBranch(chooseWorkspace(flags.workspace), { base: flags.base });
     const { workspace: { repository }, range } = reviewed;
     const { message, lines } = exempt && reason
       ? exemptionProposal(reviewed, exempt, reason)
       : await governanceProposal(reviewed);
     const shown = lines.map(harmlessLine).join("\n");
     if (flags["dry-run"]) return { json: { status: "OK", dry_run: true, message, changes: lines }, text: () => shown };
-    const signers = requireSigners(repository, range, firstSignerSteps(reviewed));
-    const key = signingKey(repository);
-    if (!key) {
-      throw new UserError("Your global git config names no signing key", {
-        reason: "no_key",
-        hint: `Name a listed key with \`git config --global aegis.signingkey PATH\`, or make one: ${KEY_STEPS}.`,
-      });
-    }
+    const signers = requireSigners(reviewed);
+    const key = requireKey(repository);
     terminal.warn(`${shown}\n`);
     if (!flags.yes && !terminal.confirm("Sign this?")) {
       throw new UserError("Nothing was approved", { hint: "Answer y to sign it." });

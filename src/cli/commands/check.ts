@@ -29,7 +29,7 @@ const TASKS: [FlagName, () => Promise<Step<Reply>>][] = [
 
 /** By flag, the first that is given: another way to reach a verdict than `checkTarget`. */
 const MODES: [FlagName, () => Promise<Step<Outcome>>][] = [
-  ["record", async () => (await import("../check/record.ts")).checkAndRecord],
+  ["record", async () => (await import("../check/record.ts")).checkForRecord],
   ["ci", async () => (await import("../check/ci.ts")).checkForCi],
   ["lane", async () => (await import("../check/lane.ts")).checkBranch],
 ];
@@ -61,13 +61,14 @@ const ADDITIONS: [
   ],
   [({ perf }) => perf, async () => (await import("../check/perf.ts")).addPerf],
   [({ lane }) => lane, async () => (await import("../check/lane.ts")).withLane],
-  [({ tests, record, ci }) => tests && !record && !ci, async () => (await import("../check/record.ts")).addTests],
-  [({ ci }) => ci, async () => (await import("../check/record.ts")).replayInCi],
+  [({ tests, record, ci }) => tests && !record && !ci, async () => (await import("../check/tests.ts")).addTests],
+  [({ ci }) => ci, async () => (await import("../check/trailers.ts")).replayInCi],
   [(flags) => flags["commit-msg"], async () => (await import("../check/stamp.ts")).stampCommit],
   [
     (_, { verdict }) => verdict.change.files.some(({ path }) => path === POLICY_PATH),
     async () => (await import("../check/policy.ts")).addPolicyFindings,
   ],
+  [({ record }) => record, async () => (await import("../check/record.ts")).keepReceipt],
   [({ ci }) => ci, async () => (await import("../check/ci.ts")).concludeCi],
 ];
 

@@ -8,6 +8,8 @@ import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
 
 const UNIT_MS: Record<string, number> = { m: 60e3, h: 3600e3, d: 86400e3, w: 604800e3 };
+const LISTED_RULES = 3;
+const DETAILS_WIDTH = 100;
 const NOT_DETAILS = ["v", "seq", "ts", "event", "rule", "rules", "session", "prev", "hash"];
 
 function timeOf(flag: "since" | "until", text: string | undefined): number | undefined {
@@ -19,18 +21,23 @@ function timeOf(flag: "since" | "until", text: string | undefined): number | und
   throw new UserError(`--${flag} ${text} is not a time`, { hint: "Write an age (30m, 12h, 7d, 2w) or an ISO date." });
 }
 
+/** Digests are shortened, and a long row is cut: `--json` has it whole. */
+function detailsOf(row: Row): string {
+  const text = Object.entries(row).filter(([name, value]) => !NOT_DETAILS.includes(name) && value !== "")
+    .map(([name, value]) => `${name}=${typeof value === "object" ? JSON.stringify(value) : value}`).join(" ")
+    .replace(/\b([0-9a-f]{12})[0-9a-f]{20,}\b/g, "$1");
+  return text.length > DETAILS_WIDTH ? `${text.slice(0, DETAILS_WIDTH)}...` : text;
+}
+
+function rulesCell(row: Row): string {
+  const rules = rulesOf(row);
+  const more = rules.length > LISTED_RULES ? `,+${rules.length - LISTED_RULES}` : "";
+  return (rules.slice(0, LISTED_RULES).join() || "-") + more;
+}
+
 function cellsOf(row: Row): string[] {
-  const details = Object.entries(row).filter(([name, value]) => !NOT_DETAILS.includes(name) && value !== "")
-    .map(([name, value]) => `${name}=${typeof value === "object" ? JSON.stringify(value) : value}`);
-  const time = String(row.ts).replace(/\.\d+Z$/, "Z");
-  return [
-    `${row.seq}`,
-    time,
-    row.event,
-    row.session?.slice(0, 8) ?? "-",
-    rulesOf(row).join() || "-",
-    details.join(" "),
-  ];
+  const [time, session] = [row.ts.replace(/\.\d+Z$/, "Z"), row.session?.slice(0, 8) ?? "-"];
+  return [`${row.seq}`, time, row.event, session, rulesCell(row), detailsOf(row)].map(harmlessLine);
 }
 
 export default defineCommand({
@@ -60,11 +67,10 @@ export default defineCommand({
     }
     rows.reverse();
     const head = ["ROW", "TIME", "EVENT", "SESSION", "RULES", "DETAILS"];
+    const closing = more ? "\nThere are older rows: raise --limit." : "";
     return {
       json: { rows, more },
-      text: () =>
-        rows.length === 0 ? "No row matches." : table([head, ...rows.map((row) => cellsOf(row).map(harmlessLine))]) +
-          (more ? "\nThere are older rows: raise --limit." : ""),
+      text: () => rows.length === 0 ? "No row matches." : table([head, ...rows.map(cellsOf)]) + closing,
     };
   },
 });

@@ -32,11 +32,10 @@ export default defineCommand({
     const [graded] = await grade(workspace, (await loadRuleSet(workspace)).base, [insight]);
     saveInsight(workspace, insight);
     const { id, text, paths } = insight;
-    const standing = graded?.signer
-      ? `Signed by ${graded.signer}.`
-      : key
+    const whyUnsigned = key
       ? "Your key is not in the base's allowed_signers, so it counts as unsigned."
       : "It is unsigned. To sign, name a key with `git config --global aegis.signingkey PATH`.";
+    const standing = graded?.signer ? `Signed by ${graded.signer}.` : whyUnsigned;
     return {
       json: { status: "OK", id, level: graded?.level, text, paths, signer: graded?.signer ?? null },
       text: () => [`Added ${id}: ${text}`, standing, "Next: `aegis rule insight review`."].map(harmlessLine).join("\n"),

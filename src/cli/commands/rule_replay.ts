@@ -15,6 +15,10 @@ import { readText, stat } from "../../system/files.ts";
 import { plural } from "../../system/text.ts";
 import { chooseWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
+import { countIn } from "../count_flag.ts";
+
+const DEFAULT_COMMITS = 1000;
+const MAX_COMMITS = 999_999_999;
 
 const ENDINGS = {
   start: "",
@@ -39,11 +43,6 @@ function chooseRules(name: string | undefined, ruleSet: RuleSet): Rule[] {
     reason: "nothing_to_replay",
     hint: "A replay needs forbid_ast, forbid_code, forbid_text, require_text, protect, co_change or commit.",
   });
-}
-
-function limitOf(text = "1000"): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new UserError(`--limit must be a whole number above 0, not "${text}"`, { hint: "Try --limit 1000." });
 }
 
 function record(workspace: Workspace, ruleSet: RuleSet, replays: Replay[]): { credited: number; remark?: string } {
@@ -77,7 +76,11 @@ export default defineCommand({
   operands: "[ID|FILE]",
   flags: {
     since: { type: "string", value: "WHEN", help: 'Start after a commit or tag, or at a date or "3 months ago"' },
-    limit: { type: "string", value: "N", help: "Replay at most this many commits, the newest (default: 1000)" },
+    limit: {
+      type: "string",
+      value: "N",
+      help: `Replay at most this many commits, the newest (default: ${DEFAULT_COMMITS})`,
+    },
     "dry-run": { type: "boolean", help: "Record nothing" },
   },
   examples: ["aegis rule replay", "aegis rule replay no-eval --since v2.0", "aegis rule replay draft.md --limit 200"],
@@ -93,7 +96,8 @@ export default defineCommand({
     }
     const ruleSet = await loadRuleSet(workspace);
     const rules = chooseRules(name, ruleSet);
-    const { commits, end } = pastCommits(repository, prefix, { since: flags.since, limit: limitOf(flags.limit) });
+    const limit = countIn("limit", flags.limit, MAX_COMMITS) ?? DEFAULT_COMMITS;
+    const { commits, end } = pastCommits(repository, prefix, { since: flags.since, limit });
     const onProgress = (done: number, total: number) =>
       terminal.progress(`Replaying: ${done} of ${total} file versions`);
     const replays = await replay(rules, commits, { workspace, onProgress });

@@ -5,7 +5,8 @@ import { plannedPaths, readTeam } from "../../govern/lanes/team_file.ts";
 import { tryAppend } from "../../ledger/ledger.ts";
 import { ledgerOf } from "../../workspace/state.ts";
 import { defineCommand } from "../command.ts";
-import { apply, countIn, defaultOwner, REMOTE_FLAG, replyTo, teamWorkspace, TTL_FLAG } from "../team/leases.ts";
+import { countIn } from "../count_flag.ts";
+import { apply, defaultOwner, REMOTE_FLAG, replyTo, teamWorkspace, TTL_FLAG } from "../team/leases.ts";
 
 export default defineCommand({
   summary: "Take a lease on a set of paths, unless another lane holds one of them",

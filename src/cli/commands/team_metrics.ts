@@ -3,7 +3,8 @@ import { type Ledger, readRows } from "../../ledger/ledger.ts";
 import { table } from "../../report/style.ts";
 import { ledgerOf } from "../../workspace/state.ts";
 import { defineCommand } from "../command.ts";
-import { countIn, teamWorkspace } from "../team/leases.ts";
+import { countIn } from "../count_flag.ts";
+import { teamWorkspace } from "../team/leases.ts";
 
 const DEFAULT_MERGES = 100;
 const MAX_MERGES = 10_000;

@@ -1,7 +1,8 @@
 import { renew } from "../../govern/lanes/decisions.ts";
 import { MAX_TTL, requireLaneName } from "../../govern/lanes/lease.ts";
 import { defineCommand } from "../command.ts";
-import { apply, countIn, replyTo, teamWorkspace, TITLE_FLAGS, titleOf, TTL_FLAG } from "../team/leases.ts";
+import { countIn } from "../count_flag.ts";
+import { apply, replyTo, teamWorkspace, TITLE_FLAGS, titleOf, TTL_FLAG } from "../team/leases.ts";
 
 export default defineCommand({
   summary: "Start a live lease's time again",

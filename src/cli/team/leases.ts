@@ -36,12 +36,6 @@ export function teamWorkspace(named: string | undefined): Workspace & { reposito
   });
 }
 
-export function countIn(flag: string, text: string | undefined, most: number): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
-  throw new UserError(`--${flag} cannot be "${text}"`, { hint: `Give a whole number from 1 to ${most}.` });
-}
-
 export function defaultOwner(repository: Repository): string {
   return tryGit(repository, ["config", "--get", "user.email"])?.trim() || Deno.env.get("USER") || "unknown";
 }

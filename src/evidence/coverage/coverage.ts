@@ -6,7 +6,7 @@ import { readRunSettings } from "../../workspace/run_settings.ts";
 import { changedLines } from "../changed_lines.ts";
 import { sidesOf } from "../runs/sides.ts";
 import { withSnapshot } from "../runs/snapshot.ts";
-import { languageOf } from "../runs/suites.ts";
+import { testLanguageOf } from "../runs/suites.ts";
 import { measure, type Measured, readReady } from "./measure.ts";
 
 export interface Coverage {
@@ -21,6 +21,11 @@ export interface Coverage {
   problems: Measured["problems"];
 }
 
+function statusOf(runnableLines: number, unmeasured: string[]): Coverage["status"] {
+  if (unmeasured.length > 0) return runnableLines > 0 ? "partial" : "inconclusive";
+  return runnableLines > 0 ? "measured" : "nothing_to_measure";
+}
+
 function summed(changed: [string, Set<number>][], { files: measured, problems }: Measured): Coverage {
   const files = changed.flatMap(([path, lines]) => {
     const reports = measured.filter(([other]) => other === path).map(([, hits]) => hits);
@@ -31,16 +36,13 @@ function summed(changed: [string, Set<number>][], { files: measured, problems }:
       : [];
   });
   const unmeasured = changed.map(([path]) => path).filter((path) =>
-    languageOf(path) && !files.some((file) => file.path === path)
+    testLanguageOf(path) && !files.some((file) => file.path === path)
   );
   const sum = (key: "covered" | "total") => files.reduce((count, file) => count + file[key], 0);
   const [covered, total] = [sum("covered"), sum("total")];
-  const statuses = unmeasured.length > 0
-    ? ["partial", "inconclusive"] as const
-    : ["measured", "nothing_to_measure"] as const;
   // Rounded down, so that 100 means all.
   const percent = total > 0 ? Math.floor(covered / total * 1000) / 10 : null;
-  return { status: statuses[total > 0 ? 0 : 1], covered, total, percent, files, unmeasured, problems };
+  return { status: statusOf(total, unmeasured), covered, total, percent, files, unmeasured, problems };
 }
 
 function pathsAround({ workspace: { repository, prefix }, range, files }: Change): string[] {
@@ -56,7 +58,7 @@ export async function coverageOf(change: Change, ready: string[]): Promise<Cover
   const sources = change.files.filter(({ path }) => !isTestPath(path));
   const changed = [...await changedLines(change, sources)].filter(([, lines]) => lines.size > 0);
   if (ready.length > 0) return summed(changed, readReady(ready, { root: workspace.root, paths: pathsAround(change) }));
-  const languages = [...new Set(changed.flatMap(([path]) => languageOf(path) ?? []))];
+  const languages = [...new Set(changed.flatMap(([path]) => testLanguageOf(path) ?? []))];
   if (languages.length === 0) return summed([], { files: [], problems: [] });
   const settings = readRunSettings();
   const source = { tree: sidesOf(change).head };

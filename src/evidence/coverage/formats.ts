@@ -2,7 +2,7 @@
 import type { XmlElement } from "@rgrove/parse-xml";
 import { isRecord } from "../../system/json.ts";
 import { isAbsolute, join } from "../../system/paths.ts";
-import { elementsOf, xmlRoot } from "../runs/reports/junit.ts";
+import { elementsOf, xmlRoot } from "../xml.ts";
 
 /** For each line that can run, whether it did. */
 export type Hits = Map<number, boolean>;

@@ -30,7 +30,8 @@ function verdictOf(runs: Run[], commit: string): ReturnType<RunOf> {
     (status !== "completed" || ["success", "failure", "timed_out"].includes(conclusion ?? ""))
   ).sort((a, b) => b.id - a.id);
   if (!newest) return undefined;
-  return newest.status !== "completed" ? "running" : newest.conclusion === "success" ? "green" : "red";
+  if (newest.status !== "completed") return "running";
+  return newest.conclusion === "success" ? "green" : "red";
 }
 
 function ask(repository: Repository, workflow: string, commit: string): ReturnType<RunOf> {

@@ -1,18 +1,18 @@
 // An agent's report of how its work went. The agent's word earns nothing: Aegis chooses what is credited, if anything.
 import { repositoryOf } from "../../check/changes.ts";
 import { commitDifferences, type Difference } from "../../git/differences.ts";
-import { treeOfCommit, treeOfIndex, treeOfWork } from "../../git/trees.ts";
 import { resolveCommit } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
+import { git } from "../../git/run.ts";
+import { treeOfCommit, treeOfIndex, treeOfWork } from "../../git/trees.ts";
 import type { Actor, Event } from "../../ledger/events.ts";
-import { append } from "../../ledger/ledger.ts";
+import { append, worktreeName } from "../../ledger/ledger.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { unknownRule } from "../../rules/lookup.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { applies } from "../../rules/targets.ts";
 import { UserError } from "../../system/errors.ts";
 import { sha256Hex } from "../../system/hash.ts";
-import { basename } from "../../system/paths.ts";
 import { ledgerOf } from "../../workspace/state.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findReceipt, type Receipt, vouches } from "../receipts/receipt.ts";
@@ -46,7 +46,8 @@ function receiptInForce(workspace: Workspace, repository: Repository, isOwn: (pa
   const work = treeOfWork(repository);
   const exact = findReceipt(workspace, work);
   if (exact) return { tree: work, receipt: exact };
-  const hasConflicts = ["MERGE_HEAD", "REBASE_HEAD"].some((name) => resolveCommit(repository, name));
+  // An index with a conflict stands for no tree.
+  const hasConflicts = git(repository, ["ls-files", "--unmerged"]) !== "";
   const others = [
     ...hasConflicts ? [] : [treeOfIndex(repository)],
     ...resolveCommit(repository, "HEAD") ? [treeOfCommit(repository, "HEAD")] : [],
@@ -69,8 +70,8 @@ function checkedWork(workspace: Workspace, receipt: Receipt, base: string): Diff
   return since(base).filter((difference) => checked.has(pathOf(difference)));
 }
 
-function lastShown({ shown }: Book, { gitDir, commonDir }: Repository, rule: string): Actor | undefined {
-  const showing = shown[shownKey(gitDir === commonDir ? "" : basename(gitDir), rule)];
+function lastShown({ shown }: Book, repository: Repository, rule: string): Actor | undefined {
+  const showing = shown[shownKey(worktreeName(repository), rule)];
   const isRecent = showing && Date.now() - Date.parse(showing.ts) <= SHOWN_WITHIN_MS;
   return isRecent ? { session: showing.session, host: showing.host } : undefined;
 }

@@ -1,5 +1,6 @@
 // Credit's part of `aegis sync`.
 import type { Workspace } from "../../workspace/workspace.ts";
+import { countsText } from "../counting.ts";
 import { workflowRuns } from "./ci_runs.ts";
 import { settleCredit, type Standing } from "./settle.ts";
 
@@ -9,12 +10,10 @@ function describe({ state, reason }: Standing): string {
   return reason ? `${state} because ${reason}` : state;
 }
 
-/** Gives a line for the user, unless no credit is open. */
-export async function syncCredit(workspace: Workspace, defaultWorkflow: string): Promise<string | undefined> {
-  if (!workspace.repository) return undefined;
+/** Gives lines for the user, and none where no credit is open. */
+export async function syncCredit(workspace: Workspace, defaultWorkflow: string): Promise<string[]> {
+  if (!workspace.repository) return [];
   const { credits, trouble } = await settleCredit(workspace, workflowRuns(workspace.repository, defaultWorkflow));
-  if (credits.length === 0) return undefined;
-  const states = credits.map(describe);
-  const counts = [...new Set(states)].map((state) => `${states.filter((one) => one === state).length} ${state}`);
-  return `Credit: ${counts.join(", ")}.${trouble ? ` ${trouble.message}. ${trouble.hint}` : ""}`;
+  if (credits.length === 0) return [];
+  return [`Credit: ${countsText(credits, describe)}.`, ...trouble ? [`${trouble.message}.`, trouble.hint] : []];
 }

@@ -67,7 +67,10 @@ function countExposure(tally: Tally, session: string): void {
   const { recentSessions } = tally;
   const index = recentSessions.lastIndexOf(session);
   if (index >= 0) recentSessions.splice(index, 1);
-  else [tally.sessions, tally.idleSessions] = [tally.sessions + 1, tally.idleSessions + 1];
+  else {
+    tally.sessions++;
+    tally.idleSessions++;
+  }
   if (recentSessions.push(session) > SESSIONS_REMEMBERED) recentSessions.shift();
 }
 
@@ -78,7 +81,10 @@ function countTrigger(tally: Tally, ts: string): void {
 
 function countOutcome(tally: Tally, { outcome, source, weight, key, ts }: Row & { event: "outcome" }): void {
   if (outcome === "tp") tally.idleSessions = 0;
-  if (source === LABEL_SOURCE) return void (tally.labelsNoted = Number(key) || 0);
+  if (source === LABEL_SOURCE) {
+    tally.labelsNoted = Number(key) || 0;
+    return;
+  }
   countTrigger(tally, ts);
   if (source === REPLAY_SOURCE) tally.replayed++;
   if ((outcome === "tp" || outcome === "fp") && Number.isFinite(weight) && weight > 0) tally[outcome] += weight;
@@ -97,7 +103,6 @@ function step(tallies: Tallies, row: Row): void {
     return tally;
   };
   const each = (ids: string[]) => Array.isArray(ids) ? ids.map(of) : [];
-  if (typeof row.ts !== "string") return;
   switch (row.event) {
     case "exposure":
       return each(row.rules).forEach((tally) => countExposure(tally, sessionOf(row)));

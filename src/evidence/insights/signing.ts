@@ -1,9 +1,10 @@
 // A person's insight is signed like an approval, in a namespace of its own, so that neither can stand for the other.
 import type { Repository } from "../../git/repository.ts";
 import { signerOf, signersAt, sshKeygen } from "../../govern/approval/signatures.ts";
-import type { ReviewedBase } from "../../workspace/reviewed_base.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeAtomic } from "../../system/files.ts";
+import { withTemporaryFolderSync } from "../../system/temporary.ts";
+import type { ReviewedBase } from "../../workspace/reviewed_base.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Insight } from "./store.ts";
 import type { Graded } from "./themes.ts";
@@ -17,8 +18,8 @@ function payloadOf({ v, id, ts, source, text, paths }: Insight): Uint8Array {
 
 /** `key` is as git takes it: a file, or a public key whose other half an agent holds. */
 export function signatureFor(insight: Insight, key: string): string {
-  const [program, folder] = [sshKeygen(), Deno.makeTempDirSync({ prefix: "aegis-" })];
-  try {
+  const program = sshKeygen();
+  return withTemporaryFolderSync((folder) => {
     const isLiteral = /^(key::|ssh-\S+ )/.test(key);
     if (isLiteral) writeAtomic(`${folder}/key.pub`, key.replace(/^key::/, ""), { durable: false });
     writeAtomic(`${folder}/insight`, payloadOf(insight), { durable: false });
@@ -29,9 +30,7 @@ export function signatureFor(insight: Insight, key: string): string {
       reason: "signing_failed",
       hint: "Name an SSH key with `git config --global aegis.signingkey PATH`, or add --unsigned.",
     });
-  } finally {
-    Deno.removeSync(folder, { recursive: true });
-  }
+  });
 }
 
 function signersOf(repository: Repository | undefined, base: ReviewedBase | undefined): string | undefined {

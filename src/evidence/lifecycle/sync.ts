@@ -10,13 +10,6 @@ import { syncCredit } from "../credit/sync_step.ts";
 import { mergedLabels } from "../fitness/labels.ts";
 import { LABEL_SOURCE, readTallies } from "../fitness/tally.ts";
 
-/** Gives a line for the user when it has done something. `workflow` is the one that `init --ci` writes. */
-type Step = (
-  workspace: Workspace,
-  ruleSet: RuleSet,
-  workflow: string,
-) => Promise<string | undefined> | string | undefined;
-
 /** New true-positive labels end a rule's decay, which only a row among its exposures can show. */
 async function noteLabels(workspace: Workspace, { base }: RuleSet): Promise<string | undefined> {
   const tallyOf = readTallies(workspace);
@@ -41,15 +34,11 @@ async function signLedger(workspace: Workspace): Promise<string | undefined> {
   return isWritten ? `Signed the ledger up to row ${checkpoint?.seq}.` : undefined;
 }
 
-/** In order, one line each. A checkpoint goes last, so that it covers the others' rows. */
-const STEPS: Step[] = [
-  noteLabels,
-  (workspace, _ruleSet, workflow) => syncCredit(workspace, workflow),
-  signLedger,
-];
-
+/** Gives lines that tell the user what was done. `workflow` is the one that `init --ci` writes. */
 export async function runSyncSteps(workspace: Workspace, ruleSet: RuleSet, workflow: string): Promise<string[]> {
-  const lines: string[] = [];
-  for (const step of STEPS) lines.push(await step(workspace, ruleSet, workflow) ?? "");
-  return lines.filter(Boolean);
+  return [
+    await noteLabels(workspace, ruleSet),
+    ...await syncCredit(workspace, workflow),
+    await signLedger(workspace), // last, so that it covers the others' rows
+  ].flatMap((line) => line ?? []);
 }

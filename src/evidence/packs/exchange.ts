@@ -12,11 +12,19 @@ import { cannotLoad, requireRule } from "../lifecycle/lookup.ts";
 import { withKeys } from "../lifecycle/rewrite.ts";
 import { invalidPack, makePack, type Pack, PACK_LIMITS, parsePack } from "./pack.ts";
 
+function namedRules(current: RuleFiles, names: string[]): Rule[] {
+  const rules = [...new Set(names.map((name) => requireRule(current, name)))];
+  const twin = rules.find((rule) => rules.some((other) => other !== rule && other.id === rule.id));
+  if (!twin) return rules;
+  throw new UserError(`A pack cannot hold two rules called "${twin.id}"`, {
+    reason: "ambiguous_rule",
+    hint: "Export them to separate packs.",
+  });
+}
+
 /** With no id, the root's own: a package's globs would mean other files elsewhere. */
 export function rulesToExport(current: RuleFiles, ids: string[]): Rule[] {
-  if (ids.length > 0) {
-    return [...new Map(ids.map((id) => requireRule(current, id)).map((rule) => [rule.id, rule])).values()];
-  }
+  if (ids.length > 0) return namedRules(current, ids);
   const broken = ruleProblems(current).filter(({ check, severity }) => check === "rule_load" && severity === "error");
   if (broken[0]) throw cannotLoad(broken[0].path, broken);
   const rules = current.rules.filter(({ packageFolder }) => packageFolder === "");

@@ -18,12 +18,17 @@ function median(values: number[]): number {
   return ((sorted[(sorted.length - 1) >> 1] ?? 0) + (sorted[sorted.length >> 1] ?? 0)) / 2;
 }
 
+function verdictOf({ ratio, low, high }: Pick<Ratio, "ratio" | "low" | "high">): Ratio["verdict"] {
+  if (low > 1 && ratio > NOISE_FLOOR) return "slower";
+  return high < 1 && ratio < 1 / NOISE_FLOOR ? "faster" : "unclear";
+}
+
 export function ratioOf(pairs: { base: number; head: number }[]): Ratio {
   const ratios = pairs.map(({ base, head }) => head / base);
   const [ratio, low, high] = [median(ratios), Math.min(...ratios), Math.max(...ratios)];
   const rounded = (value: number) => Number(value.toPrecision(4));
   return {
-    verdict: low > 1 && ratio > NOISE_FLOOR ? "slower" : high < 1 && ratio < 1 / NOISE_FLOOR ? "faster" : "unclear",
+    verdict: verdictOf({ ratio, low, high }),
     ratio: rounded(ratio),
     low: rounded(low),
     high: rounded(high),

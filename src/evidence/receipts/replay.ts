@@ -2,6 +2,7 @@
 import { committedChange, repositoryOf } from "../../check/changes.ts";
 import { check, type Verdict } from "../../check/check.ts";
 import { type Finding, findingAt } from "../../check/finding.ts";
+import { mergeBase } from "../../git/refs.ts";
 import { treeOfCommit } from "../../git/trees.ts";
 import type { TestRuns } from "../runs/run_tests.ts";
 import { claimsIn } from "./trailer.ts";
@@ -19,11 +20,14 @@ export interface Replay {
   detail?: string;
 }
 
-/** Gives nothing for a tree whose tests are not to be run. */
-export type TestsOf = (tree: string) => Promise<TestRuns> | undefined;
+/** Asked for the newest claim only. It gives nothing where tests are not to be run. */
+type TestsOf = (tree: string) => Promise<TestRuns | undefined>;
 
 async function replay({ change, ruleSet }: Verdict, commit: string, runs: TestRuns | undefined) {
-  const upToCommit = committedChange(change.workspace, { from: change.range?.from, to: commit }, commit);
+  const { workspace, range } = change;
+  // Where the base was merged in later, the commit left it earlier than the head did.
+  const fork = range?.from && mergeBase(repositoryOf(workspace), range.from, commit);
+  const upToCommit = committedChange(workspace, { from: fork ?? range?.from, to: commit }, commit);
   // A receipt is made before its commit's message is written, and so says nothing of messages.
   const { findings } = await check(upToCommit, ruleSet, { cache: false, inCi: true });
   const broken = findings.filter(({ severity, check }) => severity === "error" && check !== "commit");
@@ -47,8 +51,13 @@ export async function replayClaims(verdict: Verdict, testsOf: TestsOf): Promise<
     const tree = treeOfCommit(repository, commit);
     if (!claims.some((claim) => claim.tree === tree)) {
       replays.push({ commit, tree: claims[0].tree, status: "stale", tests_replayed: false });
-    } else if (replayed++ >= MAX_REPLAYS) replays.push({ commit, tree, status: "skipped", tests_replayed: false });
-    else replays.push({ commit, tree, ...await replay(verdict, commit, await testsOf(tree)) });
+    } else if (replayed >= MAX_REPLAYS) {
+      replays.push({ commit, tree, status: "skipped", tests_replayed: false });
+    } else {
+      const runs = replayed === 0 ? await testsOf(tree) : undefined;
+      replays.push({ commit, tree, ...await replay(verdict, commit, runs) });
+      replayed++;
+    }
   }
   return replays;
 }

@@ -1,11 +1,11 @@
 // The fix commits of a range, and the tests that come with each.
-import { commitDifferences } from "../../git/differences.ts";
+import { repositoryOf } from "../../check/changes.ts";
+import { commitDifferences, type Difference } from "../../git/differences.ts";
 import { type Entry, isRegularFile } from "../../git/listing.ts";
 import { type Commit, type CommitRange, commitsSince } from "../../git/log.ts";
 import { isTestPath } from "../../rules/targets.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { requireRepository } from "../runs/snapshot.ts";
-import { holdsTests, languageOf } from "../runs/suites.ts";
+import { holdsTests, testLanguageOf } from "../runs/suites.ts";
 import { graftInlineTests } from "./inline_tests.ts";
 
 export interface Fix {
@@ -17,7 +17,8 @@ export interface Fix {
 
 /** What a range does to tests. Paths are relative to the workspace root. */
 export interface TestChange {
-  touchesCode: boolean;
+  /** The source files that it changes besides. */
+  sources: string[];
   /** The files to run. */
   runnable: string[];
   /** Those, with their helpers and fixtures. */
@@ -35,20 +36,18 @@ function fixOf({ oid, message, isMerge }: Commit): Fix[] {
 }
 
 export function fixesIn(workspace: Workspace, range: CommitRange): Fix[] {
-  return commitsSince(requireRepository(workspace), range).flatMap(fixOf);
+  return commitsSince(repositoryOf(workspace), range).flatMap(fixOf);
 }
 
 export async function testChange(workspace: Workspace, range: CommitRange): Promise<TestChange> {
-  const differences = commitDifferences(requireRepository(workspace), workspace.prefix, range);
+  const differences = commitDifferences(repositoryOf(workspace), workspace.prefix, range);
   const isTest = (path: string) => isTestPath(path) || /(^|\/)testdata\//.test(path);
   const entries = differences.flatMap(({ after }) =>
     after && isRegularFile(after.mode) && isTest(after.path) ? after : []
   );
-  const code = differences.filter(({ before, after }) => {
-    const path = (after ?? before)?.path ?? "";
-    return !isTest(path) && languageOf(path);
-  });
+  const pathOf = ({ before, after }: Difference) => (after ?? before)?.path ?? "";
+  const code = differences.filter((one) => !isTest(pathOf(one)) && testLanguageOf(pathOf(one)));
   const grafts = await graftInlineTests(workspace, code);
   const runnable = [...entries.map(({ path }) => path).filter(holdsTests), ...grafts.keys()];
-  return { touchesCode: code.length > 0, runnable, entries, grafts };
+  return { sources: code.map(pathOf), runnable, entries, grafts };
 }

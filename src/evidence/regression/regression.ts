@@ -25,7 +25,14 @@ interface Judgement {
   output?: string;
 }
 
-export type FixReport = Judgement & { commit: string; subject: string; files: string[] };
+export interface FixReport extends Judgement {
+  commit: string;
+  subject: string;
+  /** The source files that the fix changes. */
+  sources: string[];
+  /** The test files that were run. */
+  files: string[];
+}
 
 export interface RegressionRequest {
   workspace: Workspace;
@@ -33,10 +40,6 @@ export interface RegressionRequest {
   settings: RunSettings;
   /** By commit id, the reasons of the `Aegis-Exempt-Test` trailers whose signatures were verified. */
   exemptions: ReadonlyMap<string, { reason: string }>;
-}
-
-export function needsAttention({ status }: Judgement): boolean {
-  return !["proven", "exempt", "waived", "no_code"].includes(status);
 }
 
 function idsOf(suites: SuiteRun[], outcome: string): string[] {
@@ -96,9 +99,8 @@ function excuseOf({ oid, waiver }: Fix, { exemptions }: RegressionRequest): Judg
 export async function checkRegressions(fixes: Fix[], request: RegressionRequest): Promise<FixReport[]> {
   const { workspace, range, settings: { regression: { maxCommits } } } = request;
   let tried = 0;
-  const judge = async (fix: Fix): Promise<Judgement & { files?: string[] }> => {
-    const own = await testChange(workspace, { from: undefined, to: fix.oid });
-    if (!own.touchesCode) return { status: "no_code", detail: "it changes no source file" };
+  const judge = async (fix: Fix, own: TestChange): Promise<Judgement & { files?: string[] }> => {
+    if (own.sources.length === 0) return { status: "no_code", detail: "it changes no source file" };
     // The test may have come in a commit of its own, before or after.
     const tests = own.runnable.length > 0 ? own : await testChange(workspace, range);
     if (tests.runnable.length === 0) return { status: "no_test", detail: "no test comes with it" };
@@ -107,8 +109,9 @@ export async function checkRegressions(fixes: Fix[], request: RegressionRequest)
   };
   const reports: FixReport[] = [];
   for (const fix of fixes) {
-    const judgement = excuseOf(fix, request) ?? await judge(fix);
-    reports.push({ commit: fix.oid, subject: maskSecrets(fix.subject), files: [], ...judgement });
+    const own = await testChange(workspace, { from: undefined, to: fix.oid });
+    const judgement = excuseOf(fix, request) ?? await judge(fix, own);
+    reports.push({ commit: fix.oid, subject: maskSecrets(fix.subject), sources: own.sources, files: [], ...judgement });
   }
   return reports;
 }

@@ -41,6 +41,7 @@ function parseLog(fields: string[], prefix: string): PastCommit[] {
   for (let next = 0; next < fields.length;) {
     const [oid = "", date = "", author = "", ...message] = (fields[next++] ?? "").trimStart().split("\n");
     const start = next;
+    // A change is its status and one path, or two for a rename or a copy. The first status follows a line feed.
     for (let row: string; (row = (fields[next] ?? "").trimStart()).startsWith(":");) {
       fields[next] = row;
       next += / [RC]\d*$/.test(row) ? 3 : 2;
@@ -71,5 +72,6 @@ export function pastCommits(
   const listed = parseLog(records(git(repository, args)), prefix);
   const cut = new Set(readText(`${repository.commonDir}/shallow`)?.split("\n"));
   const commits = listed.slice(0, limit).filter(({ oid }) => !cut.has(oid));
-  return { commits, end: listed.length > limit ? "limit" : commits.length < listed.length ? "shallow" : "start" };
+  if (listed.length > limit) return { commits, end: "limit" };
+  return { commits, end: commits.length < listed.length ? "shallow" : "start" };
 }

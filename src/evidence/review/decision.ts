@@ -6,14 +6,10 @@ export type Decision = "SHIP" | "REVISE" | "BLOCK";
 export type JudgedRisk = Risk & { status: "confirmed" | "ruled_out" | "open" };
 
 export function judgeRisks(risks: Risk[], { defects, ruled_out }: Inspection): JudgedRisk[] {
-  return risks.map((risk) => ({
-    ...risk,
-    status: defects.some((defect) => isAbout(defect, risk))
-      ? "confirmed"
-      : ruled_out.includes(risk.id)
-      ? "ruled_out"
-      : "open",
-  }));
+  return risks.map((risk) => {
+    if (defects.some((defect) => isAbout(defect, risk))) return { ...risk, status: "confirmed" };
+    return { ...risk, status: ruled_out.includes(risk.id) ? "ruled_out" : "open" };
+  });
 }
 
 /** One prompt alone can ask for a revision. Only both together block. */

@@ -2,6 +2,7 @@
 import { writeAtomic } from "../../system/files.ts";
 import { IS_WINDOWS, join } from "../../system/paths.ts";
 import { safePath } from "../../system/programs.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import { excerptOf } from "../insights/redact.ts";
 import { execute, troubleOf } from "../runs/execute.ts";
 import { Unverified } from "./replies.ts";
@@ -28,8 +29,7 @@ function environment(promptFile: string): Record<string, string> {
 
 /** It runs in an empty folder, so that an agent's command line finds neither the plan nor the repository's settings. */
 export async function ask({ command, timeoutSeconds }: Model, prompt: string): Promise<string> {
-  const folder = Deno.makeTempDirSync({ prefix: "aegis-review-" });
-  try {
+  return await withTemporaryFolder(async (folder) => {
     const [cwd, promptFile] = [join(folder, "empty"), join(folder, "prompt.txt")];
     Deno.mkdirSync(cwd);
     writeAtomic(promptFile, prompt, { mode: 0o600 });
@@ -47,7 +47,5 @@ export async function ask({ command, timeoutSeconds }: Model, prompt: string): P
     }
     if (isCut || stdout.length > MAX_REPLY_CHARACTERS) throw new Unverified("the reply is too long");
     return stdout;
-  } finally {
-    Deno.removeSync(folder, { recursive: true });
-  }
+  });
 }

@@ -2,9 +2,9 @@
 import { maskSecrets } from "../../check/secrets/mask.ts";
 import { UserError } from "../../system/errors.ts";
 import { IS_WINDOWS, join, resolve } from "../../system/paths.ts";
+import { endTree } from "../../system/process_tree.ts";
 import { findProgram, isExecutable } from "../../system/programs.ts";
 import { type Environment, PATH_SEPARATOR } from "./environment.ts";
-import { endTree } from "../../system/process_tree.ts";
 
 export interface Launch {
   argv: string[];
@@ -24,6 +24,7 @@ export interface Execution {
 }
 
 const MAX_OUTPUT_CHARACTERS = 64 * 1024 * 1024;
+const KEPT_WHEN_CUT = 64 * 1024;
 /** A daemon that got away may hold the pipes open for ever. */
 const DRAIN_MS = 1000;
 const INTERRUPTS: Deno.Signal[] = IS_WINDOWS ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -44,7 +45,7 @@ class Capture {
     const decoder = new TextDecoder();
     for (let chunk; (chunk = (await this.reader.read()).value);) {
       this.text += decoder.decode(chunk, { stream: true });
-      if (this.text.length > MAX_OUTPUT_CHARACTERS) [this.text, this.isCut] = [this.text.slice(-65536), true];
+      if (this.text.length > MAX_OUTPUT_CHARACTERS) [this.text, this.isCut] = [this.text.slice(-KEPT_WHEN_CUT), true];
     }
   }
 
@@ -78,11 +79,19 @@ function spawn(program: string, { argv, cwd, env }: Launch): Deno.ChildProcess {
   }).spawn();
 }
 
-export async function execute(launch: Launch): Promise<Execution> {
+/** Undefined where it is missing, or the system refuses it, as it does a script whose interpreter is gone. */
+function start(launch: Launch): Deno.ChildProcess | undefined {
   const program = locate(launch);
-  if (!program) return { ending: "not_found", code: 127, stdout: "", stderr: "", isCut: false, seconds: 0 };
-  const started = performance.now();
-  const child = spawn(program, launch);
+  try {
+    return program === undefined ? undefined : spawn(program, launch);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function execute(launch: Launch): Promise<Execution> {
+  const [started, child] = [performance.now(), start(launch)];
+  if (!child) return { ending: "not_found", code: 127, stdout: "", stderr: "", isCut: false, seconds: 0 };
   const [stdout, stderr] = [new Capture(child.stdout), new Capture(child.stderr)];
   let stoppedBy: "timeout" | "interrupt" | undefined;
   const stop = (cause: typeof stoppedBy) => () => {
@@ -106,7 +115,7 @@ export async function execute(launch: Launch): Promise<Execution> {
 
 /** Why a program did not run to its own end, if it did not. */
 export function troubleOf({ ending }: Execution, { argv, timeoutSeconds }: Launch): string | undefined {
-  if (ending === "not_found") return `${argv[0]} is not installed`;
+  if (ending === "not_found") return `${argv[0]} is not installed, or cannot start`;
   if (ending === "timeout") return `it was stopped after ${timeoutSeconds} s`;
   return ending === "killed" ? "a signal ended it" : undefined;
 }

@@ -3,8 +3,9 @@ import { readBlobs } from "../../git/blobs.ts";
 import { type Entry, indexEntries, isRegularFile, treeEntries, visibleFiles } from "../../git/listing.ts";
 import type { Repository } from "../../git/repository.ts";
 import { UserError } from "../../system/errors.ts";
-import { listFolder, lstat, realPath, writeAtomic } from "../../system/files.ts";
+import { lstat, writeAtomic } from "../../system/files.ts";
 import { dirname, join } from "../../system/paths.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** A commit or a tree by its id, the index, or the files of the work tree that git does not ignore. */
@@ -32,7 +33,7 @@ export interface Snapshot {
 const LINK = "120000";
 const SUBMODULE = "160000";
 
-export function requireRepository({ repository }: Workspace): Repository {
+function requireRepository({ repository }: Workspace): Repository {
   if (repository) return repository;
   throw new UserError("Tests run on a copy of a git tree, and this folder is in no repository", {
     hint: "Run `git init` first.",
@@ -70,38 +71,21 @@ function copyWorkFiles(repository: Repository, paths: string[], top: string): Li
   });
 }
 
+function storedEntries(repository: Repository, tree: Tree): Entry[] {
+  if (tree === "work") return [];
+  return tree === "index" ? indexEntries(repository, "") : treeEntries(repository, tree.oid, "");
+}
+
 async function fill(repository: Repository, { tree, overlay = [] }: SnapshotSource, top: string): Promise<string[]> {
   const isKept = (path: string) =>
     !overlay.some((over) => `${over.path}/`.startsWith(`${path}/`) || path.startsWith(`${over.path}/`));
-  const stored = tree === "work"
-    ? []
-    : tree === "index"
-    ? indexEntries(repository, "")
-    : treeEntries(repository, tree.oid, "");
-  const entries = [...stored.filter(({ path }) => isKept(path)), ...overlay];
+  const entries = [...storedEntries(repository, tree).filter(({ path }) => isKept(path)), ...overlay];
   const loose = tree === "work" ? visibleFiles(repository, "", []).filter(isKept) : [];
   const links = [...await exportEntries(repository, entries, top), ...copyWorkFiles(repository, loose, top)];
   // Links come after every file and folder, so that nothing is written through one.
   for (const [, place] of links) Deno.mkdirSync(dirname(place), { recursive: true });
   for (const [target, place] of links) if (!lstat(place)) Deno.symlinkSync(target, place, { type: "file" });
   return [...entries.map(({ path }) => path), ...loose.filter((path) => lstat(join(top, path)))];
-}
-
-function makeWritable(folder: string): void {
-  Deno.chmodSync(folder, 0o700);
-  for (const { name, isDirectory } of listFolder(folder)) if (isDirectory) makeWritable(`${folder}/${name}`);
-}
-
-export async function withScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = realPath(Deno.makeTempDirSync({ prefix: "aegis-run-" }));
-  try {
-    return await use(folder);
-  } finally {
-    await Deno.remove(folder, { recursive: true }).catch(() => {
-      makeWritable(folder); // tests, and Go's module cache, leave read-only folders
-      Deno.removeSync(folder, { recursive: true });
-    }).catch(() => {}); // a leftover in the temporary folder is no reason to lose the result
-  }
 }
 
 /** The snapshot lasts as long as `use` does. */
@@ -111,7 +95,7 @@ export function withSnapshot<Result>(
   use: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
   const repository = requireRepository(workspace);
-  return withScratch(async (scratch) => {
+  return withTemporaryFolder(async (scratch) => {
     const top = join(scratch, "tree");
     const root = join(top, workspace.prefix).replace(/\/$/, "");
     Deno.mkdirSync(root, { recursive: true });

@@ -36,13 +36,14 @@ export const TEST_COMMANDS: Record<string, string[]> = {
 const MANIFESTS: Record<string, string> = { go: "go.mod", rust: "Cargo.toml" };
 const NOT_OURS = /(^|\/)(testdata|fixtures?|vendor|node_modules|third_party)\//;
 
-export function languageOf(path: string): string | undefined {
+/** As `tests.languages` names it. Several of these have no grammar. */
+export function testLanguageOf(path: string): string | undefined {
   return Object.keys(EXTENSIONS).find((language) => EXTENSIONS[language]?.split(" ").includes(extname(path)));
 }
 
 /** A file that a runner can be given, as a helper or a fixture is not. */
 export function holdsTests(path: string): boolean {
-  const language = languageOf(path);
+  const language = testLanguageOf(path);
   if (!language || NOT_OURS.test(path)) return false;
   if (language === "python") return /^(test_.*|.*_test|tests)\.py$/.test(basename(path));
   if (language === "go") return path.endsWith("_test.go");
@@ -52,7 +53,7 @@ export function holdsTests(path: string): boolean {
 /** Deepest first. Go tests each module apart, while Cargo tests a workspace from its top. */
 function projectFolders(language: string, paths: string[]): string[] {
   const manifest = MANIFESTS[language];
-  if (!manifest) return paths.some((path) => languageOf(path) === language && holdsTests(path)) ? [""] : [];
+  if (!manifest) return paths.some((path) => testLanguageOf(path) === language && holdsTests(path)) ? [""] : [];
   const folders = paths.filter((path) => basename(path) === manifest && !NOT_OURS.test(path))
     .map((path) => path.slice(0, -manifest.length)).sort((a, b) => b.length - a.length);
   const isNested = (folder: string) => folders.some((other) => other !== folder && folder.startsWith(other));
@@ -85,15 +86,15 @@ export function userSuite(language: string, command: Command, only?: string[]): 
 
 /** The suites of a tree with these `paths`: all of them, or those that run the test files in `only`. */
 export function chooseSuites(paths: string[], settings: RunSettings["tests"], only?: string[]): Suite[] {
-  const present = [...new Set((only ?? paths).flatMap((path) => languageOf(path) ?? []))];
+  const present = [...new Set((only ?? paths).flatMap((path) => testLanguageOf(path) ?? []))];
   const unknown = Object.keys(settings.languages).filter((name) => !(name in EXTENSIONS));
   const suites = [...present, ...unknown].flatMap((language) => {
     const [own, builtIn] = [settings.languages[language], TEST_COMMANDS[language]];
-    const files = only?.filter((path) => languageOf(path) === language);
+    const files = only?.filter((path) => testLanguageOf(path) === language);
     if (own) return [userSuite(language, own, files)];
     if (own === false || settings.command || !builtIn) return [];
     return builtInSuites({ language, command: builtIn }, paths, files);
   });
-  const rest = only?.filter((path) => settings.languages[languageOf(path) ?? ""] === undefined);
+  const rest = only?.filter((path) => settings.languages[testLanguageOf(path) ?? ""] === undefined);
   return settings.command && rest?.length !== 0 ? [...suites, userSuite("all", settings.command, rest)] : suites;
 }

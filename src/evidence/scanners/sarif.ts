@@ -44,6 +44,7 @@ function findingOf(run: unknown, result: unknown): Finding {
   const [line, column = 1, endLine, endColumn] = ["startLine", "startColumn", "endLine", "endColumn"]
     .map((key) => placeOf(at(location, "region", key)));
   const help = textOf(at(result, "fixes", 0, "description", "text") ?? at(rule, "helpUri"));
+  const message = textOf(at(result, "message", "text") ?? at(rule, "shortDescription", "text"));
   return {
     rule: maskSecrets(`${tool}:${named ?? textOf(at(rule, "id")) ?? "finding"}`),
     check: "scanner",
@@ -54,7 +55,7 @@ function findingOf(run: unknown, result: unknown): Finding {
     column,
     end_line: Math.max(endLine ?? 0, line ?? 0),
     end_column: endColumn ?? column,
-    message: maskSecrets(textOf(at(result, "message", "text") ?? at(rule, "shortDescription", "text")) ?? "No message"),
+    message: maskSecrets(message ?? "No message").replace(/\s+/g, " ").trim(),
     help: maskSecrets(help ?? `Fix it, or suppress it as ${tool} provides.`),
   };
 }

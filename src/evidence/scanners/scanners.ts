@@ -4,12 +4,13 @@ import { readTexts } from "../../check/content.ts";
 import { isRegularFile, treeEntries } from "../../git/listing.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { basename, join } from "../../system/paths.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import { badSetting, type ScannerSetting } from "../../workspace/run_settings.ts";
 import { isWholeFiles } from "../changed_lines.ts";
 import { scrubbedEnvironment } from "../runs/environment.ts";
 import { execute, tailOf, troubleOf } from "../runs/execute.ts";
 import { sidesOf } from "../runs/sides.ts";
-import { placeIn, withScratch } from "../runs/snapshot.ts";
+import { placeIn } from "../runs/snapshot.ts";
 import { type Placed, placeFindings } from "./ingest.ts";
 import { readSarif } from "./sarif.ts";
 
@@ -43,7 +44,13 @@ const SCANNERS: Record<string, Scanner> = {
 
 const TIMEOUT_SECONDS = 300;
 
-export type Scan = Placed & { name: string; status: "ran" | "nothing_to_scan" | "unverified"; detail?: string };
+export interface Scan extends Placed {
+  name: string;
+  status: "ran" | "nothing_to_scan" | "unverified";
+  /** Where it is unverified: why, and the last lines that it printed. */
+  detail?: string;
+  output?: string;
+}
 
 async function copyInputs(scanner: Scanner, files: Version[], change: Change, folder: string): Promise<void> {
   const { workspace: { repository, prefix }, workspace } = change;
@@ -68,7 +75,7 @@ export async function scan({ name, path, severity }: ScannerSetting, change: Cha
   const nothing = { name, findings: [], outside: 0, unplaced: 0 };
   const files = change.files.filter((file) => file.status !== "deleted" && scanner.reads.test(file.path));
   if (files.length === 0) return { ...nothing, status: "nothing_to_scan" };
-  return await withScratch(async (scratch): Promise<Scan> => {
+  return await withTemporaryFolder(async (scratch): Promise<Scan> => {
     const [cwd, report] = [join(scratch, "tree"), join(scratch, "report.sarif")];
     Deno.mkdirSync(cwd);
     await copyInputs(scanner, files, change, cwd);
@@ -77,8 +84,8 @@ export async function scan({ name, path, severity }: ScannerSetting, change: Cha
     const execution = await execute(launch);
     const all = execution.ending === "exited" && execution.code === 0 && readSarif(readText(report) ?? "");
     if (!all) {
-      const detail = troubleOf(execution, launch) ?? `it left no whole report. ${tailOf(execution, 3)}`.trim();
-      return { ...nothing, status: "unverified", detail };
+      const detail = troubleOf(execution, launch) ?? "it left no whole report";
+      return { ...nothing, status: "unverified", detail, output: tailOf(execution, 3) || undefined };
     }
     const placed = await placeFindings(all.map((finding) => ({ ...finding, severity })), change, cwd);
     return { name, status: "ran", ...placed };

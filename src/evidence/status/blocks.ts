@@ -2,8 +2,9 @@
 import { matchingRows } from "../../ledger/query.ts";
 import { plural } from "../../system/text.ts";
 import { ledgerOf } from "../../workspace/state.ts";
+import { countBy, countsText } from "../counting.ts";
 import { DAY_MS } from "../fitness/score.ts";
-import { countBy, type StatusSection, type Survey } from "./survey.ts";
+import type { StatusSection, Survey } from "./survey.ts";
 
 const DAYS = 14;
 const MAX_LISTED = 50;
@@ -22,16 +23,15 @@ function blocksSince({ workspace }: Survey, since: number) {
 export function recentBlocks(survey: Survey): StatusSection {
   const since = (Math.floor(survey.evidence.now / DAY_MS) - DAYS + 1) * DAY_MS;
   const blocks = blocksSince(survey, since);
-  const [outcomes, perDay] = [
-    countBy(blocks, (one) => one.outcome),
-    new Map(countBy(blocks, ({ ts }) => ts.slice(0, 10))),
-  ];
+  const outcomes = countBy(blocks, ({ outcome }) => outcome);
+  const perDay = new Map(countBy(blocks, ({ ts }) => ts.slice(0, 10)));
   const days = Array.from({ length: DAYS }, (_, day) => new Date(since + day * DAY_MS).toISOString().slice(0, 10))
     .map((date) => ({ date, blocks: perDay.get(date) ?? 0 }));
   const recent = blocks.slice(0, MAX_LISTED);
-  const summary = `${plural(blocks.length, "block")}: ${
-    outcomes.map(([name, count]) => `${count} ${name}`).join(", ")
-  }.`;
+  const summary = `${plural(blocks.length, "block")}: ${countsText(blocks, ({ outcome }) => outcome)}.`;
+  const rows = recent.map(({ ts, rule, moment, outcome, path }) => {
+    return [ts.slice(5, 16).replace("T", " "), rule, moment, outcome, path ?? "-"];
+  });
   return {
     title: `Blocked in the last ${DAYS} days`,
     json: { blocks: { total: blocks.length, outcomes: Object.fromEntries(outcomes), days, recent } },
@@ -48,13 +48,7 @@ export function recentBlocks(survey: Survey): StatusSection {
         caption: "By rule",
         bars: countBy(blocks, ({ rule }) => rule).map(([label, value]) => ({ label, value })),
       },
-      {
-        kind: "table",
-        head: ["When (UTC)", "Rule", "At", "Then", "File"],
-        rows: recent.map((
-          one,
-        ) => [one.ts.slice(5, 16).replace("T", " "), one.rule, one.moment, one.outcome, one.path ?? "-"]),
-      },
+      { kind: "table", head: ["When (UTC)", "Rule", "At", "Then", "File"], rows },
     ],
   };
 }

@@ -3,7 +3,8 @@ import { allFiles } from "../../check/changes.ts";
 import { check } from "../../check/check.ts";
 import { cardOf } from "../../report/card.ts";
 import { plural } from "../../system/text.ts";
-import { countBy, type StatusSection, type Survey } from "./survey.ts";
+import { countBy } from "../counting.ts";
+import type { StatusSection, Survey } from "./survey.ts";
 
 export async function compliance(survey: Survey): Promise<StatusSection | undefined> {
   const { workspace, ruleSet, wantsCompliance } = survey;

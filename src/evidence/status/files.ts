@@ -1,8 +1,9 @@
 // What the files say: where no rule reaches, and what debt is declared.
 import { applies } from "../../rules/targets.ts";
 import { plural } from "../../system/text.ts";
+import { countBy, countsText } from "../counting.ts";
 import { rulesInUse } from "./rules.ts";
-import { countBy, type StatusSection, type Survey } from "./survey.ts";
+import type { StatusSection, Survey } from "./survey.ts";
 
 const FOLDER_DEPTH = 2;
 
@@ -41,7 +42,7 @@ export function coverage(survey: Survey): StatusSection {
 }
 
 export function debtTags({ marks: { debt } }: Survey): StatusSection {
-  const summary = countBy(debt, ({ tag }) => tag).map(([tag, count]) => `${count} ${tag}`).join(", ");
+  const summary = countsText(debt, ({ tag }) => tag);
   const rows = debt.map(({ tag, path, line, text }) => [`${path}:${line}`, tag, text]);
   return {
     title: "Debt tags",

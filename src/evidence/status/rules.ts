@@ -2,9 +2,11 @@
 import { canBlock, reasonOf, type Rule } from "../../rules/rule.ts";
 import { applies } from "../../rules/targets.ts";
 import { plural } from "../../system/text.ts";
+import { countBy } from "../counting.ts";
+import { MIN_SAMPLE } from "../fitness/score.ts";
 import { talliedIds } from "../fitness/tally.ts";
 import { suggest } from "../lifecycle/suggestions.ts";
-import { countBy, type StatusSection, type Survey } from "./survey.ts";
+import type { StatusSection, Survey } from "./survey.ts";
 
 /** Fewer ways around a rule than this are no pattern. */
 const OFTEN = 3;
@@ -37,7 +39,7 @@ export function ruleRecords(survey: Survey): StatusSection {
     json: { rules, rule_errors: broken, unreviewed_rules: unreviewed, stale_rules: evidence.staleRules },
     figures: { Rules: rules.length },
     parts: [
-      { kind: "text", text: `${plural(rules.length, "rule")}. A score needs 25 judged cases.` },
+      { kind: "text", text: `${plural(rules.length, "rule")}. A score needs ${MIN_SAMPLE} judged cases.` },
       { kind: "table", head: ["Rule", "Type", "Sessions", "Blocks", "Fixed", "Score", "Sample"], rows },
     ],
     next: [

@@ -41,10 +41,3 @@ export async function surveyOf(workspace: Workspace, wantsCompliance: boolean): 
   const evidence = await readEvidence(workspace, ruleSet);
   return { workspace, ruleSet, evidence, files, marks: readMarks(root, files), remarks, wantsCompliance };
 }
-
-/** The commonest first. */
-export function countBy<Item>(items: Item[], nameOf: (item: Item) => string): [name: string, count: number][] {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(nameOf(item), (counts.get(nameOf(item)) ?? 0) + 1);
-  return [...counts].sort(([, a], [, b]) => b - a);
-}

@@ -3,34 +3,67 @@ import type { Review } from "../review.ts";
 
 const KEY = "~/.ssh/aegis_approval";
 
-export const KEY_STEPS = `\`mkdir -p ~/.ssh && ssh-keygen -t ed25519 -f ${KEY}\` (give it a passphrase), ` +
-  `\`git config --global aegis.signingkey ${KEY}\``;
+export interface Step {
+  title: string;
+  /** Each can be pasted into a shell as it is. */
+  commands: string[];
+}
 
-const quoted = (word: string) => /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+/** The ways to an approval that a repository offers. */
+export interface Routes {
+  signers: boolean;
+  review: boolean;
+  trailer: boolean;
+}
 
 type Place = Pick<Review, "workspace" | "range">;
+
+export const NEW_KEY: Step = {
+  title: "Make a key, and give it a passphrase",
+  commands: [`mkdir -p ~/.ssh && ssh-keygen -t ed25519 -f ${KEY}`, `git config --global aegis.signingkey ${KEY}`],
+};
+
+/** For advice that must stay on one line. */
+export const KEY_STEPS = `\`${NEW_KEY.commands[0]}\` (give it a passphrase), \`${NEW_KEY.commands[1]}\``;
+
+const quoted = (word: string) => /^[\w./@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export function approveCommand({ workspace: { prefix }, range }: Place): string {
   return `aegis approve --base ${quoted(range.baseRef)}${prefix && ` --workspace ${quoted(prefix.slice(0, -1))}`}`;
 }
 
-export function firstSignerSteps(place: Place): string {
+export function firstSignerSteps(place: Place): Step[] {
   const base = place.range.baseRef;
-  return `To become the first signer, run in the repository's top folder: ${KEY_STEPS}, ` +
-    `\`git switch -c aegis-signer ${quoted(base)}\`, ` +
-    `\`echo "$(git config user.email) $(cat ${KEY}.pub)" >> allowed_signers\`, ` +
-    `\`git add allowed_signers && git commit -m "Add a signer"\`. Merge that branch into ${base} by itself. ` +
-    `Then, back on this branch: \`git fetch\`, \`${approveCommand(place)}\`, and push.`;
+  return [
+    NEW_KEY,
+    {
+      title: "In the repository's top folder, list the key on a branch of its own",
+      commands: [
+        `git switch --no-track -c aegis-signer ${quoted(base)}`,
+        `echo "$(git config user.email) $(cat ${KEY}.pub)" >> allowed_signers`,
+        'git add allowed_signers && git commit -m "Add a signer"',
+      ],
+    },
+    { title: `Merge that branch into ${base} by itself`, commands: [] },
+    { title: "Back on this branch, approve it, then push", commands: ["git fetch", approveCommand(place)] },
+  ];
 }
 
-export function wayToApproval(review: Review, routes: { signers: boolean; review: boolean; trailer: boolean }): string {
+/** Numbered, with each command alone on its line. */
+export function stepLines(steps: Step[]): string[] {
+  return steps.flatMap(({ title, commands }, index) => [
+    `${index + 1}. ${title}${commands.length > 0 ? ":" : "."}`,
+    ...commands.map((command) => `     ${command}`),
+  ]);
+}
+
+export function wayToApproval(place: Place, routes: Routes): string {
+  const approve = `\`${approveCommand(place)}\``;
   const ways = [
-    routes.review && "get a code owner's approving review of the latest commit, then run this job again",
-    routes.signers &&
-    `have someone in allowed_signers run \`${approveCommand(review)}\` on this branch, at a terminal, and push`,
-    routes.trailer &&
-    'keep the change to .aegis/ and run `git commit --allow-empty -m "Weaken a rule" -m "Aegis-Weaken: REASON"`',
-  ].filter(Boolean);
-  if (routes.signers || routes.review) return `Revert it, or ${ways.join(", or ")}.`;
-  return `Revert it, or ${[...ways, "have a signer approve it"].join(", or ")}. ${firstSignerSteps(review)}`;
+    routes.review && "get a code owner's approving review of the latest commit and rerun this job",
+    routes.signers && `have a listed signer run ${approve} on this branch and push`,
+    routes.trailer && "change only .aegis/ and add an `Aegis-Weaken: REASON` commit trailer",
+    !routes.review && !routes.signers && `have it approved: ${approve} shows how to become the first signer`,
+  ];
+  return `Revert it, or ${ways.filter(Boolean).join(", or ")}.`;
 }

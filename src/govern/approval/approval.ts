@@ -1,69 +1,25 @@
 // Whether a branch's weakenings and other governance changes may pass.
 import { type Finding, findingAt } from "../../check/finding.ts";
-import { git, records } from "../../git/run.ts";
-import { reviewOnGitHub } from "../github/reviews.ts";
+import { fromWorkspace } from "../places.ts";
 import type { Review } from "../review.ts";
-import { approveCommand, wayToApproval } from "./advice.ts";
-import { type BranchState, branchState } from "./changes.ts";
-import { commitsWithTrailer, signersAt, verifyCommit } from "./signatures.ts";
+import { approveCommand, firstSignerSteps, type Routes, type Step, wayToApproval } from "./advice.ts";
+import { branchState } from "./changes.ts";
+import { findGrant, type Grant, localRoutes } from "./grants.ts";
+import { signersAt } from "./signatures.ts";
+import type { GovernanceChange } from "./state.ts";
+
+/** How a change that needs an approval is reported. */
+export type Treatment = Pick<Finding, "severity" | "help" | "notes">;
 
 export interface Approval {
-  coversWeakenings: boolean;
-  /** Printed with each weakening: who approved it, or the exact way to get it approved. */
-  help: string;
+  /** It says who approved them, or the way to get that done. */
+  ofWeakenings: Treatment;
   /** About the other governance changes: errors where they need an approval that is missing, else notes. */
   findings: Finding[];
+  /** How to become the first signer, where an approval is missing and nobody could give one. */
+  steps: Step[];
   /** The `approval` and `governance` fields of `check --ci --json`. */
   json: { approval: unknown; governance: unknown };
-}
-
-type Grant =
-  | { method: "signature" | "review"; by: string; commit: string }
-  | { method: "trailer"; reason: string; commit: string };
-
-/** `problems` says why what looked like an approval is none. */
-interface Search {
-  grant?: Grant;
-  problems: string[];
-}
-
-async function signedApproval(review: Review, state: BranchState, signers: string | undefined): Promise<Search> {
-  const { workspace: { repository }, range } = review;
-  const problems: string[] = [];
-  for (const { oid, values } of commitsWithTrailer(repository, range, "Aegis-Approve")) {
-    const isCurrent = values.length === 1 && state.approvable.some(({ hash }) => hash === values[0]);
-    const verified = !signers
-      ? { problem: "cannot count, since the base lists no signer" }
-      : isCurrent
-      ? await verifyCommit(repository, oid, signers)
-      : { problem: "is void, since it is of another governance state" };
-    if ("signer" in verified) return { grant: { method: "signature", by: verified.signer, commit: oid }, problems: [] };
-    problems.push(`The approval ${oid.slice(0, 12)} ${verified.problem}.`);
-  }
-  return { problems: problems.slice(0, 1) };
-}
-
-function byTrailer({ workspace: { repository }, range }: Review, isOffered: boolean): Search {
-  const [found] = commitsWithTrailer(repository, range, "Aegis-Weaken");
-  if (!found) return { problems: [] };
-  if (!isOffered) return { problems: ["Aegis-Weaken counts only at tier C, with weaken_by_trailer set on the base."] };
-  const paths = records(git(repository, ["diff-tree", "-r", "-z", "--name-only", range.mergeBase, range.head]));
-  const outside = paths.find((path) => !/(^|\/)\.aegis\//.test(path));
-  if (outside) return { problems: [`Aegis-Weaken does not count, since the branch also changes ${outside}.`] };
-  return { grant: { method: "trailer", reason: found.values.join("; "), commit: found.oid }, problems: [] };
-}
-
-async function decide(review: Review, state: BranchState, signers: string | undefined) {
-  const signed = await signedApproval(review, state, signers);
-  if (signed.grant) return { ...signed, tier: "B", way: "" };
-  const github = reviewOnGitHub(review, state.approvable.map(({ commit }) => commit));
-  const tier = github.isTierA ? "A" : signers ? "B" : "C";
-  if (github.approval) return { grant: { method: "review", ...github.approval } as Grant, problems: [], tier, way: "" };
-  // While GitHub cannot be asked, the tier may be A.
-  const trailer = tier === "C" && !github.problem && review.rules.base.config.weakenByTrailer;
-  const { grant, problems } = byTrailer(review, trailer);
-  const way = wayToApproval(review, { signers: Boolean(signers), review: github.isTierA, trailer });
-  return { grant, problems: [...signed.problems, ...github.problem ? [github.problem] : [], ...problems], tier, way };
 }
 
 function grantText(grant: Grant): string {
@@ -74,38 +30,42 @@ function grantText(grant: Grant): string {
   return `Approved by ${grant.by} (${grant.method}, ${commit}).`;
 }
 
-export async function judgeApproval(review: Review): Promise<Approval> {
-  const { workspace: { repository, prefix }, range, weakenings } = review;
-  const [state, signers] = [await branchState(review), signersAt(repository, range.base)];
-  const isNeeded = weakenings.length > 0 || (Boolean(signers) && state.changes.length > 0);
-  const { grant, problems, tier, way } = isNeeded
-    ? await decide(review, state, signers)
-    : { grant: undefined, problems: [], tier: signers ? "B" : "C", way: "" };
-  const help = grant ? grantText(grant) : [...problems, way].join(" ");
-  const isGated = Boolean(signers) && !grant;
+function tierOf({ review, signers }: Routes): string {
+  if (review) return "A";
+  return signers ? "B" : "C";
+}
+
+/** A file that has a weakening is not reported again as changed. */
+function changeFindings(review: Review, changes: GovernanceChange[], treatment: Treatment): Finding[] {
+  const { workspace: { prefix }, weakenings } = review;
   const weakened = new Set(weakenings.map(({ path }) => prefix + path));
-  const findings = state.changes.filter(({ path, line }) => line || !weakened.has(path)).map((change) =>
-    findingAt({
-      rule: change.rule ?? "governance",
-      check: "governance",
-      severity: isGated ? "error" : "note",
-      path: change.path.startsWith(prefix)
-        ? change.path.slice(prefix.length)
-        : prefix.replace(/[^/]+/g, "..") + change.path,
-      line: change.line,
-      message: change.message,
-      help: isGated || grant ? help : "Review it.",
-    })
-  );
-  const status = grant ? "approved" : isNeeded ? "missing" : "not_needed";
+  return changes.filter(({ path, line }) => line || !weakened.has(path))
+    .map(({ rule = "governance", path, line, message }) =>
+      findingAt({ rule, check: "governance", path: fromWorkspace(prefix, path), line, message, ...treatment })
+    );
+}
+
+export async function judgeApproval(review: Review): Promise<Approval> {
+  const [state, signers] = [await branchState(review), signersAt(review.workspace.repository, review.range.base)];
+  const isNeeded = review.weakenings.length > 0 || (signers !== undefined && state.changes.length > 0);
+  const { grant, problems, routes } = isNeeded
+    ? await findGrant(review, state, signers)
+    : { grant: undefined, problems: [], routes: localRoutes(signers) };
+  const ofWeakenings: Treatment = grant
+    ? { severity: "warning", help: grantText(grant) }
+    : { severity: "error", help: wayToApproval(review, routes), ...problems.length > 0 && { notes: problems } };
+  const asNote: Treatment = { severity: "note", help: grant ? grantText(grant) : "Review it." };
+  const isMissing = isNeeded && !grant;
+  const steps = isMissing && tierOf(routes) === "C" ? firstSignerSteps(review) : [];
+  const status = isMissing ? "missing" : grant ? "approved" : "not_needed";
   const changes = state.changes.map(({ category, path }) => ({ category, path }));
   return {
-    coversWeakenings: grant !== undefined,
-    help,
-    findings,
+    ofWeakenings,
+    findings: changeFindings(review, state.changes, signers && !grant ? ofWeakenings : asNote),
+    steps,
     json: {
-      approval: { status, ...grant, problems, command: approveCommand(review) },
-      governance: { hash: state.hash, tier, changes },
+      approval: { status, ...grant, problems, command: approveCommand(review), steps },
+      governance: { hash: state.hash, tier: tierOf(routes), changes },
     },
   };
 }

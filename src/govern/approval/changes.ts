@@ -35,29 +35,31 @@ function moves({ weakenings, workspace: { prefix } }: Review): GovernanceChange[
   ));
 }
 
-/** Another kind of governance change is one more entry. It is then reported, gated and hashed like the rest. */
-const KINDS: readonly ((review: Review) => GovernanceChange[] | Promise<GovernanceChange[]>)[] = [
-  exceptions,
-  moves,
-  ({ widenings = [] }) => widenings,
-];
-
 export interface BranchState extends State {
   /** The head and, where that only merges the branch into its base, the branch's tip: approving either will do. */
   approvable: { commit: string; hash: string }[];
 }
 
+/** Where the head only merges a branch into the base: that branch's own commits. */
+function mergedBranch({ workspace: { repository }, range }: Review): { from: string; to: string } | undefined {
+  const [first, tip, ...more] = git(repository, ["rev-parse", `${range.head}^@`]).trim().split("\n");
+  if (first !== range.mergeBase || !tip || more.length > 0) return undefined;
+  const fork = mergeBase(repository, range.base, tip);
+  return fork ? { from: fork, to: tip } : undefined;
+}
+
 export async function branchState(review: Review): Promise<BranchState> {
   const { workspace: { repository }, range } = review;
-  const others = (await Promise.all(KINDS.map((find) => find(review)))).flat();
+  const others = [...exceptions(review), ...moves(review), ...review.widenings ?? []];
   const state = await governanceState(repository, { from: range.mergeBase, to: range.head }, others);
   const approvable = [{ commit: range.head, hash: state.hash }];
-  const [first, tip, ...more] = git(repository, ["rev-parse", `${range.head}^@`]).trim().split("\n");
-  const fork = first === range.mergeBase && tip && more.length === 0 && mergeBase(repository, range.base, tip);
-  if (fork && tip) {
-    const own = await governanceState(repository, { from: fork, to: tip }, others);
+  const branch = mergedBranch(review);
+  if (branch) {
+    const own = await governanceState(repository, branch, others);
     const known = new Set(own.changes.map(({ identity }) => identity));
-    if (state.changes.every(({ identity }) => known.has(identity))) approvable.push({ commit: tip, hash: own.hash });
+    if (state.changes.every(({ identity }) => known.has(identity))) {
+      approvable.push({ commit: branch.to, hash: own.hash });
+    }
   }
   return { ...state, approvable };
 }

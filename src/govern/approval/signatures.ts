@@ -2,10 +2,11 @@
 import { isRegularFile } from "../../git/listing.ts";
 import { commitsSince } from "../../git/log.ts";
 import type { Repository } from "../../git/repository.ts";
-import { git, gitCommand } from "../../git/run.ts";
+import { blobText, git, gitCommand } from "../../git/run.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { findProgram } from "../../system/programs.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import type { Range } from "../range.ts";
 
 const MAX_COMMITS = 500;
@@ -25,7 +26,7 @@ export function sshKeygen(): string {
 /** The top-level `allowed_signers` of a commit. Undefined when it lists nobody. */
 export function signersAt(repository: Repository, commit: string): string | undefined {
   const [mode, , oid] = git(repository, ["ls-tree", commit, "--", "allowed_signers"]).split(/\s/);
-  const text = mode && oid && isRegularFile(mode) ? git(repository, ["cat-file", "blob", oid]) : "";
+  const text = mode && oid && isRegularFile(mode) ? blobText(repository, oid) : "";
   return /^[ \t]*[^#\s]/m.test(text) ? text : undefined;
 }
 
@@ -35,8 +36,8 @@ export async function signerOf(
   signers: string,
   namespace = "git",
 ): Promise<string | undefined> {
-  const [program, folder] = [sshKeygen(), Deno.makeTempDirSync({ prefix: "aegis-" })];
-  try {
+  const program = sshKeygen();
+  return await withTemporaryFolder(async (folder) => {
     writeAtomic(`${folder}/signers`, signers, { durable: false });
     writeAtomic(`${folder}/signature`, signature, { durable: false });
     const files = ["-f", `${folder}/signers`, "-s", `${folder}/signature`];
@@ -50,9 +51,7 @@ export async function signerOf(
       if ((await child.status).success) return principal;
     }
     return undefined;
-  } finally {
-    Deno.removeSync(folder, { recursive: true });
-  }
+  });
 }
 
 export async function verifyCommit(repository: Repository, oid: string, signers: string): Promise<Verification> {

@@ -3,9 +3,8 @@ import { stagedDifferences, uncommittedDifferences } from "../../git/differences
 import type { Repository } from "../../git/repository.ts";
 import { git, gitCommand, records, tryGit } from "../../git/run.ts";
 import { UserError } from "../../system/errors.ts";
-import type { Range } from "../range.ts";
 import { categoryOf } from "./governed_paths.ts";
-import { signersAt, sshKeygen, verifyCommit } from "./signatures.ts";
+import { sshKeygen, verifyCommit } from "./signatures.ts";
 import { mayConfigureRunner } from "./test_settings.ts";
 
 /** From the user's or the system's git config. A repository's own is an agent's to write. */
@@ -14,12 +13,6 @@ export function signingKey(repository: Repository): string | undefined {
     const rows = records(tryGit(repository, ["config", "-z", "--show-scope", "--type=path", "--get-all", name]) ?? "");
     return rows.findLast((_, row) => row % 2 === 1 && ["global", "system"].includes(rows[row - 1] ?? ""));
   }).find(Boolean);
-}
-
-export function requireSigners(repository: Repository, range: Range, hint: string): string {
-  const signers = signersAt(repository, range.base);
-  if (signers) return signers;
-  throw new UserError(`${range.baseRef} lists nobody in allowed_signers`, { reason: "no_signers", hint });
 }
 
 export function requireCommittedGovernance(repository: Repository): void {

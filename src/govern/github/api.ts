@@ -3,6 +3,7 @@ import type { Repository } from "../../git/repository.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { findProgram, safePath } from "../../system/programs.ts";
+import { withTemporaryFolderSync } from "../../system/temporary.ts";
 
 const PAGE_SIZE = 100;
 const MAX_PAGES = 100;
@@ -40,13 +41,10 @@ export class GitHub {
   }
 
   post(path: string, body: unknown): void {
-    const folder = Deno.makeTempDirSync({ prefix: "aegis-" });
-    try {
+    withTemporaryFolderSync((folder) => {
       writeAtomic(`${folder}/body.json`, JSON.stringify(body), { durable: false });
       this.call(path, ["--method", "POST", "--input", `${folder}/body.json`]);
-    } finally {
-      Deno.removeSync(folder, { recursive: true });
-    }
+    });
   }
 
   private call<T>(path: string, options: string[]): T {

@@ -22,8 +22,11 @@ interface PullReview {
 export interface ReviewOutcome {
   isTierA: boolean;
   approval?: { by: string; commit: string };
-  problem?: string;
+  /** Why a review could not be counted, a sentence each. */
+  problems: string[];
 }
+
+const BELOW_TIER_A: ReviewOutcome = { isTierA: false, problems: [] };
 
 function pullNumber(): string | undefined {
   const path = Deno.env.get("GITHUB_EVENT_PATH");
@@ -53,19 +56,19 @@ function approverOf(github: GitHub, pull: PullRequest): string | undefined {
 /** A review must be of one of `commits`. GitHub is asked only where tier A is possible. */
 export function reviewOnGitHub({ workspace: { repository, prefix }, range }: Review, commits: string[]): ReviewOutcome {
   const slug = Deno.env.get("GITHUB_REPOSITORY");
-  if (!slug || unownedGovernance(repository, range.base, prefix).length > 0) return { isTierA: false };
+  if (!slug || unownedGovernance(repository, range.base, prefix).length > 0) return BELOW_TIER_A;
   try {
     const [github, number] = [new GitHub(repository, slug), pullNumber()];
-    if (!number) return { isTierA: false };
+    if (!number) return BELOW_TIER_A;
     const pull = github.get<PullRequest>(`/pulls/${number}`);
-    if (!demandsReview(protectionOf(github, pull.base.ref, { isAdmin: false }))) return { isTierA: false };
+    if (!demandsReview(protectionOf(github, pull.base.ref, { isAdmin: false }))) return BELOW_TIER_A;
     if (!commits.includes(pull.head.sha)) {
-      return { isTierA: true, problem: "The pull request's latest commit is not the one being checked." };
+      return { isTierA: true, problems: ["The pull request's latest commit is not the one being checked."] };
     }
     const by = approverOf(github, pull);
-    return { isTierA: true, approval: by ? { by, commit: pull.head.sha } : undefined };
+    return { isTierA: true, approval: by ? { by, commit: pull.head.sha } : undefined, problems: [] };
   } catch (error) {
-    const hint = error instanceof UserError ? ` ${error.hint}` : "";
-    return { isTierA: false, problem: `No review could be counted. ${messageOf(error)}.${hint}` };
+    const hint = error instanceof UserError ? [error.hint] : [];
+    return { isTierA: false, problems: [`No review could be counted. ${messageOf(error)}.`, ...hint] };
   }
 }

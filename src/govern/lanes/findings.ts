@@ -5,6 +5,7 @@ import { repositoryOf } from "../../check/changes.ts";
 import { readTexts } from "../../check/content.ts";
 import { type Finding, findingAt } from "../../check/finding.ts";
 import { commitDifferences } from "../../git/differences.ts";
+import { fromWorkspace } from "../places.ts";
 import { isInLane, isReserved } from "./paths.ts";
 
 export interface Lane {
@@ -32,11 +33,9 @@ export function pathFinding({ name, paths, shared, isFromBasePolicy }: Lane, pat
 
 /** Both sides of every move, in the whole repository: a workspace's own change leaves out what lies around it. */
 function touchedPaths({ workspace, range }: Change): string[] {
-  const { prefix } = workspace;
   const differences = range ? commitDifferences(repositoryOf(workspace), "", { from: range.from, to: range.to }) : [];
   const paths = new Set(differences.flatMap(({ before, after }) => [before?.path ?? [], after?.path ?? []].flat()));
-  const toTop = prefix.replace(/[^/]+/g, "..");
-  return [...paths].map((path) => path.startsWith(prefix) ? path.slice(prefix.length) : toTop + path);
+  return [...paths].map((path) => fromWorkspace(workspace.prefix, path));
 }
 
 async function testFindings(change: Change): Promise<Finding[]> {

@@ -51,11 +51,15 @@ export async function writeBlob(repository: Repository, content: unknown): Promi
   return new TextDecoder().decode(stdout).trim();
 }
 
+function isEarlier(a: Lease, b: Lease): boolean {
+  return a.gen === b.gen ? a.ts < b.ts : a.gen < b.gen;
+}
+
 /** Git shows a transaction's refs to readers one by one. The state lists its leases, so that none is missed meanwhile. */
 function withUnseen(entries: Map<string, Entry>, listed: Lease[]): Entry[] {
   for (const lease of listed) {
     const seen = entries.get(lease.lane);
-    const isBehind = !seen || (seen.lease && (seen.lease.gen - lease.gen || seen.lease.ts - lease.ts) < 0);
+    const isBehind = !seen || (seen.lease && isEarlier(seen.lease, lease));
     if (isBehind) entries.set(lease.lane, { lane: lease.lane, oid: seen?.oid, lease });
   }
   return [...entries.values()].sort((a, b) => a.lane < b.lane ? -1 : 1);

@@ -7,14 +7,17 @@ function asOperator(condition: Condition): Operator {
   return condition === null || typeof condition !== "object" ? { in: [condition] } : condition;
 }
 
+/** The values that it lists. Undefined for an operator that lists none. */
+function valuesOf(operator: Operator): Scalar[] | undefined {
+  if ("in" in operator) return operator.in;
+  return "any_case" in operator ? operator.any_case : undefined;
+}
+
 /** Shell arguments have no types, so values are told apart by their text alone. */
 function mayOverlap(a: Operator, b: Operator): boolean {
-  if ("absent" in a && "absent" in b) return a.absent === b.absent;
-  if ("absent" in a || "absent" in b) {
-    return "not" in a || "not" in b || !("absent" in a ? a.absent : "absent" in b && b.absent);
-  }
-  const texts = (one: Operator) => "in" in one ? one.in : "any_case" in one ? one.any_case : undefined;
-  const [ours, theirs] = [texts(a), texts(b)].map((values) => values?.map((value) => String(value).toLowerCase()));
+  if ("absent" in a) return "absent" in b ? a.absent === b.absent : "not" in b || !a.absent;
+  if ("absent" in b) return mayOverlap(b, a);
+  const [ours, theirs] = [a, b].map((one) => valuesOf(one)?.map((value) => String(value).toLowerCase()));
   return !ours || !theirs || ours.some((value) => theirs.includes(value));
 }
 
@@ -30,8 +33,7 @@ function implies(beforeCondition: Condition, afterCondition: Condition): boolean
   if ("is" in after) return "is" in before && before.is.every((name) => after.is.includes(name));
   if ("in" in after) return "in" in before && before.in.every((value) => after.in.includes(value));
   const wanted = after.any_case.map((text) => text.toLowerCase());
-  const values = "in" in before ? before.in : "any_case" in before ? before.any_case : [null];
-  return values.every((value) => typeof value === "string" && wanted.includes(value.toLowerCase()));
+  return valuesOf(before)?.every((value) => typeof value === "string" && wanted.includes(value.toLowerCase())) ?? false;
 }
 
 function coversCall(before: CallPattern, after: CallPattern): boolean {

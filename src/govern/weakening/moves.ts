@@ -25,12 +25,12 @@ function escape(file: ChangedFile, before: Rule, after: Rule): string | undefine
 
 /** `pairs` holds each binding rule before the change and after it. */
 export function movedOutOfReach(files: ChangedFile[], pairs: [Rule, Rule][]): Weakening[] {
-  return files.filter(({ status, source }) => status === "renamed" || (status === "modified" && !source)).flatMap((
-    file,
-  ) =>
+  // Moving a rule's own file is judged as a change to that rule.
+  const isOurs = ({ before }: ChangedFile) => /(^|\/)\.aegis\//.test(before[0]?.path ?? "");
+  const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
+  return files.filter((file) => mayEscape(file) && !isOurs(file)).flatMap((file) =>
     pairs.flatMap(([before, after]) => {
-      // Moving a rule's own file is judged as a change to that rule.
-      const message = /(^|\/)\.aegis\//.test(file.before[0]?.path ?? "") ? undefined : escape(file, before, after);
+      const message = escape(file, before, after);
       return message ? [{ code: "coverage", rule: before.id, path: file.path, message }] : [];
     })
   );

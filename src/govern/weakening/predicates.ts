@@ -16,15 +16,17 @@ function entryByEntry<Entry>(covers: (before: Entry, after: Entry) => boolean, n
     before.filter((old) => !after.some((next) => covers(old, next))).map(name);
 }
 
+/** What `after` has besides `before`, where it only adds alternatives at one end. */
+function addedAlternatives(before: string, after: string): string | undefined {
+  if (after.startsWith(`${before}|`)) return after.slice(before.length);
+  return after.endsWith(`|${before}`) ? after.slice(0, -before.length - 1) : undefined;
+}
+
 /** `a|b` matches wherever `a` does. A flag such as `(?i)` in the added part could reach into the old one. */
 function coversRegex(before: string, after: string): boolean {
   if (before === after) return true;
   const isOpenEnded = (regex: string) => /\(\?[a-zA-Z-]+\)|\\Q|\\$/.test(regex);
-  const added = after.startsWith(`${before}|`)
-    ? after.slice(before.length)
-    : after.endsWith(`|${before}`)
-    ? after.slice(0, -before.length - 1)
-    : undefined;
+  const added = addedAlternatives(before, after);
   return added !== undefined && !isOpenEnded(added) && !before.includes("\\Q");
 }
 

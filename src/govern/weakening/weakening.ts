@@ -2,7 +2,7 @@
 export interface Weakening {
   /**
    * `deleted`, `rank`, `coverage`, `severity`, `scope`, `allow`, `detect`, `applies_to`, `unknown_key`, `config`,
-   * `baseline`, or the key of a predicate.
+   * `baseline`, `policy`, or the key of a predicate.
    */
   code: string;
   /** The id of the rule or built-in check, or the name of the setting. */

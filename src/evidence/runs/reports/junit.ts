@@ -1,26 +1,11 @@
-import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import type { XmlElement } from "@rgrove/parse-xml";
+import { elementsOf, xmlRoot } from "../../xml.ts";
 import type { Report, TestCase } from "./report.ts";
 
 /** pytest, Jest and Go's converters report what never ran as a test that went wrong. */
 const NEVER_RAN = /^(collection failure|failed on setup|test suite failed to run|build error|internal error)/i;
 /** Node and Vitest name such a test after its file. */
 const FILE_NAME = /^([/\\]|\S+$).*(?<=\.[cm]?[jt]sx?)$/;
-/** Runners copy colour codes into reports, which XML forbids. */
-// deno-lint-ignore no-control-regex
-const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*1b|0*27);/gi;
-
-export function elementsOf(parent: XmlElement): XmlElement[] {
-  return parent.children.filter((child) => child instanceof XmlElement);
-}
-
-/** Undefined when it is not well-formed, as a report that was cut is not. */
-export function xmlRoot(text: string): XmlElement | undefined {
-  try {
-    return parseXml(text.replace(FORBIDDEN, "").trim()).root ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function addCase(element: XmlElement, suites: string[], report: Report): void {
   const { name = "", classname = "", status = "" } = element.attributes;
