@@ -126,12 +126,34 @@ export function byPosition(nodes: readonly Node[]): Map<string, Node | undefined
   return new Map(nodes.map((node, index) => [`#${index}`, node]));
 }
 
+export const UNKNOWN_ARGUMENTS: Arguments = { ...positional([]), morePositional: true, moreNamed: true };
+
+export const LOCAL: Meaning = { origin: "local", module: "", members: [] };
+
+/** For a table by node type: the same entry for several types, given as a list or with spaces between them. */
+export function each<T>(types: string | readonly string[], entry: T): Record<string, T> {
+  return Object.fromEntries((typeof types === "string" ? types.split(" ") : types).map((type) => [type, entry]));
+}
+
+export function dottedName({ module, members }: Meaning): string {
+  return [module, ...members].filter(Boolean).join(".");
+}
+
+export function globalName(members: readonly string[]): Meaning {
+  return { origin: "global", module: "", members };
+}
+
+/** The start of a full path, which needs no import. */
+export function implied(module: string, members: readonly string[] = []): Meaning {
+  return { origin: "import", module, members, implicit: true };
+}
+
 export function imported(module: string, members: readonly string[] = []): Meaning {
   return { origin: "import", module, members };
 }
 
-export function opaque(name: string): Meaning {
-  return { origin: "opaque", module: "", members: [name] };
+export function opaque(name: string, members: readonly string[] = []): Meaning {
+  return { origin: "opaque", module: "", members: [name, ...members] };
 }
 
 export function same(...options: (Node | undefined)[]): Expression {
@@ -140,4 +162,8 @@ export function same(...options: (Node | undefined)[]): Expression {
 
 export function member(object: Node | undefined, token: Node | undefined, name = token?.text): Expression | undefined {
   return token && name !== undefined ? { kind: "member", object, name, token } : undefined;
+}
+
+export function positional(values: Value[]): Arguments {
+  return { positional: values, named: new Map() };
 }

@@ -1,6 +1,6 @@
 // Packages as Java and Kotlin both know them.
-import type { Meaning } from "./adapter.ts";
-import { inNamespaces, pathRoot } from "./declared.ts";
+import { globalName, implied, type Meaning } from "./adapter.ts";
+import { inNamespaces } from "./declared.ts";
 import { foldersOf, joinPath } from "./module_paths.ts";
 
 const TOP_PACKAGES = /^(java|javax|jakarta|jdk|sun|kotlin|kotlinx|android|androidx|com|org)$/;
@@ -17,15 +17,15 @@ export function isTypeName(name: string): boolean {
 
 /** What a name is that nothing in the file binds. `rest` is the text after it, which tells a package from a field. */
 export function unboundName(name: string, rest: string): Meaning | undefined {
-  if (JAVA_LANG.test(name)) return pathRoot("java.lang", name);
+  if (JAVA_LANG.test(name)) return implied("java.lang", [name]);
   if (isTypeName(name) || !/^\s*\./.test(rest)) return undefined;
-  return TOP_PACKAGES.test(name) || /^(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]\w*[a-z]/.test(rest) ? pathRoot(name) : undefined;
+  return TOP_PACKAGES.test(name) || /^(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]\w*[a-z]/.test(rest) ? implied(name) : undefined;
 }
 
 export function defaultImports(packages: readonly string[]): (meaning: Meaning) => Meaning[] {
   return ({ origin, module, members }) => {
     if (origin === "global") return inNamespaces(packages, members);
-    return packages.includes(module) ? [{ origin: "global", module: "", members }] : [];
+    return packages.includes(module) ? [globalName(members)] : [];
   };
 }
 

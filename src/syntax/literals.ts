@@ -1,5 +1,6 @@
 // Spellings of literals that most languages share.
 import { UNKNOWN, type Value } from "./adapter.ts";
+import type { Node } from "./node.ts";
 
 const SIMPLE_ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 const ESCAPE = /\\(?:x(\p{AHex}{2})|u\{([\p{AHex}_]+)\}|u(\p{AHex}{4})|U(\p{AHex}{8})|([0-7]{1,3})|(\r\n?|\n)|(.))/gsu;
@@ -37,4 +38,47 @@ export function plainName(value: Value | undefined, text: string): string | unde
 /** Spaces in place of a text, with its line ends kept. */
 export function blank(text: string): string {
   return text.replace(/[^\r\n]/g, " ");
+}
+
+/** A number with a suffix for its type, as in `10L` and `1.5f`. */
+export function suffixedNumber(text: string, legacyOctal = false): Value {
+  return numberValue(text.replace(/^0x/i.test(text) ? /[lu]+$/i : /[dflmu]+$/i, ""), legacyOctal);
+}
+
+/** The lines between a literal's delimiters, without the indentation that they share. */
+export function dedent(body: string): string {
+  const lines = body.split(/\r?\n/).slice(1);
+  const indents = lines.filter((line, index) => line.trim() || index === lines.length - 1)
+    .map((line) => line.search(/\S|$/));
+  const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+  return lines.map((line) => line.slice(shared)).join("\n");
+}
+
+export function withoutParentheses(expression: Node | undefined): Node | undefined {
+  let node = expression;
+  while (node?.type === "parenthesized_expression") node = node.children[0];
+  return node;
+}
+
+interface LiteralSyntax {
+  /** By node type: the literal's value, or how to read it. */
+  literals: Record<string, Value | ((node: Node) => Value)>;
+  /** The node type of `-1`. */
+  unary: string;
+  /** Looks through what leaves a value as it is. The default is `withoutParentheses`. */
+  unwrap?(node: Node | undefined): Node | undefined;
+}
+
+/** Makes a language's reader of values. Whatever is not one of its literals is `UNKNOWN`. */
+export function valueReader(syntax: LiteralSyntax): (expression: Node | undefined) => Value {
+  const { literals, unary, unwrap = withoutParentheses } = syntax;
+  const read = (node: Node | undefined): Value => {
+    const literal = node && literals[node.type];
+    if (!node || literal === undefined) return UNKNOWN;
+    return typeof literal === "function" ? literal(node) : literal;
+  };
+  return (expression) => {
+    const node = unwrap(expression);
+    return node?.type === unary ? signed(node.text[0], read(unwrap(node.children.at(-1)))) : read(node);
+  };
 }

@@ -1,4 +1,4 @@
-// Helpers for placing a module in the repository, from the importing file's path alone.
+// Takes a module's name apart, and places it in the repository from the importing file's path alone.
 
 /** The folders of a file's path, outermost first. */
 export function foldersOf(path: string): string[] {
@@ -19,4 +19,20 @@ export function joinPath(...pieces: string[]): string {
     else if (part !== "." && part !== "") parts.push(part);
   }
   return parts.join("/");
+}
+
+/** `target`, read from the folder of the file at `path`. */
+export function beside(path: string, ...target: string[]): string {
+  return joinPath(...foldersOf(path), ...target);
+}
+
+/** A JavaScript module without the scheme and version that say where to get it: `node:fs`, `npm:lodash@4/fp`. */
+export function bareModule(name: string): string {
+  return name.replace(/^node:|^(?:npm|jsr):\/?(@?[^@]+)(?:@[^/]*)?/, "$1");
+}
+
+/** The parts of a qualified name, in which `.`, `::` and `/` all separate. Leading dots are one part. */
+export function segments(name: string): string[] {
+  const [, dots = "", rest = ""] = /^(\.*)(.*)$/s.exec(bareModule(name)) ?? [];
+  return [dots, ...rest.split(/::|[./\\]/)].filter((part) => part !== "");
 }

@@ -1,13 +1,12 @@
 // What an expression refers to: its leftmost name is followed through scopes, imports and aliases, and the members
 // after it are appended. It is shared by all languages.
-import { type Adapter, type Binding, type Expression, imported, type Meaning } from "./adapter.ts";
+import { type Adapter, type Binding, type Expression, globalName, imported, LOCAL, type Meaning } from "./adapter.ts";
 import type { Language } from "./languages.ts";
 import type { Node } from "./node.ts";
 import type { Syntax } from "./parser.ts";
 import { Scopes } from "./scopes.ts";
 import type { Words } from "./words.ts";
 
-const LOCAL: Meaning = { origin: "local", module: "", members: [] };
 /** No real name is longer, or has more possible values. The limits keep generated code linear. */
 const MAX_MEMBERS = 24;
 const MAX_MEANINGS = 64;
@@ -125,7 +124,7 @@ export class Names {
     const meanings: Meaning[] = [];
     for (const binding of this.scopes.lookUp(name, from, space)) meanings.push(...yield* this.evaluateBinding(binding));
     if (meanings.length > 0) return meanings;
-    meanings.push(unbound ?? this.extend({ origin: "global", module: "", members: [] }, [name]));
+    meanings.push(unbound ?? this.extend(globalName([]), [name]));
     if (skipsStars) return meanings;
     for (const star of this.scopes.starsAt(from, this.language.importWords)) {
       // The root of a star import's own path is not looked for in star imports.
@@ -147,7 +146,7 @@ export class Names {
     const globals = this.language.globalObjects ?? [];
     if (base.origin === "global" || (globals.includes(base.module) && !this.adapter.slashModules)) {
       while (globals.includes(members[0] ?? "")) members.shift();
-      return { origin: "global", module: "", members };
+      return globalName(members);
     }
     // `default` is the module itself, as it is for a default import.
     if (this.adapter.slashModules && base.origin === "import" && members[0] === "default") members.shift();

@@ -1,5 +1,6 @@
 // A view of tree-sitter's nodes that remembers parents and children. Tree-sitter finds a parent by descending from
 // the root again, which is quadratic on a long chain.
+import { countUpTo } from "../system/collections.ts";
 
 /** What is used of tree-sitter's node. */
 interface RawNode {
@@ -75,6 +76,11 @@ export class Node {
     return this.type.endsWith("comment");
   }
 
+  /** It stands in an error, with no call or statement around it. */
+  get isLoose(): boolean {
+    return this.type === "ERROR" || this.parent?.type === "ERROR";
+  }
+
   /** Named children, without comments. */
   get children(): Node[] {
     if (!this.#children) {
@@ -123,7 +129,10 @@ export class Node {
 
   /** The smallest named node at an offset. The search starts here, so a nearby offset is cheap. */
   find(offset: number): Node {
-    return descend(this, offset, (node) => node.childAt(offset));
+    let node = this.holds(offset) ? this : this.parent ?? this;
+    while (node.parent && !node.holds(offset)) node = node.parent;
+    for (let child = node.childAt(offset); child; child = node.childAt(offset)) node = child;
+    return node;
   }
 
   private childAt(offset: number): Node | undefined {
@@ -137,34 +146,15 @@ export class Node {
   }
 }
 
-function descend(from: Node, offset: number, step: (node: Node) => Node | undefined): Node {
-  let node = from;
-  while (node.parent && !node.holds(offset)) node = node.parent;
-  for (let child = step(node); child; child = step(node)) node = child;
-  return node;
-}
-
-/** How many of the sorted items have a key that is at most `limit`. */
-export function countUpTo<T>(items: readonly T[], limit: number, key: (item: T) => number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const item = items[middle];
-    if (item !== undefined && key(item) <= limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export type Nearest = (node: Node | undefined) => Node | undefined;
 
 /** Makes a search for the closest node, from a given one upwards, that passes a test. No node is tested twice. */
-export function nearest(test: (node: Node) => boolean): Nearest {
+export function nearest(test: (node: Node) => boolean, up = (node: Node) => node.parent): Nearest {
   const known = new WeakMap<Node, Node | undefined>();
   return (from) => {
     const passed: Node[] = [];
     let node = from;
-    for (; node && !known.has(node) && !test(node); node = node.parent) passed.push(node);
+    for (; node && !known.has(node) && !test(node); node = up(node)) passed.push(node);
     const found = node && known.has(node) ? known.get(node) : node;
     for (const below of passed) known.set(below, found);
     return found;
@@ -176,11 +166,9 @@ export function nearestOf(...types: string[]): Nearest {
   return nearest((node) => wanted.has(node.type));
 }
 
-/** Every item that `expand` leads to, the first ones included, without recursion. */
-export function reachable<T>(first: readonly (T | undefined)[], expand: (item: T) => readonly (T | undefined)[]): T[] {
-  const items = first.filter((item): item is T => item !== undefined);
-  for (const item of items) {
-    for (const next of expand(item)) if (next !== undefined) items.push(next);
-  }
-  return items;
+/** The node itself or, while its parent is of one of these types, that parent. */
+export function outermost(node: Node, types: RegExp): Node {
+  let whole = node;
+  while (whole.parent && types.test(whole.parent.type)) whole = whole.parent;
+  return whole;
 }

@@ -1,9 +1,10 @@
 // Loads tree-sitter and its grammars, each once, and parses.
 import { Language as Grammar, Parser, type Range, type Tree } from "web-tree-sitter";
 import { assetPath } from "../system/build.ts";
+import { reachable } from "../system/collections.ts";
 import type { Adapter } from "./adapter.ts";
 import type { Language } from "./languages.ts";
-import { Node, reachable } from "./node.ts";
+import { Node } from "./node.ts";
 
 export interface Syntax {
   root: Node;

@@ -1,7 +1,8 @@
 // Which bindings a use of a name can see. A name's bindings are found from that name's own occurrences in the text.
+import { append, countUpTo } from "../system/collections.ts";
 import type { Adapter, Binding } from "./adapter.ts";
-import { countUpTo, type Nearest, nearest, type Node } from "./node.ts";
-import { append, type Words } from "./words.ts";
+import { type Nearest, nearest, type Node } from "./node.ts";
+import type { Words } from "./words.ts";
 
 /** How many conditional assignments to one name are followed. It keeps minified code linear. */
 const MAX_CANDIDATES = 64;

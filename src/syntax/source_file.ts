@@ -1,5 +1,5 @@
+import { countUpTo } from "../system/collections.ts";
 import { type Language, languageOf } from "./languages.ts";
-import { countUpTo } from "./node.ts";
 import type { Syntax } from "./parser.ts";
 import type { Range, Skim } from "./skim.ts";
 import { Words } from "./words.ts";
@@ -51,10 +51,8 @@ export class SourceFile {
       const body = bodies[countUpTo(bodies, offset, (range) => range.start) - 1];
       return body && offset < body.end ? body : undefined;
     }));
-    const blanked = [...prose.filter((range) => range.isComment), ...bodies.filter((body) => !kept.has(body))].sort((
-      a,
-      b,
-    ) => a.start - b.start);
+    const blanked = [...prose.filter((range) => range.isComment), ...bodies.filter((body) => !kept.has(body))];
+    blanked.sort((a, b) => a.start - b.start);
     const copy = new SourceFile(this.path, withBlanks(this.text, blanked), this.language);
     copy.#skim = { prose, bodies: [] };
     return copy;

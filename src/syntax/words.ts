@@ -1,4 +1,5 @@
 // Where a word stands in a text. Only ASCII letters, digits and `_` join a word, which errs towards finding too much.
+import { append } from "../system/collections.ts";
 
 /** After this many searches, one pass that indexes every word is cheaper than more of them. */
 const SEARCHES_BEFORE_INDEX = 200;
@@ -54,21 +55,4 @@ export class Words {
     for (const match of this.text.matchAll(/\w+/g)) append(index, match[0], match.index);
     return index;
   }
-}
-
-export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
-}
-
-/** A JavaScript module without the scheme and version that say where to get it: `node:fs`, `npm:lodash@4/fp`. */
-export function bareModule(name: string): string {
-  return name.replace(/^node:|^(?:npm|jsr):\/?(@?[^@]+)(?:@[^/]*)?/, "$1");
-}
-
-/** The parts of a qualified name, in which `.`, `::` and `/` all separate. Leading dots are one part. */
-export function segments(name: string): string[] {
-  const [, dots = "", rest = ""] = /^(\.*)(.*)$/s.exec(bareModule(name)) ?? [];
-  return [dots, ...rest.split(/::|[./\\]/)].filter((part) => part !== "");
 }

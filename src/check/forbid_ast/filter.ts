@@ -1,9 +1,9 @@
 // The word filter: which entries of a rule a file could break, judged from its text alone.
 import type { ForbidAstSpec } from "../../rules/forbid_ast_spec.ts";
 import type { Language } from "../../syntax/languages.ts";
+import { segments } from "../../syntax/module_paths.ts";
 import { plainlySpelled } from "../../syntax/plain_spelling.ts";
 import type { SourceFile } from "../../syntax/source_file.ts";
-import { segments } from "../../syntax/words.ts";
 import { type Pattern, patternsOf } from "./patterns.ts";
 
 const NEXT_WORD = /[ \t]+([A-Za-z_]\w*)/y;

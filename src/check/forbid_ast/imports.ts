@@ -1,6 +1,7 @@
 // Finds forbidden imports: statements, dynamic imports, and qualified uses that no reported import accounts for.
 import type { Import, Meaning } from "../../syntax/adapter.ts";
-import { countUpTo, nearest, type Node } from "../../syntax/node.ts";
+import { nearest, type Node } from "../../syntax/node.ts";
+import { countUpTo } from "../../system/collections.ts";
 import type { Hit } from "../hit.ts";
 import { loadedBy } from "./calls.ts";
 import { isImpliedByPath } from "./filter.ts";

@@ -1,7 +1,6 @@
 // Whether a resolved name is the one that a pattern forbids.
 import type { Adapter, Meaning } from "../../syntax/adapter.ts";
-import { foldersOf } from "../../syntax/module_paths.ts";
-import { segments } from "../../syntax/words.ts";
+import { foldersOf, segments } from "../../syntax/module_paths.ts";
 import { type Pattern, withoutExtension } from "./patterns.ts";
 
 /** The file in which names are matched. */

@@ -1,7 +1,7 @@
 // A `forbid_ast` entry, taken apart for one language.
 import type { CallPattern, ForbidAstSpec } from "../../rules/forbid_ast_spec.ts";
 import type { Language } from "../../syntax/languages.ts";
-import { segments } from "../../syntax/words.ts";
+import { segments } from "../../syntax/module_paths.ts";
 
 export interface Pattern {
   kind: "import" | "call" | "decorator";

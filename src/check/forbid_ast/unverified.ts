@@ -1,15 +1,9 @@
 // A parse error alone never blocks. Only a watched word that the parser could not place in any construct does.
-import type { Node } from "../../syntax/node.ts";
 import type { Hit } from "../hit.ts";
 import { followsDot, usesOf } from "./filter.ts";
 import { covers, names as isNamed } from "./match.ts";
 import type { Pattern } from "./patterns.ts";
 import type { Search } from "./search.ts";
-
-/** Whether a name is loose in an error, with no call or statement around it. */
-function isLoose(node: Node): boolean {
-  return node.type === "ERROR" || node.parent?.type === "ERROR";
-}
 
 function cannotBeJudged(offset: number, pattern: Pattern, search: Search): boolean {
   const { names } = search;
@@ -18,10 +12,10 @@ function cannotBeJudged(offset: number, pattern: Pattern, search: Search): boole
   if (/string|text|regex/.test(token.type)) {
     const literal = token.parent?.type.includes("string") ? token.parent : token;
     const isModule = search.adapter.slashModules && !/\s/.test(literal.text);
-    return pattern.kind === "import" && isModule === true && isLoose(literal);
+    return pattern.kind === "import" && isModule === true && literal.isLoose;
   }
   const node = names.spelledBy(token) ?? token;
-  if (!isLoose(node.parent?.type === "dotted_name" ? node.parent : node)) return false;
+  if (!(node.parent?.type === "dotted_name" ? node.parent : node).isLoose) return false;
   if (names.expression(node)?.kind !== "member") return pattern.form !== "global" || !followsDot(token.source, offset);
   if (pattern.kind !== "import" && (pattern.form === "bare" || pattern.form === "method")) return true;
   return names.meanings(node).some((meaning) =>

@@ -23,8 +23,7 @@ function watchedWords(need: Need): string[] {
 /** A parse error alone never blocks. Only a watched word that the parser could not place in any construct does. */
 function looseWords(file: SourceFile, root: Node, entry: ForbiddenCode): Hit[] {
   if (!root.hasError) return [];
-  const isLoose = (token: Node) =>
-    !token.isComment && !/string|text/.test(token.type) && (token.type === "ERROR" || token.parent?.type === "ERROR");
+  const isLoose = (token: Node) => !token.isComment && !/string|text/.test(token.type) && token.isLoose;
   return [...new Set(watchedWords(entry.need))].flatMap((word) =>
     file.words.offsets(word).filter((offset) => isLoose(root.find(offset))).map((start): Hit => ({
       start,

@@ -4,33 +4,31 @@ import {
   type Binding,
   type Call,
   type Expression,
+  globalName,
   type Import,
   imported,
+  LOCAL,
   type Meaning,
 } from "../adapter.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
+import { beside, foldersAbove, joinPath, segments } from "../module_paths.ts";
 import { nearestOf, type Node } from "../node.ts";
-import { segments } from "../words.ts";
 import { pathIn, piecesOf, readArguments, wordAround, wordsOf } from "./words.ts";
 import { commandPositions } from "./wrappers.ts";
 
 const [VARIABLE, FUNCTION, PROGRAM] = ["variable", "function", "program"];
-const LOCAL: Meaning = { origin: "local", module: "", members: [] };
 /** Builtins that the grammar does not read as commands. */
 const KEYWORD_COMMANDS = /^(declaration|unset)_command$/;
 
 const nearestFunction = nearestOf("function_definition");
 
-const globalName = (members: string[]): Meaning => ({ origin: "global", module: "", members });
 const isExpansion = (node: Node | undefined) => /^\$(\w+|\{\w+\})$/.test(node?.text ?? "");
 
 /** The node whose meaning is that of the word. */
 function standIn(word: Node): Node | undefined {
   const pieces = piecesOf(word);
   const last = pieces.at(-1);
-  return last?.type.endsWith("expansion")
-    ? (pieces.length === 1 && isExpansion(last) ? last.children[0] : undefined)
-    : last;
+  if (!last?.type.endsWith("expansion")) return last;
+  return pieces.length === 1 && isExpansion(last) ? last.children[0] : undefined;
 }
 
 function wordOf(node: Node): Node | undefined {
@@ -99,8 +97,7 @@ function synonyms({ origin, module, members }: Meaning): Meaning[] {
 /** A script may be run from its own folder or from the root. */
 function locate(module: string, path: string): string[] {
   if (module.startsWith("/")) return [];
-  const roots = module.includes("../") ? [foldersOf(path).join("/")] : foldersAbove(path);
-  return roots.map((root) => joinPath(root, module));
+  return module.includes("../") ? [beside(path, module)] : foldersAbove(path).map((root) => joinPath(root, module));
 }
 
 /** The grammar rejects `for x do`, an escaped `\${`, the `<>` redirection and a base, as in `$((10#$n))`. */

@@ -1,15 +1,13 @@
 // The words of a shell command, as far as they are known without running it.
 import { type Arguments, UNKNOWN, type Value } from "../adapter.ts";
 import { unescape } from "../literals.ts";
-import type { Node } from "../node.ts";
+import { type Node, outermost } from "../node.ts";
 
 const HOLDERS = /^(string|concatenation|command_name)$/;
 
 /** The word of which this node is a piece. */
 export function wordAround(piece: Node): Node {
-  let word = piece;
-  while (word.parent && HOLDERS.test(word.parent.type)) word = word.parent;
-  return word;
+  return outermost(piece, HOLDERS);
 }
 
 export function piecesOf(word: Node): Node[] {
@@ -40,9 +38,7 @@ export function pathIn(word: Node): string | undefined {
 /** The command's name and arguments. The grammar takes words after a redirection for more of its targets. */
 export function wordsOf(command: Node): Node[] {
   const redirects = command.isField("redirected_statement", "body") ? command.parent?.fields("redirect") ?? [] : [];
-  const late = redirects.flatMap((
-    redirect,
-  ) => [...redirect.fields("destination").slice(1), ...redirect.fields("argument")]);
+  const late = redirects.flatMap((one) => [...one.fields("destination").slice(1), ...one.fields("argument")]);
   return [...command.fields("name"), ...command.fields("argument"), ...late];
 }
 

@@ -1,7 +1,16 @@
 // C and C++ share one adapter, since a header may be either.
-import { type Adapter, type Expression, type Import, imported, type Meaning, opaque } from "../adapter.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
-import { nearestOf, type Node } from "../node.ts";
+import {
+  type Adapter,
+  type Expression,
+  globalName,
+  implied,
+  type Import,
+  imported,
+  type Meaning,
+  opaque,
+} from "../adapter.ts";
+import { beside, foldersAbove, joinPath } from "../module_paths.ts";
+import { nearestOf, type Node, outermost } from "../node.ts";
 import { declarations, NAMESPACE, VALUE } from "./bindings.ts";
 import { accessTo, call, nearestAttribute } from "./calls.ts";
 import { hideDirectives, pastTemplate, revealDirective, tokenOf } from "./tokens.ts";
@@ -16,8 +25,7 @@ const C_LIBRARY = new RegExp(
 const nearestUsing = nearestOf("using_declaration");
 
 function isNamespaceBeingDefined(node: Node): boolean {
-  let name = node;
-  while (name.parent?.type === "nested_namespace_specifier") name = name.parent;
+  const name = outermost(node, /^nested_namespace_specifier$/);
   return name.isField("namespace_definition", "name") || name.isField("namespace_alias_definition", "name");
 }
 
@@ -36,7 +44,7 @@ function expression(node: Node): Expression | undefined {
   const isNamespace = pastTemplate(token.after, "after")?.text === "::" || node.type === "namespace_identifier" ||
     (!access && nearestUsing(node) !== undefined);
   return isNamespace
-    ? { kind: "name", name, from, space: NAMESPACE, unbound: { ...imported(name), implicit: true } }
+    ? { kind: "name", name, from, space: NAMESPACE, unbound: implied(name) }
     : { kind: "name", name, from, space: VALUE };
 }
 
@@ -63,14 +71,13 @@ function synonyms({ origin, module, members }: Meaning): Meaning[] {
   if (origin === "import" && members.length === 0) return [imported(module.replace(/^(\.\.?\/)+/, ""))];
   if (members.length !== 1 || !C_LIBRARY.test(name)) return [];
   if (origin === "global") return [imported("std", members)];
-  return module === "std" ? [{ origin: "global", module: "", members }] : [];
+  return module === "std" ? [globalName(members)] : [];
 }
 
 /** The include path is not at hand: each folder above the file is tried, with its `include` and `src`. */
 function locate(header: string, path: string): string[] {
   if (!/[./]/.test(header)) return [];
-  const beside = joinPath(...foldersOf(path), header);
-  if (header.startsWith(".") || !header.includes("/")) return [beside];
+  if (header.startsWith(".") || !header.includes("/")) return [beside(path, header)];
   return foldersAbove(path).flatMap((root) => ["", "include", "src"].map((folder) => joinPath(root, folder, header)));
 }
 

@@ -1,6 +1,7 @@
 // How C and C++ bind names. A prototype binds nothing: it only says that the library's function exists.
+import { reachable } from "../../system/collections.ts";
 import type { Adapter, Binding } from "../adapter.ts";
-import { nearestOf, type Node, reachable } from "../node.ts";
+import { nearestOf, type Node } from "../node.ts";
 import { tokenOf } from "./tokens.ts";
 
 /** A variable never hides the name before a `::`. */

@@ -1,6 +1,6 @@
 // Tells a call from a declaration, which has the same shape in C and C++. The tree is only one witness.
 import type { Call } from "../adapter.ts";
-import { nearestOf, type Node } from "../node.ts";
+import { nearestOf, type Node, outermost } from "../node.ts";
 import { isWord, type Linked, pastTemplate, tokenOf } from "./tokens.ts";
 import { readArguments, splitArguments } from "./values.ts";
 
@@ -38,9 +38,7 @@ function headOf(token: Linked): Linked {
 }
 
 function wholeName(name: Node): Node {
-  let node = name;
-  while (node.parent && NAME_PARTS.test(node.parent.type)) node = node.parent;
-  return node;
+  return outermost(name, NAME_PARTS);
 }
 
 function holdsParameters(opener: Linked): boolean {

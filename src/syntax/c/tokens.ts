@@ -1,4 +1,5 @@
 // C and C++ as tokens. Macros leave trees full of errors, so a name is judged by its neighbours in the text.
+import { memoized } from "../../system/collections.ts";
 import type { Node, Piece } from "../node.ts";
 
 const COMMENT = String.raw`\/\*[^]*?(?:\*\/|$(?![^]))|\/\/(?:\\\r?\n|[^\r\n])*`;
@@ -107,13 +108,11 @@ function link(source: string): Map<number, Linked> {
   return byStart;
 }
 
-const linked = new WeakMap<Node, Map<number, Linked>>();
+const tokensIn = memoized((root: Node) => link(root.source));
 
 /** The token at which a node starts. None inside a string or a comment, whatever the tree says. */
 export function tokenOf({ root, start }: Node): Linked | undefined {
-  const tokens = linked.get(root) ?? link(root.source);
-  linked.set(root, tokens);
-  return tokens.get(start);
+  return tokensIn(root).get(start);
 }
 
 const LONGEST_TEMPLATE = 100;

@@ -1,30 +1,19 @@
 import {
   type Adapter,
-  type Arguments,
   type Binding,
   type Call,
-  COMPOUND,
+  each,
   type Expression,
+  globalName,
+  implied,
   type Meaning,
   member,
   same,
-  UNKNOWN,
-  type Value,
 } from "../adapter.ts";
-import {
-  dedent,
-  each,
-  importOf,
-  inNamespaces,
-  localVariable,
-  own,
-  pathRoot,
-  suffixedNumber,
-  unwrapped,
-  variable,
-} from "../declared.ts";
-import { blank, signed, unescape } from "../literals.ts";
-import { nearestOf, type Node } from "../node.ts";
+import { importOf, inNamespaces, localVariable, own, variable } from "../declared.ts";
+import { blank } from "../literals.ts";
+import { nearestOf, type Node, outermost } from "../node.ts";
+import { argumentsOf, plain } from "./values.ts";
 
 /** What the .NET SDK imports into every file. */
 const IMPLICIT_USINGS = [
@@ -46,49 +35,6 @@ const nearestBlock = nearestOf(
   "compilation_unit",
 );
 
-function stringOf({ type, text, children }: Node): Value {
-  if (type === "raw_string_literal") {
-    const body = text.replace(/^"+|"+(u8)?$/gi, "");
-    return body.includes("\n") ? dedent(body).replace(/\n$/, "") : body;
-  }
-  if (children.some((child) => child.type === "interpolation")) return UNKNOWN;
-  const [, prefix = "", body = ""] = /^([$@]*)["'](.*)["'](?:u8)?$/is.exec(text) ?? [];
-  if (prefix.includes("$") && /^"|[{}]/.test(body)) return UNKNOWN;
-  return prefix.includes("@") ? body.replaceAll('""', '"') : unescape(body);
-}
-
-function valueOf(expression: Node | undefined): Value {
-  const node = unwrapped(expression);
-  if (!node) return UNKNOWN;
-  const { type, text } = node;
-  if (type === "boolean_literal") return text === "true";
-  if (type === "null_literal") return null;
-  if (/string|character/.test(type)) return stringOf(node);
-  if (/^(lambda|collection|(implicit_)?array_creation)_expression$/.test(type)) return COMPOUND;
-  return type === "prefix_unary_expression" ? signed(text[0], suffixedNumber(node.children[0])) : suffixedNumber(node);
-}
-
-/** The properties that an object initializer sets count as named arguments. */
-function argumentsOf(call: Node): Arguments {
-  const args: Arguments = { positional: [], named: new Map() };
-  for (const argument of call.child("argument_list")?.children ?? []) {
-    const name = argument.field("name");
-    const value = valueOf(argument.children.at(-1));
-    if (name) args.named.set(plain(name), value);
-    else args.positional.push(value);
-  }
-  for (const entry of call.child("initializer_expression")?.children ?? []) {
-    if (entry.type === "assignment_expression") {
-      args.named.set(entry.field("left")?.text ?? "", valueOf(entry.field("right")));
-    }
-  }
-  return args;
-}
-
-function plain(node: Node): string {
-  return node.text.replace(/^@/, "");
-}
-
 function access(object: Node | undefined, name: Node | undefined): Expression | undefined {
   const token = name?.type === "generic_name" ? name.children[0] : name;
   return token && member(object, token, plain(token));
@@ -102,9 +48,7 @@ function isLabel(node: Node): boolean {
 }
 
 function isInNamespaceName(node: Node): boolean {
-  let whole = node;
-  while (whole.parent?.type === "qualified_name") whole = whole.parent;
-  return whole.parent?.type.endsWith("namespace_declaration") === true;
+  return outermost(node, /^qualified_name$/).parent?.type.endsWith("namespace_declaration") === true;
 }
 
 function nameOf(node: Node): Expression | undefined {
@@ -113,12 +57,12 @@ function nameOf(node: Node): Expression | undefined {
   const name = plain(node);
   if (!parent || isInNamespaceName(whole)) return undefined;
   if (whole.isField("alias_qualified_name", "name")) {
-    return { kind: "name", name, space: "none", unbound: pathRoot(name), skipsStars: true };
+    return { kind: "name", name, space: "none", unbound: implied(name), skipsStars: true };
   }
   if (isLabel(whole)) return undefined;
   const isType = TYPE_HOLDERS.test(parent.type) || parent.field("type") === whole || parent.field("returns") === whole;
   const isRoot = /^(qualified_name|member_access_expression)$/.test(parent.type) && /^\p{Lu}/u.test(name);
-  const unbound = isRoot ? pathRoot(name) : undefined;
+  const unbound = isRoot ? implied(name) : undefined;
   return {
     kind: "name",
     name,
@@ -197,7 +141,7 @@ function synonyms({ origin, module, members }: Meaning): Meaning[] {
   if (origin === "global") return inNamespaces(IMPLICIT_USINGS, members);
   if (origin !== "import" || module.includes(".")) return [];
   const name = [module, ...members];
-  return [{ origin: "global", module: "", members: name }, ...inNamespaces(IMPLICIT_USINGS, name)];
+  return [globalName(name), ...inNamespaces(IMPLICIT_USINGS, name)];
 }
 
 export const csharp: Adapter = {
@@ -206,19 +150,19 @@ export const csharp: Adapter = {
     ...each("namespace_declaration file_scoped_namespace_declaration", bindNamespace),
     ...each(
       "class_declaration struct_declaration interface_declaration enum_declaration record_declaration delegate_declaration",
-      (node) => own(node.field("name"), node.parent, "type", "value"),
+      (node: Node) => own(node.field("name"), node.parent, "type", "value"),
     ),
     ...each(
       "method_declaration local_function_statement",
-      (node) => own(node.field("name"), nearestBlock(node), "value"),
+      (node: Node) => own(node.field("name"), nearestBlock(node), "value"),
     ),
     ...each(
       "declaration_expression declaration_pattern",
-      (node) => localVariable(node.field("name"), nearestBlock(node), node.field("type")),
+      (node: Node) => localVariable(node.field("name"), nearestBlock(node), node.field("type")),
     ),
     ...each(
       "property_declaration catch_declaration",
-      (node) => variable(node.field("name"), node.parent, node.field("type")),
+      (node: Node) => variable(node.field("name"), node.parent, node.field("type")),
     ),
     variable_declarator: bindDeclarator,
     parameter: (node) => variable(node.field("name"), node.parent?.parent, node.field("type")),

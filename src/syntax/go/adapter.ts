@@ -1,9 +1,6 @@
 import {
   type Adapter,
-  type Arguments,
-  byPosition,
   type Call,
-  COMPOUND,
   type Expression,
   imported,
   type Meaning,
@@ -11,57 +8,15 @@ import {
   opaque,
   same,
   UNKNOWN,
-  type Value,
 } from "../adapter.ts";
-import { numberValue, signed, unescape } from "../literals.ts";
 import { foldersAbove, joinPath } from "../module_paths.ts";
 import type { Node } from "../node.ts";
 import { declarations, packageName, readImports, withoutVersion } from "./bindings.ts";
+import { readArguments, readFields, valueOf } from "./values.ts";
 
-const CONSTANTS: Record<string, Value> = {
-  true: true,
-  false: false,
-  nil: null,
-  composite_literal: COMPOUND,
-  func_literal: COMPOUND,
-};
 /** The standard library's folders that hold further packages. */
 const STANDARD_ROOTS =
   /^(archive|compress|container|crypto|database|debug|encoding|go|hash|html|image|index|io|log|math|mime|net|os|path|regexp|runtime|sync|testing|text|time|unicode)\//;
-
-function numberOf(node: Node | undefined): Value {
-  return node?.type === "int_literal" || node?.type === "float_literal" ? numberValue(node.text, true) : UNKNOWN;
-}
-
-function valueOf(expression: Node | undefined): Value {
-  let node = expression;
-  while (node?.type === "parenthesized_expression") node = node.children[0];
-  if (!node) return UNKNOWN;
-  if (node.type in CONSTANTS) return CONSTANTS[node.type] ?? null;
-  if (node.type === "raw_string_literal") return node.text.slice(1, -1).replaceAll("\r", "");
-  if (node.type === "interpreted_string_literal" || node.type === "rune_literal") {
-    return unescape(node.text.slice(1, -1));
-  }
-  return node.type === "unary_expression" ? signed(node.text[0], numberOf(node.field("operand"))) : numberOf(node);
-}
-
-function readArguments(nodes: Node[]): Arguments {
-  const fixed = nodes.filter((node) => node.type !== "variadic_argument");
-  const morePositional = fixed.length < nodes.length;
-  return { positional: fixed.map(valueOf), named: new Map(), nodes: byPosition(fixed), morePositional };
-}
-
-/** The fields of a struct literal stand in for arguments. */
-function readFields(elements: Node[]): Arguments {
-  const unkeyed = elements.filter(({ type }) => type === "literal_element");
-  const args = readArguments(unkeyed.map((element) => element.children[0] ?? element));
-  for (const element of elements.filter(({ type }) => type === "keyed_element")) {
-    const [key, value] = element.children.map((part) => part.children[0]);
-    args.named.set(key?.text ?? "", valueOf(value));
-    args.nodes?.set(key?.text ?? "", value);
-  }
-  return args;
-}
 
 function expression(node: Node): Expression | undefined {
   switch (node.type) {
@@ -112,7 +67,7 @@ function synonyms({ origin, module, members }: Meaning): Meaning[] {
   const isThirdParty = /^[^/]*\./.test(module);
   const unversioned = isThirdParty ? [imported(module.replace(/[./]v\d+(?=\/|$)/, ""), members)] : [];
   const isRenamed = !module.endsWith(`/${packageName(module)}`) && packageName(module) !== module;
-  return [...unversioned, ...isRenamed ? [{ ...opaque(""), members: [packageName(module), ...members] }] : []];
+  return [...unversioned, ...isRenamed ? [opaque(packageName(module), members)] : []];
 }
 
 /** The module's own name is in go.mod, which is not at hand: each likely length of it is tried. */

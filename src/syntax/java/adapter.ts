@@ -1,28 +1,24 @@
+import { memoized, reachable } from "../../system/collections.ts";
 import {
   type Adapter,
   type Arguments,
   type Binding,
   type Call,
   COMPOUND,
+  each,
   type Expression,
-  type Import,
   member,
+  positional,
   same,
-  UNKNOWN,
   type Value,
 } from "../adapter.ts";
-import { dedent, each, importOf, localVariable, own, suffixedNumber, unwrapped, variable } from "../declared.ts";
+import { importOf, localVariable, own, variable } from "../declared.ts";
 import { defaultImports, FACTORY, isTypeName, locate, LOOK_AHEAD, unboundName } from "../jvm.ts";
-import { signed, unescape } from "../literals.ts";
-import { nearestOf, type Node, reachable } from "../node.ts";
+import { dedent, suffixedNumber, unescape, valueReader } from "../literals.ts";
+import { nearestOf, type Node } from "../node.ts";
 
-const CONSTANTS: Record<string, Value> = {
-  true: true,
-  false: false,
-  null_literal: null,
-  array_creation_expression: COMPOUND,
-  lambda_expression: COMPOUND,
-};
+const NUMBERS = ["decimal_integer", "hex_integer", "octal_integer", "binary_integer", "decimal_floating_point"]
+  .map((kind) => `${kind}_literal`);
 const nearestHeader = nearestOf(
   "import_declaration",
   "package_declaration",
@@ -39,20 +35,24 @@ const nearestBlock = nearestOf(
   "program",
 );
 
-function valueOf(expression: Node | undefined): Value {
-  const node = unwrapped(expression);
-  if (!node) return UNKNOWN;
-  const { type, text } = node;
-  if (type in CONSTANTS) return CONSTANTS[type] ?? null;
-  if (type === "string_literal" || type === "character_literal") {
-    return unescape(text.startsWith('"""') ? dedent(text.slice(3, -3)) : text.slice(1, -1));
-  }
-  if (type === "unary_expression") return signed(text[0], suffixedNumber(node.field("operand"), true));
-  return suffixedNumber(node, true);
+function stringOf({ text }: Node): Value {
+  return unescape(text.startsWith('"""') ? dedent(text.slice(3, -3)) : text.slice(1, -1));
 }
 
+const valueOf = valueReader({
+  literals: {
+    true: true,
+    false: false,
+    null_literal: null,
+    ...each("string_literal character_literal", stringOf),
+    ...each(NUMBERS, ({ text }: Node) => suffixedNumber(text, true)),
+    ...each("array_creation_expression lambda_expression", COMPOUND),
+  },
+  unary: "unary_expression",
+});
+
 function argumentsOf(call: Node | undefined): Arguments {
-  return { positional: call?.field("arguments")?.children.map(valueOf) ?? [], named: new Map() };
+  return positional(call?.field("arguments")?.children.map(valueOf) ?? []);
 }
 
 /** A call's node also names its method. As a value it is unknown, unless the method is a factory. */
@@ -79,18 +79,14 @@ function nameOf(node: Node): Expression | undefined {
     name,
     space,
     unbound,
-    skipsStars: unbound?.members.length === 0 || (!isTypeName(name) && !hasStaticStar(node)),
+    skipsStars: unbound?.members.length === 0 || (!isTypeName(name) && !hasStaticStar(node.root)),
   };
 }
 
-const staticStars = new WeakMap<Node, boolean>();
-
 /** Only a static star import brings fields into reach, such as `out` from `System`. */
-function hasStaticStar({ root }: Node): boolean {
-  const isStaticStar = (node: Node) => node.type === "import_declaration" && /\bstatic\b.*\*/s.test(node.text);
-  if (!staticStars.has(root)) staticStars.set(root, root.children.some(isStaticStar));
-  return staticStars.get(root) === true;
-}
+const hasStaticStar = memoized((root: Node) =>
+  root.children.some((node) => node.type === "import_declaration" && /\bstatic\b.*\*/s.test(node.text))
+);
 
 function expression(node: Node): Expression | undefined {
   switch (node.type) {
@@ -127,10 +123,6 @@ function pathOf(header: Node): string[] {
   return parts.sort((a, b) => a.start - b.start).map((part) => part.text);
 }
 
-function readImport(node: Node): Import[] {
-  return importOf(node, pathOf(node));
-}
-
 function bindHeader(node: Node): Binding[] {
   const path = pathOf(node);
   const isStar = node.type === "package_declaration" || node.child("asterisk");
@@ -162,7 +154,7 @@ export const java: Adapter = {
     ...each("import_declaration package_declaration", bindHeader),
     ...each(
       "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration",
-      (node) => own(node.field("name"), node.parent, "type", "value"),
+      (node: Node) => own(node.field("name"), node.parent, "type", "value"),
     ),
     method_declaration: (node) => own(node.field("name"), node.parent, "method"),
     variable_declarator: bindDeclarator,
@@ -173,7 +165,7 @@ export const java: Adapter = {
     enhanced_for_statement: (node) => variable(node.field("name"), node.field("body"), node.field("type")),
     instanceof_expression: (node) => localVariable(node.field("name"), nearestBlock(node), node.field("right")),
   },
-  imports: { import_declaration: readImport },
+  imports: { import_declaration: (node) => importOf(node, pathOf(node)) },
   functions: new Set(["method_declaration", "constructor_declaration", "lambda_expression"]),
   expression,
   call,

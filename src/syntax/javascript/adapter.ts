@@ -3,17 +3,20 @@ import {
   type Adapter,
   type Arguments,
   type Call,
+  dottedName,
   type Expression,
+  globalName,
   imported,
   type Meaning,
   member,
   opaque,
+  positional,
   same,
+  UNKNOWN_ARGUMENTS,
 } from "../adapter.ts";
 import { plainName } from "../literals.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
+import { bareModule, beside, foldersAbove, joinPath } from "../module_paths.ts";
 import type { Node } from "../node.ts";
-import { bareModule } from "../words.ts";
 import { declarations, FUNCTIONS, readImports } from "./bindings.ts";
 import { repair } from "./repair.ts";
 import { nameIn, readArguments, unwrap, valueOf, wrapped } from "./values.ts";
@@ -21,7 +24,6 @@ import { nameIn, readArguments, unwrap, valueOf, wrapped } from "./values.ts";
 /** Functions whose result stands for their argument. */
 const FORWARDERS = /^(promisify|__importDefault|__importStar|_interopRequire(Default|Wildcard))$/;
 const LOADERS = new Set(["require", "module.require", "require.main.require", "process.getBuiltinModule"]);
-const UNKNOWN_ARGUMENTS: Arguments = { positional: [], named: new Map(), morePositional: true, moreNamed: true };
 
 function loaded(module: string | undefined): Meaning | undefined {
   return module === undefined ? undefined : imported(bareModule(module));
@@ -96,7 +98,8 @@ function expression(node: Node): Expression | undefined {
 
 function spread(list: Node | undefined): Arguments {
   const array = unwrap(list);
-  return !array ? readArguments([]) : array.type === "array" ? readArguments(array.children) : UNKNOWN_ARGUMENTS;
+  if (!array) return positional([]);
+  return array.type === "array" ? readArguments(array.children) : UNKNOWN_ARGUMENTS;
 }
 
 /** `f.call(...)`, `f.apply(...)`, `Reflect.apply(f, ...)` and `Reflect.construct(f, ...)`. */
@@ -129,15 +132,15 @@ function call(callee: Node): Call | undefined {
   return TYPED_TEMPLATE.test(callee.source) ? { arguments: () => UNKNOWN_ARGUMENTS } : indirectCall(callee, holder);
 }
 
-function returns({ origin, module, members }: Meaning, args: Arguments, node: Node): Meaning | undefined {
-  const name = [module, ...members].filter(Boolean).join(".");
-  if (origin === "local") return undefined;
-  if (name === "module.createRequire") return { origin: "global", module: "", members: ["require"] };
+function returns(callee: Meaning, args: Arguments, node: Node): Meaning | undefined {
+  const name = dottedName(callee);
+  if (callee.origin === "local") return undefined;
+  if (name === "module.createRequire") return globalName(["require"]);
   return LOADERS.has(name) ? loaded(plainName(args.positional[0], node.text)) : undefined;
 }
 
 function locate(module: string, path: string): string[] {
-  if (/^\.\.?(\/|$)/.test(module)) return [joinPath(...foldersOf(path), module)];
+  if (/^\.\.?(\/|$)/.test(module)) return [beside(path, module)];
   // By convention an alias stands for the root of the importing file's package, or for its `src`.
   const aliased = /^(?:[@~#]\/|#|(?=src\/))(.*)/.exec(module)?.[1];
   if (aliased === undefined) return [];

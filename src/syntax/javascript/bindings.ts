@@ -1,7 +1,8 @@
 // Every way in which JavaScript and TypeScript bind a name.
-import type { Adapter, Binding, Import } from "../adapter.ts";
-import { nearest, nearestOf, type Node, reachable } from "../node.ts";
-import { bareModule } from "../words.ts";
+import { reachable } from "../../system/collections.ts";
+import { type Adapter, type Binding, each, type Import } from "../adapter.ts";
+import { bareModule } from "../module_paths.ts";
+import { nearest, nearestOf, type Node } from "../node.ts";
 import { keyOf, nameIn } from "./values.ts";
 
 const FUNCTION_DECLARATIONS = ["function_declaration", "generator_function_declaration"];
@@ -48,12 +49,11 @@ function partsOf({ node, members }: Part): Part[] {
 }
 
 function bindPattern(pattern: Node | undefined, place: Omit<Binding, "name">, value?: Node): Binding[] {
-  if (
-    pattern?.type === "array_pattern" && value?.type === "array" && !/\.\.\.|[[,]\s*,/.test(pattern.text + value.text)
-  ) {
-    return pattern.children.flatMap((child, index) => bindParts(child, place, value.children[index]));
-  }
-  return bindParts(pattern, place, value);
+  // Elements pair up only where neither side has a spread or a hole.
+  const isParallel = pattern?.type === "array_pattern" && value?.type === "array" &&
+    !/\.\.\.|[[,]\s*,/.test(pattern.text + value.text);
+  if (!isParallel) return bindParts(pattern, place, value);
+  return pattern.children.flatMap((child, index) => bindParts(child, place, value.children[index]));
 }
 
 function bindParts(pattern: Node | undefined, place: Omit<Binding, "name">, value?: Node): Binding[] {
@@ -150,9 +150,9 @@ export function readImports(statement: Node): Import[] {
   const module = moduleOf(statement);
   if (module === undefined) return [];
   const { start, end } = statement;
-  const members = specifiers(statement).map(membersOf);
-  const isWhole = members.length === 0 || statement.child("import_clause")?.child("identifier");
-  return [...isWhole ? [[]] : [], ...members].map((each) => ({ module, members: each, start, end }));
+  const listed = specifiers(statement).map(membersOf);
+  const isWhole = listed.length === 0 || statement.child("import_clause")?.child("identifier");
+  return [...isWhole ? [[]] : [], ...listed].map((members) => ({ module, members, start, end }));
 }
 
 export const declarations: Adapter["declarations"] = {
@@ -171,10 +171,6 @@ export const declarations: Adapter["declarations"] = {
   abstract_class_declaration: hoisted,
   enum_declaration: hoisted,
   internal_module: hoisted,
-  ...Object.fromEntries(
-    FUNCTION_DECLARATIONS.map((type) => [type, (node: Node) => [...hoisted(node), ...parameters(node)]]),
-  ),
-  ...Object.fromEntries(
-    FUNCTION_VALUES.map((type) => [type, (node: Node) => [...named(node, node), ...parameters(node)]]),
-  ),
+  ...each(FUNCTION_DECLARATIONS, (node: Node) => [...hoisted(node), ...parameters(node)]),
+  ...each(FUNCTION_VALUES, (node: Node) => [...named(node, node), ...parameters(node)]),
 };

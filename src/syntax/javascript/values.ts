@@ -1,10 +1,8 @@
 // JavaScript's arguments and literals.
-import { type Arguments, byPosition, COMPOUND, UNKNOWN, type Value } from "../adapter.ts";
-import { numberValue, plainName, signed, unescape } from "../literals.ts";
+import { type Arguments, byPosition, COMPOUND, each, UNKNOWN, type Value } from "../adapter.ts";
+import { numberValue, plainName, unescape, valueReader } from "../literals.ts";
 import type { Node } from "../node.ts";
 
-const CONSTANTS: Record<string, Value> = { true: true, false: false, null: null, undefined: null };
-const COMPOUNDS = new Set(["object", "array", "regex", "arrow_function", "function_expression", "class"]);
 const WRAPPERS = new Set(["parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"]);
 
 /** What parentheses or a cast hold. */
@@ -17,20 +15,29 @@ export function unwrap(node: Node | undefined): Node | undefined {
   return node;
 }
 
-function numberOf(node: Node | undefined): Value {
-  return node?.type === "number" ? numberValue(node.text.replace(/n$/, ""), true) : UNKNOWN;
+function stringOf(node: Node): Value {
+  return node.child("template_substitution") ? UNKNOWN : unescape(node.text.slice(1, -1));
 }
+
+const literalOf = valueReader({
+  literals: {
+    true: true,
+    false: false,
+    null: null,
+    undefined: null,
+    number: ({ text }) => numberValue(text.replace(/n$/, ""), true),
+    ...each("string template_string", stringOf),
+    ...each("object array regex arrow_function function_expression class", COMPOUND),
+  },
+  unary: "unary_expression",
+  unwrap,
+});
 
 export function valueOf(expression: Node | undefined): Value {
   const node = unwrap(expression);
-  if (!node) return UNKNOWN;
-  if (node.type in CONSTANTS) return CONSTANTS[node.type] ?? null;
-  if (node.type === "string" || (node.type === "template_string" && !node.child("template_substitution"))) {
-    return unescape(node.text.slice(1, -1));
-  }
-  if (node.type !== "unary_expression") return COMPOUNDS.has(node.type) ? COMPOUND : numberOf(node);
-  const operand = numberOf(unwrap(node.field("argument")));
-  return node.text[0] === "!" && operand !== UNKNOWN ? !operand : signed(node.text[0], operand);
+  // Minified code writes `!0` for `true`.
+  const negated = node?.type === "unary_expression" && node.text[0] === "!" && literalOf(node.field("argument"));
+  return typeof negated === "number" ? !negated : literalOf(node);
 }
 
 /** A string that names a module or a member. */

@@ -1,66 +1,18 @@
-import {
-  type Adapter,
-  type Arguments,
-  type Binding,
-  type Call,
-  COMPOUND,
-  type Expression,
-  member,
-  same,
-  UNKNOWN,
-  type Value,
-} from "../adapter.ts";
-import { afterPrevious, each, importOf, localVariable, own, suffixedNumber, unwrapped, variable } from "../declared.ts";
+import { type Adapter, type Binding, type Call, each, type Expression, member, positional, same } from "../adapter.ts";
+import { afterPrevious, importOf, localVariable, own, variable } from "../declared.ts";
 import { defaultImports, FACTORY, isTypeName, locate, LOOK_AHEAD, unboundName } from "../jvm.ts";
-import { signed, unescape } from "../literals.ts";
 import type { Node } from "../node.ts";
 import { repair } from "./repair.ts";
+import { argumentsOf, isFirstIn, plain, valueOf } from "./values.ts";
 
 const DEFAULT_PACKAGES = [
   "java.lang",
   "kotlin",
   ..."annotation collections comparisons io jvm ranges sequences text".split(" ").map((name) => `kotlin.${name}`),
 ];
-const CONSTANTS = new Map<string, Value>([["true", true], ["false", false], ["null", null]]);
 /** An identifier directly below one of these is being declared or imported. */
 const DECLARING =
   /^(import|qualified_identifier|variable_declaration|(class_|type_)?parameter|(class|object|function)_declaration|enum_entry|type_alias|catch_block)$/;
-
-function plain(node: Node): string {
-  return node.text.replaceAll("`", "");
-}
-
-function valueOf(expression: Node | undefined): Value {
-  const node = unwrapped(expression);
-  if (!node) return UNKNOWN;
-  const { type, text } = node;
-  if (CONSTANTS.has(text)) return CONSTANTS.get(text) ?? null;
-  if (type === "annotated_lambda" || type === "lambda_literal") return COMPOUND;
-  if (type === "multiline_string_literal") return /\$[{\p{L}_]/u.test(text) ? UNKNOWN : text.slice(3, -3);
-  if (type === "string_literal" || type === "character_literal") {
-    return /\$[{\p{L}_]/u.test(text.replace(/\\./g, "")) ? UNKNOWN : unescape(text.slice(1, -1));
-  }
-  return type === "unary_expression" ? signed(text[0], suffixedNumber(node.field("argument"))) : suffixedNumber(node);
-}
-
-function argumentsOf(call: Node): Arguments {
-  const args: Arguments = { positional: [], named: new Map() };
-  for (const { children: [first, second] } of call.child("value_arguments")?.children ?? []) {
-    if (first && second) args.named.set(plain(first), valueOf(second));
-    else if (first?.type === "spread_expression") args.morePositional = true;
-    else if (!args.morePositional) args.positional.push(valueOf(first));
-  }
-  // In `f(a) { }` the lambda belongs to a second call around the first.
-  const outer = isFirstIn(call, "call_expression") ? call.parent : undefined;
-  if ((call.child("annotated_lambda") ?? outer?.child("annotated_lambda")) && !args.morePositional) {
-    args.positional.push(COMPOUND);
-  }
-  return args;
-}
-
-function isFirstIn(node: Node, type: string): boolean {
-  return node.parent?.type === type && node.parent.children[0] === node;
-}
 
 function isInfixName(node: Node): boolean {
   return node.parent?.type === "infix_expression" && node.parent.children[1] === node;
@@ -135,13 +87,13 @@ function misreadCall(callee: Node): Call | undefined {
   const after = callee.source.slice(callee.end, callee.end + LOOK_AHEAD);
   const length = /^<[\w\s.,?*<>]+>[ \t]*(?=[({])/.exec(after)?.[0].length;
   if (!length || callee.parent?.type !== "binary_expression") return undefined;
-  return { arguments: () => ({ positional: [valueOf(callee.find(callee.end + length))], named: new Map() }) };
+  return { arguments: () => positional([valueOf(callee.find(callee.end + length))]) };
 }
 
 function call(callee: Node): Call | undefined {
   const { parent } = callee;
   if (!parent) return undefined;
-  if (isInfixName(callee)) return { arguments: () => ({ positional: [valueOf(callee.next)], named: new Map() }) };
+  if (isInfixName(callee)) return { arguments: () => positional([valueOf(callee.next)]) };
   const isCalled = isFirstIn(callee, "call_expression") ||
     (isFirstIn(callee, "constructor_invocation") && !decorator(callee));
   return isCalled ? { arguments: () => argumentsOf(parent) } : misreadCall(callee);
@@ -155,8 +107,8 @@ function bindHeader(node: Node): Binding[] {
   const path = pathOf(node);
   const alias = node.child("identifier");
   const isStar = node.type === "package_header" || /\.\s*\*\s*;?\s*$/.test(node.text);
-  const name = isStar ? "*" : alias ? plain(alias) : path.at(-1) ?? "";
-  return [{ name, scope: node.root, at: 0, module: path.join(".") }];
+  const name = alias ? plain(alias) : path.at(-1) ?? "";
+  return [{ name: isStar ? "*" : name, scope: node.root, at: 0, module: path.join(".") }];
 }
 
 function typeOf(node: Node | undefined): Node | undefined {
@@ -186,7 +138,10 @@ function bindLoose(node: Node): Binding[] {
 export const kotlin: Adapter = {
   declarations: {
     ...each("import package_header", bindHeader),
-    ...each("class_declaration object_declaration", (node) => own(node.field("name"), node.parent, "type", "value")),
+    ...each(
+      "class_declaration object_declaration",
+      (node: Node) => own(node.field("name"), node.parent, "type", "value"),
+    ),
     // An extension is called on a receiver, and hides nothing.
     function_declaration: (node) =>
       node.source[(node.field("name")?.start ?? 0) - 1] === "." ? [] : own(node.field("name"), node.parent, "value"),

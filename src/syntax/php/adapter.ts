@@ -1,8 +1,18 @@
-import { type Adapter, type Call, type Expression, type Meaning, member, opaque, same } from "../adapter.ts";
-import { afterPrevious, pathRoot } from "../declared.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
+import {
+  type Adapter,
+  type Call,
+  type Expression,
+  globalName,
+  implied,
+  type Meaning,
+  member,
+  opaque,
+  same,
+} from "../adapter.ts";
+import { afterPrevious } from "../declared.ts";
+import { beside, foldersAbove, joinPath, segments } from "../module_paths.ts";
 import type { Node } from "../node.ts";
-import { lowerAscii, segments } from "../words.ts";
+import { lowerAscii } from "../words.ts";
 import { declarations, FUNCTIONS, imports, lower, namespaceAt } from "./bindings.ts";
 import { argumentsOf, operandsOf } from "./values.ts";
 
@@ -25,7 +35,7 @@ function global(name: string, unbound?: Meaning): Expression {
 }
 
 function inNamespace(node: Node): Meaning {
-  return pathRoot([namespaceAt(node), lower(node)].filter(Boolean).join("."));
+  return implied([namespaceAt(node), lower(node)].filter(Boolean).join("."));
 }
 
 function className(node: Node): Expression {
@@ -40,7 +50,7 @@ function pathPart(node: Node, path: Node): Expression | undefined {
   if (prefix && node.parent === path) return undefined;
   if (node.previous) return afterPrevious(node, name);
   if (path.type === "relative_name") return global(name, inNamespace(node));
-  return path.text.startsWith("\\") ? global(name, pathRoot(name)) : className(node);
+  return path.text.startsWith("\\") ? global(name, implied(name)) : className(node);
 }
 
 function isBareExit(node: Node): boolean {
@@ -108,16 +118,16 @@ function call(callee: Node): Call | undefined {
   if (CONSTRUCTS.has(callee.type) || isBareExit(callee)) return { arguments: () => operandsOf(callee) };
   const isCallee = callee.isField("function_call_expression", "function") ||
     (callee.parent?.type === "object_creation_expression" && !callee.previous);
-  const holder = METHOD_CALL.test(callee.type) ? callee : isCallee ? callee.parent : undefined;
+  if (!isCallee && !METHOD_CALL.test(callee.type)) return undefined;
+  const holder = METHOD_CALL.test(callee.type) ? callee : callee.parent;
   return holder && !isReference(holder) ? { arguments: () => argumentsOf(holder.child("arguments")) } : undefined;
 }
 
 /** An included file lies beside this one or at the root. `App\` is `app/` or `src/`, by Composer's conventions. */
 function locate(module: string, file: string): string[] {
   const path = lowerAscii(file);
-  const beside = joinPath(...foldersOf(path), module);
-  if (module.startsWith(".")) return [beside];
-  if (module.includes("/")) return [beside, joinPath(module)];
+  if (module.startsWith(".")) return [beside(path, module)];
+  if (module.includes("/")) return [beside(path, module), joinPath(module)];
   const [first, ...rest] = segments(module);
   if (first !== "app") return [segments(module).join("/")];
   const roots = foldersAbove(path).filter((folder) => !/(^|\/)(app|src)(\/|$)/.test(folder));
@@ -132,7 +142,6 @@ export const php: Adapter = {
   call,
   decorator: (name) => name.parent?.type === "attribute" && !name.previous ? name.parent : undefined,
   // A full name is a global: `\exec`, or `PDO` after `use PDO`.
-  synonyms: ({ origin, module, members }) =>
-    origin === "import" ? [{ origin: "global", module: "", members: [...segments(module), ...members] }] : [],
+  synonyms: ({ origin, module, members }) => origin === "import" ? [globalName([...segments(module), ...members])] : [],
   locate,
 };

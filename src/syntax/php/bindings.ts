@@ -1,15 +1,18 @@
 // What PHP's `use`, `include` and declarations bind. Names are in lower case, since PHP ignores their case.
-import type { Adapter, Binding, Import } from "../adapter.ts";
-import { each, importOf, unwrapped } from "../declared.ts";
+import { memoized } from "../../system/collections.ts";
+import { type Adapter, type Binding, each, type Import } from "../adapter.ts";
+import { importOf } from "../declared.ts";
+import { withoutParentheses } from "../literals.ts";
+import { segments } from "../module_paths.ts";
 import { nearestOf, type Node } from "../node.ts";
-import { lowerAscii, segments } from "../words.ts";
+import { lowerAscii } from "../words.ts";
 import { valueOf } from "./values.ts";
 
 export const FUNCTIONS = ["function_definition", "method_declaration", "anonymous_function", "arrow_function"];
 const nearestFunction = nearestOf(...FUNCTIONS, "program");
 const nearestBlock = nearestOf("compound_statement", "colon_block", "case_statement", "program");
 const nearestNamespace = nearestOf("namespace_definition");
-const namespaces = new WeakMap<Node, Node[]>();
+const namespacesIn = memoized((root: Node) => root.children.filter(({ type }) => type === "namespace_definition"));
 
 export function lower(node: Node | undefined): string {
   return lowerAscii(node?.text ?? "");
@@ -17,9 +20,8 @@ export function lower(node: Node | undefined): string {
 
 /** The namespace in force at a node; empty for the global one. */
 export function namespaceAt(node: Node): string {
-  const { root } = node;
-  if (!namespaces.has(root)) namespaces.set(root, root.children.filter(({ type }) => type === "namespace_definition"));
-  return segments(lower(namespaces.get(root)?.findLast(({ start }) => start <= node.start)?.field("name"))).join(".");
+  const namespace = namespacesIn(node.root).findLast(({ start }) => start <= node.start);
+  return segments(lower(namespace?.field("name"))).join(".");
 }
 
 function useOf(clause: Node): Node | undefined {
@@ -80,18 +82,18 @@ export const declarations: Adapter["declarations"] = {
   function_definition: (node) => bindOwn(node, "function"),
   ...each(
     "class_declaration interface_declaration trait_declaration enum_declaration",
-    (node) => bindOwn(node, "type"),
+    (node: Node) => bindOwn(node, "type"),
   ),
   ...each(
     "simple_parameter property_promotion_parameter",
-    (node) => node.field("type") ? bindVariable(node, node.field("name"), node.field("type")) : [],
+    (node: Node) => node.field("type") ? bindVariable(node, node.field("name"), node.field("type")) : [],
   ),
   assignment_expression: bindAssignment,
 };
 
 /** A literal path, alone or after `__DIR__`. */
 function readInclude(node: Node): Import[] {
-  const target = unwrapped(node.children[0]);
+  const target = withoutParentheses(node.children[0]);
   const isBeside = target?.type === "binary_expression" &&
     /^(__dir__|dirname\(__file__\))$/.test(lower(target.field("left")));
   const path = valueOf(isBeside ? target.field("right") : target);

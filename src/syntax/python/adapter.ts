@@ -2,17 +2,20 @@ import {
   type Adapter,
   type Arguments,
   type Call,
+  dottedName,
+  each,
   type Expression,
   imported,
   type Meaning,
   member,
   same,
+  UNKNOWN_ARGUMENTS,
 } from "../adapter.ts";
 import { blank, plainName } from "../literals.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
+import { beside, foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
 import { nearestOf, type Node } from "../node.ts";
 import { COMPREHENSIONS, declarations, readImports } from "./bindings.ts";
-import { readArguments, valueOf } from "./values.ts";
+import { nameIn, readArguments } from "./values.ts";
 
 const nearestImport = nearestOf("import_statement", "import_from_statement");
 
@@ -22,7 +25,7 @@ function isMisreadTypeCall(node: Node): boolean {
 }
 
 function keyed(object: Node | undefined, key: Node | undefined): Expression | undefined {
-  const name = key && plainName(valueOf(key), key.text);
+  const name = nameIn(key);
   return name ? member(object, key, name) : undefined;
 }
 
@@ -37,8 +40,7 @@ function callExpression(node: Node): Expression | undefined {
 function subscriptExpression(node: Node): Expression | undefined {
   const [object, key] = [node.field("value"), node.field("subscript")];
   if (object?.type === "identifier" && object.text === "__builtins__") return keyed(object, key);
-  const module = object?.type === "attribute" && object.text === "sys.modules" && key &&
-    plainName(valueOf(key), key.text);
+  const module = object?.type === "attribute" && object.text === "sys.modules" && nameIn(key);
   return module ? { kind: "known", meaning: imported(module) } : undefined;
 }
 
@@ -79,15 +81,13 @@ function expression(node: Node): Expression | undefined {
 
 function call(callee: Node): Call | undefined {
   if (callee.isField("call", "function")) return { arguments: () => readArguments(callee.parent?.field("arguments")) };
-  if (callee.type !== "print_statement" && callee.type !== "exec_statement" && !isMisreadTypeCall(callee)) {
-    return undefined;
-  }
-  return { arguments: () => ({ positional: [], named: new Map(), morePositional: true, moreNamed: true }) };
+  const isStatement = callee.type === "print_statement" || callee.type === "exec_statement";
+  return isStatement || isMisreadTypeCall(callee) ? { arguments: () => UNKNOWN_ARGUMENTS } : undefined;
 }
 
 function returns(callee: Meaning, args: Arguments, node: Node): Meaning | undefined {
   const name = plainName(args.positional[0] ?? args.named.get("name"), node.text);
-  const loader = [callee.module, ...callee.members].filter(Boolean).join(".");
+  const loader = dottedName(callee);
   if (!name || callee.origin === "local") return undefined;
   if (loader === "importlib.import_module") {
     const anchor = plainName(args.positional[1] ?? args.named.get("package"), node.text);
@@ -106,7 +106,7 @@ function locate(module: string, path: string): string[] {
   const dots = /^\.*/.exec(module)?.[0].length ?? 0;
   const parts = module.slice(dots).split(".");
   const folders = foldersOf(path);
-  if (dots > 0) return [joinPath(...folders, "../".repeat(dots - 1), ...parts)];
+  if (dots > 0) return [beside(path, "../".repeat(dots - 1), ...parts)];
   // An import starts at the workspace, at a source folder, or beside the importing file's own top package.
   const roots = foldersAbove(path).filter((root, depth) =>
     /(^$|(^|\/)(src|lib)$)/.test(root) || folders[depth] === parts[0]
@@ -142,7 +142,7 @@ function repair(text: string): string {
 
 export const python: Adapter = {
   declarations,
-  imports: { import_statement: readImports, import_from_statement: readImports, future_import_statement: readImports },
+  imports: each("import_statement import_from_statement future_import_statement", readImports),
   functions: new Set(["function_definition", "lambda", ...COMPREHENSIONS]),
   expression,
   call,

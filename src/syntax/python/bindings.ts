@@ -1,6 +1,7 @@
 // Every way in which Python binds a name.
-import type { Adapter, Binding, Import } from "../adapter.ts";
-import { nearest, nearestOf, type Node, reachable } from "../node.ts";
+import { reachable } from "../../system/collections.ts";
+import { type Adapter, type Binding, each, type Import } from "../adapter.ts";
+import { nearest, nearestOf, type Node } from "../node.ts";
 
 export const COMPREHENSIONS = [
   "list_comprehension",
@@ -17,11 +18,16 @@ const nearestScope = nearest((node) =>
 );
 const nearestBlock = nearestOf("block", "module");
 
+/** A module's names are looked up as it runs, and a class's are not seen from its methods. */
+function reachIn({ parent }: Node): Binding["reach"] {
+  if (!parent) return "runtime";
+  return parent.type === "class_definition" ? "direct" : "scope";
+}
+
 /** A name that `construct` binds in the scope around it. */
 function bind(name: string, construct: Node, value: Partial<Binding> = {}): Binding {
   const scope = nearestScope(construct) ?? construct.root;
-  const reach = !scope.parent ? "runtime" : scope.parent.type === "class_definition" ? "direct" : "scope";
-  return { name, scope, reach, at: construct.end, block: nearestBlock(construct), ...value };
+  return { name, scope, reach: reachIn(scope), at: construct.end, block: nearestBlock(construct), ...value };
 }
 
 /** The names in an assignment's target, each with its own part of the value where that can be told. */
@@ -148,5 +154,5 @@ export const declarations: Adapter["declarations"] = {
   },
   global_statement: redirected("global"),
   nonlocal_statement: redirected("outer"),
-  ...Object.fromEntries(COMPREHENSIONS.map((type) => [type, comprehension])),
+  ...each(COMPREHENSIONS, comprehension),
 };

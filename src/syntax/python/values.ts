@@ -1,10 +1,8 @@
 // Python's arguments and literals.
-import { type Arguments, byPosition, COMPOUND, UNKNOWN, type Value } from "../adapter.ts";
-import { numberValue, signed, unescape } from "../literals.ts";
+import { type Arguments, byPosition, COMPOUND, each, UNKNOWN, type Value } from "../adapter.ts";
+import { numberValue, plainName, unescape, valueReader } from "../literals.ts";
 import type { Node } from "../node.ts";
-
-const CONSTANTS: Record<string, Value> = { true: true, false: false, none: null };
-const COMPOUNDS = /^(list|tuple|set|dictionary|lambda|ellipsis|generator_expression|\w+_comprehension)$/;
+import { COMPREHENSIONS } from "./bindings.ts";
 
 function stringValue(node: Node): Value {
   const [open, close] = [node.child("string_start"), node.child("string_end")];
@@ -14,24 +12,27 @@ function stringValue(node: Node): Value {
   return /r/i.test(open.text) ? body : unescape(body, true);
 }
 
-function withoutParentheses(node: Node | undefined): Node | undefined {
-  while (node?.type === "parenthesized_expression") node = node.children[0];
-  return node;
-}
-
-function numberOf(node: Node | undefined): Value {
-  return node?.type === "integer" || node?.type === "float" ? numberValue(node.text) : UNKNOWN;
-}
-
-export function valueOf(expression: Node | undefined): Value {
-  const node = withoutParentheses(expression);
-  if (!node) return UNKNOWN;
-  if (node.type in CONSTANTS) return CONSTANTS[node.type] ?? null;
-  if (node.type === "string") return stringValue(node);
-  if (node.type === "unary_operator") return signed(node.text[0], numberOf(withoutParentheses(node.field("argument"))));
-  if (node.type !== "concatenated_string") return COMPOUNDS.test(node.type) ? COMPOUND : numberOf(node);
+function concatenation(node: Node): Value {
   const parts = node.children.map(stringValue);
   return parts.includes(UNKNOWN) ? UNKNOWN : parts.join("");
+}
+
+export const valueOf = valueReader({
+  literals: {
+    true: true,
+    false: false,
+    none: null,
+    string: stringValue,
+    concatenated_string: concatenation,
+    ...each("integer float", ({ text }: Node) => numberValue(text)),
+    ...each(["list", "tuple", "set", "dictionary", "lambda", "ellipsis", ...COMPREHENSIONS], COMPOUND),
+  },
+  unary: "unary_operator",
+});
+
+/** A string that names a module or a member. */
+export function nameIn(node: Node | undefined): string | undefined {
+  return node && plainName(valueOf(node), node.text);
 }
 
 function addNamed(args: Arguments, name: string, value: Node | undefined): void {
@@ -41,13 +42,14 @@ function addNamed(args: Arguments, name: string, value: Node | undefined): void 
 
 /** `**{"shell": True}` is as good as a keyword. */
 function addMapping(args: Arguments, mapping: Node | undefined): void {
-  if (mapping?.type !== "dictionary") args.moreNamed = true;
-  else {
-    for (const pair of mapping.children) {
-      const key = valueOf(pair.field("key"));
-      if (typeof key === "string") addNamed(args, key, pair.field("value"));
-      else args.moreNamed = true;
-    }
+  if (mapping?.type !== "dictionary") {
+    args.moreNamed = true;
+    return;
+  }
+  for (const pair of mapping.children) {
+    const key = valueOf(pair.field("key"));
+    if (typeof key === "string") addNamed(args, key, pair.field("value"));
+    else args.moreNamed = true;
   }
 }
 

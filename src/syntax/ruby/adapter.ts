@@ -2,15 +2,16 @@ import {
   type Adapter,
   type Call,
   type Expression,
+  globalName,
+  implied,
   type Import,
-  imported,
   type Meaning,
   member,
   opaque,
   same,
 } from "../adapter.ts";
-import { foldersAbove, foldersOf, joinPath } from "../module_paths.ts";
-import type { Node } from "../node.ts";
+import { beside, foldersAbove, joinPath } from "../module_paths.ts";
+import { type Node, outermost } from "../node.ts";
 import { CONSTANT, declarations, isVariable, METHOD, VARIABLE } from "./bindings.ts";
 import { readArguments, valueOf } from "./values.ts";
 
@@ -21,19 +22,18 @@ const withoutBang = (name: string) => name.replace(/!$/, "");
 const argumentsOf = (call: Node | undefined) => call?.field("arguments")?.children ?? [];
 
 function methodName(name: string): Expression {
-  const unbound: Meaning = { origin: "global", module: "", members: [withoutBang(name)] };
+  const unbound = globalName([withoutBang(name)]);
   return { kind: "name", name: withoutBang(name), space: METHOD, unbound };
 }
 
 /** A constant needs no `require` in the file that uses it, so it counts as imported. */
 function constantName(name: string, from?: Node): Expression {
-  return { kind: "name", name, from, space: CONSTANT, unbound: { ...imported(name), implicit: true } };
+  return { kind: "name", name, from, space: CONSTANT, unbound: implied(name) };
 }
 
 /** A name that is defined, or only asked about. */
 function isMention(node: Node): boolean {
-  let whole = node;
-  while (/^(scope_resolution|parenthesized_statements)$/.test(whole.parent?.type ?? "")) whole = whole.parent ?? whole;
+  const whole = outermost(node, /^(scope_resolution|parenthesized_statements)$/);
   const { parent } = whole;
   if (!parent) return false;
   if (parent.type === "unary") return parent.source.startsWith("defined?", parent.start);
@@ -137,12 +137,12 @@ function readImports(node: Node): Import[] {
 /** A constant that nothing in the file defines is a global too. */
 function synonyms({ origin, module, members }: Meaning): Meaning[] {
   const isConstant = origin === "import" && /^[A-Z]\w*$/.test(module);
-  return isConstant ? [{ origin: "global", module: "", members: [module, ...members] }] : [];
+  return isConstant ? [globalName([module, ...members])] : [];
 }
 
 /** The load path is not at hand: each `lib` above the file is tried. */
 function locate(module: string, path: string): string[] {
-  if (module.startsWith(".")) return [joinPath(...foldersOf(path), module)];
+  if (module.startsWith(".")) return [beside(path, module)];
   return foldersAbove(path).map((root) => joinPath(root, "lib", module));
 }
 

@@ -1,7 +1,7 @@
 // How Ruby binds names. A bare word is a call unless a variable of that name has been assigned before it.
+import { append, memoized, reachable } from "../../system/collections.ts";
 import type { Adapter, Binding } from "../adapter.ts";
-import { nearestOf, type Node, reachable } from "../node.ts";
-import { append } from "../words.ts";
+import { nearestOf, type Node } from "../node.ts";
 
 export const VARIABLE = "variable";
 export const METHOD = "method";
@@ -19,7 +19,7 @@ const nearestScope = nearestOf(...GATES, "block", "do_block", "lambda");
 const TARGET_LISTS =
   /^(\w+_parameters|destructured_\w+|left_assignment_list|rest_assignment|exception_variable|(array|find)_pattern)$/;
 
-export const isConstant = (node: Node | undefined): node is Node =>
+const isConstant = (node: Node | undefined): node is Node =>
   node?.type === "constant" || node?.type === "scope_resolution";
 
 function isTarget(name: Node): boolean {
@@ -45,19 +45,15 @@ function variable(name: Node): Binding[] {
   return [{ name: name.text, ...place, reach: "after", spaces: [VARIABLE], value: assignedTo(name) }];
 }
 
-const variablesByGate = new WeakMap<Node, Map<string, Binding[]>>();
-
-function variablesIn(gate: Node): Map<string, Binding[]> {
+const variablesIn = memoized((gate: Node) => {
   const byName = new Map<string, Binding[]>();
   const nodes = reachable(gate.children, (node) => GATES.includes(node.type) ? [] : node.children);
   for (const binding of nodes.flatMap(variable)) append(byName, binding.name, binding);
   return byName;
-}
+});
 
 export function isVariable(name: Node): boolean {
-  const gate = nearestGate(name) ?? name.root;
-  const variables = variablesByGate.get(gate) ?? variablesIn(gate);
-  variablesByGate.set(gate, variables);
+  const variables = variablesIn(nearestGate(name) ?? name.root);
   return variables.get(name.text)?.some(({ scope, at }) => at <= name.start && scope?.holds(name.start)) ?? false;
 }
 

@@ -1,10 +1,7 @@
 // Ruby's literals and argument lists. A symbol equals the string of its name.
-import { type Arguments, COMPOUND, UNKNOWN, type Value } from "../adapter.ts";
-import { numberValue, signed, unescape } from "../literals.ts";
+import { type Arguments, COMPOUND, each, UNKNOWN, type Value } from "../adapter.ts";
+import { numberValue, unescape, valueReader } from "../literals.ts";
 import type { Node } from "../node.ts";
-
-const CONSTANTS = new Map<string, Value>([["true", true], ["false", false], ["nil", null]]);
-const COMPOUNDS = /^(array|string_array|symbol_array|hash|lambda|regex|range)$/;
 
 function stringOf(node: Node): Value {
   if (node.child("interpolation")) return UNKNOWN;
@@ -12,30 +9,26 @@ function stringOf(node: Node): Value {
   return /^(:?'|%[qs])/.test(node.text) ? body.replace(/\\([\\'])/g, "$1") : unescape(body);
 }
 
-export function valueOf(expression: Node | undefined): Value {
+function unwrap(expression: Node | undefined): Node | undefined {
   let node = expression;
   while (node?.type === "parenthesized_statements" && node.children.length === 1) node = node.children[0];
-  switch (node?.type) {
-    case undefined:
-      return UNKNOWN;
-    case "string":
-    case "delimited_symbol":
-      return stringOf(node);
-    case "simple_symbol":
-      return node.text.slice(1);
-    case "hash_key_symbol":
-      return node.text;
-    case "integer":
-    case "float":
-      return numberValue(node.text, true);
-    case "unary":
-      return signed(node.text[0], numberValue(node.field("operand")?.text ?? "?", true));
-    default:
-      if (!node) return UNKNOWN;
-      if (CONSTANTS.has(node.type)) return CONSTANTS.get(node.type) ?? null;
-      return COMPOUNDS.test(node.type) ? COMPOUND : UNKNOWN;
-  }
+  return node;
 }
+
+export const valueOf = valueReader({
+  literals: {
+    true: true,
+    false: false,
+    nil: null,
+    simple_symbol: ({ text }) => text.slice(1),
+    hash_key_symbol: ({ text }) => text,
+    ...each("string delimited_symbol", stringOf),
+    ...each("integer float", ({ text }: Node) => numberValue(text, true)),
+    ...each("array string_array symbol_array hash lambda regex range", COMPOUND),
+  },
+  unary: "unary",
+  unwrap,
+});
 
 export function readArguments(nodes: Node[]): Arguments {
   const byKey = new Map<string, Node>();

@@ -1,4 +1,5 @@
-import { type Adapter, type Call, type Expression, imported, member, same } from "../adapter.ts";
+import { memoized } from "../../system/collections.ts";
+import { type Adapter, type Call, type Expression, implied, member, same } from "../adapter.ts";
 import { blank } from "../literals.ts";
 import { nearestOf, type Node } from "../node.ts";
 import { declarations, readExternCrate, readUses, useRoot } from "./bindings.ts";
@@ -19,7 +20,7 @@ const nearestUse = nearestOf("use_declaration", "extern_crate_declaration");
 /** `qualifier::name`, or `::name` with no qualifier. */
 function pathStep(qualifier: Node | undefined, token: Node): Expression {
   const name = withoutRaw(token.text);
-  if (!qualifier) return { kind: "known", meaning: { ...imported(name), implicit: true } };
+  if (!qualifier) return { kind: "known", meaning: implied(name) };
   const written = qualifier.source.slice(Math.max(qualifier.start, qualifier.end - LONGEST_QUALIFIER), qualifier.end);
   if (MODULE_KEYWORDS.test(written)) return inModule(written.replace("$", "").split("::"), name, token);
   return { kind: "member", object: qualifier, name, token, isMethod: TYPE_NAME.test(written) };
@@ -40,8 +41,8 @@ function nameExpression(node: Node): Expression | undefined {
   if (isToken(node)) return tokenExpression(node);
   const [name, holder] = [withoutRaw(node.text), node.parent?.type ?? ""];
   if (PATHS.has(holder)) return node.parent?.field("path") === node ? pathRoot(name) : undefined;
-  const isMacro = holder === "macro_invocation" || holder === "attribute";
-  return { kind: "name", name, space: isMacro ? "macro" : node.type === "type_identifier" ? "type" : "value" };
+  if (holder === "macro_invocation" || holder === "attribute") return { kind: "name", name, space: "macro" };
+  return { kind: "name", name, space: node.type === "type_identifier" ? "type" : "value" };
 }
 
 function expression(node: Node): Expression | undefined {
@@ -84,17 +85,10 @@ function call(callee: Node): Call | undefined {
   return tokens && { isMacro: tokens.isMacro, arguments: () => readTokenArguments(tokens.tree) };
 }
 
-/** An inline module sees nothing around it, unless it says `use super::*`. */
-function isolates(scope: Node): boolean {
-  if (!isModuleBody(scope)) return false;
-  let isClosed = closedModules.get(scope);
-  isClosed ??= !scope.children.filter((child) => child.type === "use_declaration").flatMap(usesIn)
-    .some(({ name, path }) => name === "*" && path.every((part) => part.name === "super"));
-  closedModules.set(scope, isClosed);
-  return isClosed;
-}
-
-const closedModules = new WeakMap<Node, boolean>();
+const usesAllOfSuper = memoized((module: Node) =>
+  module.children.filter((child) => child.type === "use_declaration").flatMap(usesIn)
+    .some(({ name, path }) => name === "*" && path.every((part) => part.name === "super"))
+);
 
 function repair(text: string): string {
   return text
@@ -115,7 +109,8 @@ export const rust: Adapter = {
     if (name.parent?.type === "attribute") return name.previous ? undefined : name.parent.parent;
     return isToken(name) && namesAttribute(name) ? name : undefined;
   },
-  isolates,
+  // An inline module sees nothing around it, unless it says `use super::*`.
+  isolates: (scope) => isModuleBody(scope) && !usesAllOfSuper(scope),
   synonyms,
   locate,
   // Among a macro's tokens these names would be keywords, which have no node.

@@ -1,7 +1,8 @@
 // Every way in which Rust binds a name. Types and modules, values, and macros each have a namespace.
+import { reachable } from "../../system/collections.ts";
 import { type Adapter, type Binding, type Expression, type Import, imported } from "../adapter.ts";
-import { nearest, nearestOf, type Node, reachable } from "../node.ts";
-import { inModule, isModuleBody, pathRoot } from "./modules.ts";
+import { nearest, nearestOf, type Node } from "../node.ts";
+import { inModule, isModuleBody } from "./modules.ts";
 import { gapBefore } from "./tokens.ts";
 import { type Use, usesIn, withoutRaw } from "./use_tree.ts";
 
@@ -69,6 +70,10 @@ function typeParameters(node: Node): Binding[] {
   return names.map((name) => ({ name: name.text, scope: node, at: 0, spaces: TYPE }));
 }
 
+function bindFunction(node: Node): Binding[] {
+  return [...item(VALUE)(node), ...locals(node.field("parameters"), node.field("body")), ...typeParameters(node)];
+}
+
 const useRoots = new WeakMap<Node, Expression>();
 
 /** The expression of a name that starts a `use` path, once that declaration has been read. */
@@ -76,19 +81,21 @@ export function useRoot(node: Node): Expression | undefined {
   return useRoots.get(node);
 }
 
+/** What the first names of a `use` path stand for: any `self`, `super` or `crate`, and the name after them. */
+function startOf(keywords: string[], name: string | undefined, place: Node): Expression {
+  if (keywords.length > 0 || name === undefined) return inModule(keywords, name, place);
+  return { kind: "name", name, space: "type", unbound: imported(name) };
+}
+
 /** A `use` path is an alias of its first name, or of the first one after `self`, `super` or `crate`. */
 function target({ path, isAbsolute }: Use, place: Node): Pick<Binding, "value" | "members"> {
   const names = path.map((part) => part.name);
   const ordinary = names.findIndex((name) => !/^(self|super|crate)$/.test(name));
-  const index = ordinary < 0 ? path.length - 1 : ordinary;
-  const [value, first = ""] = [place.find(path[index]?.start ?? place.start), names[index]];
-  const root: Expression = isAbsolute
-    ? { kind: "known", meaning: imported(first) }
-    : ordinary === 0
-    ? pathRoot(first)
-    : inModule(names.slice(0, ordinary < 0 ? undefined : index), names[ordinary], place);
-  useRoots.set(value, root.kind === "name" && ordinary === 0 ? { ...root, unbound: imported(first) } : root);
-  return { value, members: names.slice(index + 1) };
+  const keywords = ordinary < 0 ? names : names.slice(0, ordinary);
+  const [name, ...members] = names.slice(keywords.length);
+  const value = place.find((path[keywords.length] ?? path.at(-1) ?? place).start);
+  useRoots.set(value, isAbsolute ? { kind: "known", meaning: imported(name ?? "") } : startOf(keywords, name, place));
+  return { value, members };
 }
 
 function useBindings(node: Node): Binding[] {
@@ -118,9 +125,8 @@ function tokenBindings(tree: Node): Binding[] {
     const gap = gapBefore(token);
     if (gap.includes("|")) inParameters = /(^[([{]|[,=>]|move)\s*\|[\s&]*$/.test(gap);
     const isLet = /\blet$/.test(token.previous?.type === "mutable_specifier" ? gapBefore(token.previous) : gap);
-    if (token.type !== "identifier" || !(isLet || /\b(for|fn)$/.test(gap) || (inParameters && !gap.endsWith(":")))) {
-      continue;
-    }
+    const isBound = isLet || /\b(for|fn)$/.test(gap) || (inParameters && !gap.endsWith(":"));
+    if (token.type !== "identifier" || !isBound) continue;
     const statementEnd = isLet ? tree.source.indexOf(";", token.end) : -1;
     bindings.push(...locals(token, tree, { at: Math.max(statementEnd, token.end) }));
   }
@@ -154,9 +160,7 @@ export const declarations: Adapter["declarations"] = {
   match_arm: (node) => locals(node.field("pattern"), node),
   for_expression: (node) => locals(node.field("pattern"), node.field("body")),
   closure_expression: (node) => locals(node.field("parameters"), node.field("body")),
-  function_item: (
-    node,
-  ) => [...item(VALUE)(node), ...locals(node.field("parameters"), node.field("body")), ...typeParameters(node)],
+  function_item: bindFunction,
   function_signature_item: item(VALUE),
   const_item: item(VALUE, "value"),
   static_item: item(VALUE, "value"),

@@ -1,5 +1,5 @@
 // Rust's modules: the prelude, `self`, `super` and `crate`, and the files that they stand for.
-import { type Expression, imported, type Meaning } from "../adapter.ts";
+import { type Expression, globalName, implied, imported, type Meaning } from "../adapter.ts";
 import { foldersOf, joinPath } from "../module_paths.ts";
 import { nearest, type Node } from "../node.ts";
 
@@ -20,20 +20,20 @@ export function isModuleBody(node: Node): boolean {
 const nearestModule = nearest((node) => !node.parent || isModuleBody(node));
 
 /** `name` in the module that a path's leading `self`, `super`s or `crate` lead to from `place`. */
-export function inModule(prefix: string[], name: string | undefined, place: Node, space?: string): Expression {
+export function inModule(prefix: string[], name: string | undefined, place: Node): Expression {
   let module = prefix[0] === "crate" ? undefined : nearestModule(place);
   const beyondFile: string[] = prefix[0] === "crate" ? ["crate"] : [];
   for (const _ of prefix.filter((part) => part === "super")) {
     module = nearestModule(module?.parent);
     if (!module) beyondFile.push("super");
   }
-  const unbound = { ...imported(beyondFile.join("::") || "self", name ? [name] : []), implicit: true };
-  return module && name ? { kind: "name", name, space, from: module, unbound } : { kind: "known", meaning: unbound };
+  const unbound = implied(beyondFile.join("::") || "self", name ? [name] : []);
+  return module && name ? { kind: "name", name, from: module, unbound } : { kind: "known", meaning: unbound };
 }
 
 /** The first name of a longer path. Unless something binds it, it is a crate or a type of the prelude. */
 export function pathRoot(name: string): Expression {
-  const unbound = /^[a-z_]/.test(name) ? { ...imported(name), implicit: true } : undefined;
+  const unbound = /^[a-z_]/.test(name) ? implied(name) : undefined;
   return { kind: "name", name, space: "type", unbound };
 }
 
@@ -52,13 +52,13 @@ export function locate(module: string, path: string): string[] {
 export function synonyms({ origin, module, members }: Meaning, path: string): Meaning[] {
   const [first = "", second = ""] = members;
   const inStandard = (names: readonly string[]) => STANDARD_CRATES.map((crate) => imported(crate, names));
-  const global = (names: readonly string[]): Meaning => ({ origin: "global", module: "", members: names });
   if (origin === "global") {
     return inStandard(Object.hasOwn(PRELUDE, first) ? [PRELUDE[first] ?? "", ...members] : members);
   }
   if (STANDARD_CRATES.includes(module)) {
-    const prelude = members.length === 1 ? [members] : PRELUDE[second] === first ? [members.slice(1)] : [];
-    return [...inStandard(members), ...prelude.map(global)];
+    // A macro such as `std::dbg!`, or an item of the prelude, also goes by its own name.
+    if (members.length === 1) return [...inStandard(members), globalName(members)];
+    return PRELUDE[second] === first ? [...inStandard(members), globalName(members.slice(1))] : inStandard(members);
   }
   const root = crateRoot(path);
   return (module === "crate" ? [] : locate(module, path)).filter((place) => place.startsWith(root))

@@ -4,12 +4,16 @@ import { nearest, nearestOf, type Node } from "../node.ts";
 /** Only conditions that no ordinary build can meet: not `any(test, unix)`, and not `not(test)`. */
 const TESTS_ONLY = /^#\[cfg\((test|all\(([^()]*,)?test(,.*)?\))\)\]$/;
 
+/** The grammar puts an item's attributes before it, as its siblings. */
+export function attributesOf(item: Node): Node[] {
+  const attributes: Node[] = [];
+  for (let node = item.previous; node?.type === "attribute_item"; node = node.previous) attributes.push(node);
+  return attributes;
+}
+
 function isTestItem(node: Node): boolean {
   if (!/_(item|declaration)$/.test(node.type)) return false;
-  for (let above = node.previous; above?.type === "attribute_item"; above = above.previous) {
-    if (TESTS_ONLY.test(above.text.replace(/"[^"]*"|\s/g, ""))) return true;
-  }
-  return false;
+  return attributesOf(node).some(({ text }) => TESTS_ONLY.test(text.replace(/"[^"]*"|\s/g, "")));
 }
 
 const nearestAttribute = nearestOf("attribute_item");

@@ -3,7 +3,7 @@
 import { nearest, type Node } from "../node.ts";
 
 const WRAPPING_ATTRIBUTES = new Set(["derive", "unsafe", "cfg_attr"]);
-const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
+export const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
 
 export function isToken(node: Node): boolean {
   return node.parent?.type === "token_tree" || node.parent?.type === "token_repetition";
@@ -46,11 +46,8 @@ const nearestAttribute = nearest((node) => node.type === "attribute" || isAttrib
 /** The arguments, if this token is called. */
 export function argumentsAfter(token: Node): { tree: Node; isMacro: boolean } | undefined {
   const gap = gapAfter(token);
-  const tree = /^::\s*</.test(gap)
-    ? acrossTurbofish(token, "next")
-    : gap === "" || gap === "!"
-    ? token.next
-    : undefined;
+  const next = gap === "" || gap === "!" ? token.next : undefined;
+  const tree = /^::\s*</.test(gap) ? acrossTurbofish(token, "next") : next;
   if (tree?.type !== "token_tree" || /\b(fn|struct)$/.test(gapBefore(token))) return undefined;
   if (gap === "!") return { tree, isMacro: true };
   return tree.source[tree.start] === "(" && !nearestAttribute(token) ? { tree, isMacro: false } : undefined;

@@ -1,5 +1,8 @@
 // Reads `use` declarations from their text, so that those among a macro's flat tokens are read as well.
+import { memoized } from "../../system/collections.ts";
+import { blank } from "../literals.ts";
 import type { Node } from "../node.ts";
+import { COMMENTS } from "./tokens.ts";
 
 export interface PathPart {
   name: string;
@@ -62,28 +65,20 @@ function readTree(source: string, start: number, from: number): Use[] {
 }
 
 /** The text between a node's named children, comments blanked, which is where its keywords and punctuation are. */
-export function gapsIn(node: Node): { start: number; text: string }[] {
+function gapsIn(node: Node): { start: number; text: string }[] {
   const edges = [node.start, ...node.children.flatMap((child) => [child.start, child.end]), node.end];
   return Array.from({ length: edges.length / 2 }, (_, index) => {
     const [start = 0, end = 0] = edges.slice(2 * index, 2 * index + 2);
-    return {
-      start,
-      text: node.source.slice(start, end).replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => " ".repeat(comment.length)),
-    };
+    return { start, text: node.source.slice(start, end).replace(COMMENTS, blank) };
   });
 }
 
-const known = new WeakMap<Node, Use[]>();
-
 /** Of a declaration, or directly within a token tree. */
-export function usesIn(node: Node): Use[] {
-  const uses = known.get(node) ??
-    gapsIn(node).flatMap((gap) =>
-      [...gap.text.matchAll(/\buse\b/g)].flatMap(({ index }) => {
-        const keyword = gap.start + index;
-        return readTree(node.source, node.type === "use_declaration" ? node.start : keyword, keyword + "use".length);
-      })
-    );
-  known.set(node, uses);
-  return uses;
-}
+export const usesIn = memoized((node: Node): Use[] =>
+  gapsIn(node).flatMap((gap) =>
+    [...gap.text.matchAll(/\buse\b/g)].flatMap(({ index }) => {
+      const keyword = gap.start + index;
+      return readTree(node.source, node.type === "use_declaration" ? node.start : keyword, keyword + "use".length);
+    })
+  )
+);

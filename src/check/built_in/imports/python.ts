@@ -1,4 +1,4 @@
-import { append } from "../../../syntax/words.ts";
+import { append } from "../../../system/collections.ts";
 import { isRecord } from "../../../system/json.ts";
 import { folderOf, stemOf } from "../repository/kinds.ts";
 import type { Ecosystem } from "./ecosystem.ts";

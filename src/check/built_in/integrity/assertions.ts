@@ -1,6 +1,7 @@
 // Finds the tests that cannot fail, short of a crash.
-import { countUpTo, type Node } from "../../../syntax/node.ts";
+import type { Node } from "../../../syntax/node.ts";
 import { SourceFile } from "../../../syntax/source_file.ts";
+import { countUpTo } from "../../../system/collections.ts";
 import type { Hit } from "../../hit.ts";
 import { descendants, type TestNode } from "./dialect.ts";
 import { type Suite, suiteOf } from "./suite.ts";

@@ -1,5 +1,6 @@
 // What the test checks need to know of a language's test frameworks.
-import { type Node, reachable } from "../../../syntax/node.ts";
+import type { Node } from "../../../syntax/node.ts";
+import { reachable } from "../../../system/collections.ts";
 
 export interface TestNode {
   /** Its own name, without those of the groups around it. */

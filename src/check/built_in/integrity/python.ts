@@ -1,5 +1,6 @@
 // pytest and unittest.
 import type { Node } from "../../../syntax/node.ts";
+import { memoized } from "../../../system/collections.ts";
 import { ancestors, calleeOf, type Dialect, namesCheck, type SkipNode, type TestNode } from "./dialect.ts";
 
 const SKIP_NAME = /^(skip|skip_?(if|unless)\w*|xfail|expectedFailure\w*)$/i;
@@ -30,16 +31,15 @@ function testAt(node: Node): TestNode[] {
   }];
 }
 
-const aliases = new WeakMap<Node, Map<string | undefined, string>>();
+const aliasesIn = memoized((root: Node) => {
+  const imported = root.children.filter(({ type }) => type.startsWith("import")).flatMap(({ children }) => children);
+  const aliased = imported.filter(({ type }) => type === "aliased_import");
+  return new Map(aliased.map((node) => [node.field("alias")?.text, nameOf(node)]));
+});
 
 /** Undoes `import … as …` in the first part of a dotted name. */
 function unaliased(name: string, root: Node): string {
-  const known = aliases.get(root) ?? new Map(
-    root.children.filter(({ type }) => type.startsWith("import")).flatMap(({ children }) => children)
-      .filter(({ type }) => type === "aliased_import").map((node) => [node.field("alias")?.text, nameOf(node)]),
-  );
-  aliases.set(root, known);
-  return name.replace(/^\w+/, (first) => known.get(first) ?? first);
+  return name.replace(/^\w+/, (first) => aliasesIn(root).get(first) ?? first);
 }
 
 function markerAt(node: Node): string | undefined {

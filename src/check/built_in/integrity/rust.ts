@@ -1,17 +1,12 @@
 // `#[test]` and the attributes that stand in for it.
 import type { Node } from "../../../syntax/node.ts";
+import { attributesOf } from "../../../syntax/rust/test_code.ts";
 import { ancestors, calleeOf, type Dialect, namesCheck, type SkipNode, type TestNode } from "./dialect.ts";
 
 const TEST_ATTRIBUTE = /^#\[\s*(\w+::)*(test|rstest|test_case|\w+_test)\b/;
 const IGNORE = /^#\[\s*(ignore\b|cfg_attr\s*\([^]*,\s*ignore\b|cfg\s*\(\s*(any\(\)|false)\s*\))/;
 /** Any other macro may expand to an assertion. */
 const HARMLESS_MACRO = /^(e?print(ln)?|format|vec|dbg|write(ln)?|concat|include_\w+|env|cfg|matches|json)$/;
-
-function attributesOf(item: Node): Node[] {
-  const attributes: Node[] = [];
-  for (let node = item.previous; node?.type === "attribute_item"; node = node.previous) attributes.push(node);
-  return attributes;
-}
 
 function testAt(node: Node): TestNode[] {
   const label = node.type === "function_item" ? node.field("name") : undefined;

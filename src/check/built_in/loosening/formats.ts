@@ -1,6 +1,7 @@
 // Reads a configuration file as data, whatever its format. Code is never run.
-import { type Node, reachable } from "../../../syntax/node.ts";
+import type { Node } from "../../../syntax/node.ts";
 import { SourceFile } from "../../../syntax/source_file.ts";
+import { reachable } from "../../../system/collections.ts";
 
 function readIni(text: string): unknown {
   const sections = new Map<string, Map<string, string>>();

@@ -1,0 +1,37 @@
+// Lists, maps and searches that the standard library lacks.
+
+export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
+}
+
+/** How many of the sorted items have a key that is at most `limit`. */
+export function countUpTo<T>(items: readonly T[], limit: number, key: (item: T) => number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const item = items[middle];
+    if (item !== undefined && key(item) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Every item that `expand` leads to, the first ones included, without recursion. */
+export function reachable<T>(first: readonly (T | undefined)[], expand: (item: T) => readonly (T | undefined)[]): T[] {
+  const items = first.filter((item): item is T => item !== undefined);
+  for (const item of items) {
+    for (const next of expand(item)) if (next !== undefined) items.push(next);
+  }
+  return items;
+}
+
+/** Works a value out once for each key, and keeps it for as long as the key lives. */
+export function memoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
