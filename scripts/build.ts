@@ -4,13 +4,17 @@ import grammars from "../wasm/manifest.json" with { type: "json" };
 import { parseSecurityRules } from "../src/rules/parse_tree.ts";
 import { PARSED_SECURITY_RULES } from "../src/rules/security.ts";
 import { listFiles, stat } from "../src/system/files.ts";
-import { dirname, join, relative } from "../src/system/paths.ts";
+import { basename, dirname, join, relative } from "../src/system/paths.ts";
 import { bundle, filesUnder, isBundled, librariesIn } from "./bundle.ts";
 import { compiledEagerly } from "./eager.ts";
+import { type Chunk, linked } from "./links.ts";
 import { copy, DIST, exclusively, ROOT, TOOLS } from "./project.ts";
 
 const STAGING = join(TOOLS, "dist");
-/** Those that a warm hook runs. Of the others, most functions are never called, and are best left uncompiled. */
+/**
+ * Those that a warm hook runs, none of which does anything by being loaded. Of the others, most functions are never
+ * called, and are best left uncompiled.
+ */
 const HOOK_LIBRARIES = ["pathe", "@noble/hashes", "get-east-asian-width", "web-tree-sitter", "unbash"];
 
 function copyAssets(): void {
@@ -25,21 +29,15 @@ function copyAssets(): void {
   Deno.writeTextFileSync(join(STAGING, PARSED_SECURITY_RULES), JSON.stringify(parseSecurityRules().rules));
 }
 
-/**
- * Before it runs anything, Deno reads and analyses every module that a literal `import()` names, however deep.
- * It cannot follow a computed one, so those chunks then cost nothing until they are needed.
- */
-function hideLazyChunks(code: string): string {
-  return code.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
-}
-
 async function writeChunks(): Promise<void> {
   const { outputFiles, metafile } = await bundle(STAGING);
+  const chunks = new Map<string, Chunk>();
   for (const { path, text } of outputFiles) {
-    const chunk = metafile.outputs[relative(ROOT, path)];
-    const isEager = chunk && librariesIn(chunk).every((library) => HOOK_LIBRARIES.includes(library));
-    Deno.writeTextFileSync(path, hideLazyChunks(isEager ? compiledEagerly(text) : text));
+    const libraries = librariesIn(metafile.outputs[relative(ROOT, path)] ?? { inputs: {} });
+    const isHot = libraries.every((library) => HOOK_LIBRARIES.includes(library));
+    chunks.set(basename(path), { code: isHot ? compiledEagerly(text) : text, mayHaveEffects: !isHot });
   }
+  for (const [name, code] of linked(chunks)) Deno.writeTextFileSync(join(STAGING, name), code);
 }
 
 /** Moves files one by one, main.js last, so that an Aegis running from dist/ never finds it half-built. */

@@ -56,6 +56,6 @@ export async function bundle(outdir: string, plugins: esbuild.Plugin[] = []) {
 }
 
 /** The npm packages that a chunk holds code of. */
-export function librariesIn({ inputs }: esbuild.Metafile["outputs"][string]): string[] {
+export function librariesIn({ inputs }: { inputs: object }): string[] {
   return Object.keys(inputs).flatMap((input) => input.match(/.*node_modules\/((?:@[^/]+\/)?[^/]+)/)?.[1] ?? []);
 }

@@ -4,12 +4,18 @@ import type { Metafile, Plugin } from "esbuild";
 import { dirname, join, relative } from "../src/system/paths.ts";
 import { ROOT } from "./project.ts";
 
-/** A group is what these modules import statically, less the groups before it. */
-const GROUP_ROOTS = [
-  ["src/cli/run.ts"],
-  ["src/guard/edits/proposal.ts", "src/guard/edits/judging.ts"],
-  ["src/cli/commands/check.ts"],
-];
+interface Group {
+  /** It holds what these modules import statically, less the groups before it. */
+  roots: string[];
+  /** The group that it is built on. */
+  needs?: Group;
+}
+
+const EVERY_HOOK: Group = { roots: ["src/cli/run.ts", "src/guard/rule_objection.ts", "src/guard/guarded_files.ts"] };
+const ENGINE: Group = { roots: ["src/guard/edits/proposal.ts", "src/guard/edits/judging.ts"], needs: EVERY_HOOK };
+const SHELL_GUARD: Group = { roots: ["src/guard/shell/judge.ts"], needs: EVERY_HOOK };
+const CHECK_COMMAND: Group = { roots: ["src/cli/commands/check.ts"], needs: ENGINE };
+const GROUPS = [EVERY_HOOK, ENGINE, SHELL_GUARD, CHECK_COMMAND];
 
 /** Marks the module that stands in for an entry. */
 export const FRONT = "?front";
@@ -24,16 +30,19 @@ function reachedFrom(roots: string[], { inputs }: Metafile): string[] {
   return [...reached];
 }
 
-/** The roots of the groups that `entry` needs. A later group is built on those before it. */
+function rootsOf(group: Group | undefined): string[] {
+  return group ? [...rootsOf(group.needs), ...group.roots] : [];
+}
+
 function rootsNeededBy(entry: string, graph: Metafile): string[] {
   const reached = new Set(reachedFrom([entry], graph));
   const taken = new Set<string>();
-  const last = GROUP_ROOTS.map((roots) => {
+  const needed = GROUPS.filter(({ roots }) => {
     const members = reachedFrom(roots, graph).filter((module) => !taken.has(module));
     members.forEach((module) => taken.add(module));
     return members.some((module) => reached.has(module));
-  }).lastIndexOf(true);
-  return GROUP_ROOTS.slice(0, last + 1).flat();
+  });
+  return [...new Set(needed.flatMap(rootsOf))];
 }
 
 function frontOf(entry: string, graph: Metafile): string {
