@@ -12,7 +12,10 @@ export const PINNED_VERSION = Deno.readTextFileSync(join(ROOT, ".deno-version"))
 export const OFFLINE_VERSION = "1.41.0";
 
 /** The executable asks for no permission, and holds no config, lock file or remote module. */
-const COMPILE = ["compile", "-A", "--no-prompt", "--no-check", "--no-lock", "--no-remote"];
+const SELF_CONTAINED = ["-A", "--no-prompt", "--no-check", "--no-lock", "--no-remote"];
+/** With this much room for new objects a hook ends before its first garbage collection, which takes 3 ms. */
+const ROOMY_HEAP = "--v8-flags=--min-semi-space-size=8";
+const COMPILE = ["compile", ...SELF_CONTAINED, ROOMY_HEAP];
 
 /** Deno's base executable, `denort`, could not be fetched. */
 export class DownloadError extends UserError {}
