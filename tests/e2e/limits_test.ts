@@ -44,6 +44,9 @@ sandboxTest("a hook denies a call that is too large, and says so when it is too 
   assert.match(await answer(agent.before(`echo ${huge.slice(0, 2 * MIB)}`)), /^deny: .*over 2 MiB/);
   assert.equal(await answer(agent.before(`echo ${huge.slice(0, MIB / 2)}`)), "pass: ");
   assert.match(await answer(agent.before(`${"nice ".repeat(30)}ls`)), /^pass: Aegis did not check .*too deeply/);
+
+  await box.commit({ ".aegis/config.json": '{"v": 1, "observe": true}' });
+  assert.match(await answer(agent.before(`echo ${huge.slice(0, 2 * MIB)}`)), /^pass: Aegis did not check .*2 MiB/);
 });
 
 sandboxTest("the MCP server refuses a message that is too long, and answers the next", async (box) => {
