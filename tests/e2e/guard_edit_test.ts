@@ -26,6 +26,15 @@ sandboxTest("an edit is denied for what it introduces, in the light of the whole
   assert.equal((await agent.edit("app.py", "not in the file", "eval(c)")).verdict, "deny");
 });
 
+sandboxTest("a write through a link to no file is judged as the file that it would create", async (box) => {
+  await box.commit(NO_EVAL);
+  Deno.symlinkSync("new.py", box.path("first.txt"));
+  Deno.symlinkSync("first.txt", box.path("second.txt"));
+  const { verdict, text } = await new Agent(box).write("second.txt", "eval(x)\n");
+  assert.equal(verdict, "deny");
+  assert.match(text, /^new\.py:1:1 error no-eval/m);
+});
+
 sandboxTest("neither a link nor the agent's folder hides a file from its rules", async (box) => {
   const agent = await briefed(box, { "app.py": "x = 1\n" });
   Deno.symlinkSync("app.py", box.path("notes.txt"));

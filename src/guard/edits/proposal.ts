@@ -1,7 +1,7 @@
 // Applies an agent's edits in memory.
 import type { Edit, Replacement } from "../../hosts/event.ts";
-import { readText, realPath, stat } from "../../system/files.ts";
-import { resolve } from "../../system/paths.ts";
+import { lstat, readText, realPath, stat } from "../../system/files.ts";
+import { dirname, resolve } from "../../system/paths.ts";
 import { applyHunks, type FilePatch, parsePatch, plainPunctuation, seekLines } from "./patch.ts";
 
 /** One file's text before and after, with LF line ends. A side is undefined where the file is absent. */
@@ -33,6 +33,12 @@ function replaced(text: string, replacement: Replacement): string | undefined {
   return line < 0 ? undefined : lines.toSpliced(line, wanted.length, next.replace(/\n$/, "")).join("\n");
 }
 
+/** Where a write to `path` lands. A link to a file that does not exist yet creates that file. */
+function destinationOf(path: string): string {
+  const real = realPath(path);
+  return lstat(real)?.isSymlink ? destinationOf(resolve(dirname(real), Deno.readLinkSync(real))) : real;
+}
+
 class Overlay {
   readonly proposals = new Map<string, Proposal>();
 
@@ -40,7 +46,7 @@ class Overlay {
 
   /** The proposal for a path so far: later edits see the earlier ones. */
   open(name: string): Proposal {
-    const path = realPath(resolve(this.cwd, name));
+    const path = destinationOf(resolve(this.cwd, name));
     const known = this.proposals.get(path);
     if (known) return known;
     const text = stat(path)?.isFile ? withLf(readText(path) ?? "") : undefined;
@@ -66,7 +72,7 @@ class Overlay {
     if (patch.kind !== "update") return this.write(patch.path, patch.kind === "add" ? patch.content : undefined);
     const pieces = patch.hunks.map((hunk) => ({ old: hunk.old.join("\n"), new: hunk.new.join("\n") }));
     const source = this.change(patch.path, (text) => applyHunks(text, patch.hunks), pieces);
-    const path = patch.moveTo && realPath(resolve(this.cwd, patch.moveTo));
+    const path = patch.moveTo && destinationOf(resolve(this.cwd, patch.moveTo));
     if (!path || path === source.path) return;
     this.proposals.delete(source.path);
     this.proposals.set(path, { ...source, path, movedFrom: source.path });
