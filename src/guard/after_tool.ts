@@ -4,7 +4,7 @@ import { pathsOf } from "../check/change.ts";
 import type { Action, Decision, HostEvent, Wire } from "../hosts/event.ts";
 import { loadRuleSet } from "../rules/load.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { realPath, stat } from "../system/files.ts";
+import { realPath } from "../system/files.ts";
 import { dirname, resolve } from "../system/paths.ts";
 import { pathInWorkspace, type Workspace, workspaceAround } from "../workspace/workspace.ts";
 import { standingsFrom } from "./bounds/presence.ts";
@@ -14,6 +14,7 @@ import { objectionsFrom, objectionsText, paragraphs, strongest } from "./objecti
 import type { OwnWork } from "./own_work.ts";
 import { requiresRuns } from "./rule_objection.ts";
 import { Session } from "./session.ts";
+import type { ShellAction } from "./shell/judge.ts";
 import { WorkRecord } from "./work_record.ts";
 
 /** When a session's first hook is the one after a command, the command's own start is unknown. */
@@ -23,13 +24,22 @@ const MAX_READ_FILES = 20;
 const READERS =
   /(?:^|[;&|(\n])\s*(?:cat|sed|head|tail|nl|bat|less|more|awk|type|get-content|gc)\s+((?:'[^']*'|"[^"]*"|[^;&|)\n'"])*)/gi;
 
+/** A word of a command may be anything: too long for a name, or a place that the user may not enter. */
+function isFile(path: string): boolean {
+  try {
+    return Deno.statSync(path).isFile;
+  } catch {
+    return false;
+  }
+}
+
 /** Some hosts read files only through the shell. A guess is enough here: the edit's own hook misses nothing. */
 function filesPrintedBy(command: string, cwd: string): string[] {
   const words = [...command.slice(0, 4000).matchAll(READERS)].flatMap(([, rest]) =>
     rest?.match(/'[^']*'|"[^"]*"|[^\s'"]+/g) ?? []
   );
-  const isFile = (word: string) => /^[^-][^\n\0]{0,200}$/.test(word) && stat(resolve(cwd, word))?.isFile;
-  return words.map((word) => word.replace(/^['"]|['"]$/g, "")).slice(0, MAX_READ_FILES).filter(isFile);
+  return words.map((word) => word.replace(/^['"]|['"]$/g, "")).slice(0, MAX_READ_FILES)
+    .filter((word) => !word.startsWith("-") && isFile(resolve(cwd, word)));
 }
 
 /** A host that takes no context before an edit gets the advisory rules after it. */
@@ -53,15 +63,22 @@ async function commandReport(record: WorkRecord, ruleSet: RuleSet, { fresh }: Ow
   return paragraphs(lead, objectionsText(objections));
 }
 
-async function afterCommand(session: Session, command: Extract<Action, { kind: "shell" }>, cwd: string) {
+interface Aftermath {
+  ruleSet: RuleSet;
+  /** The files that a command changed, and what the agent must hear of them. */
+  changed: string[];
+  report?: string;
+}
+
+async function afterCommand(session: Session, command: ShellAction, cwd: string, read: string[]): Promise<Aftermath> {
   const { workspace } = session;
   const record = new WorkRecord(session);
   const work = (await import("./own_work.ts")).lookAtWork(record, session.isNew ? UNSEEN_COMMAND_MS : 0);
-  const ruleSet = await loadRuleSet(workspace, { paths: pathsOf({ files: work.fresh }) });
+  const ruleSet = await loadRuleSet(workspace, { paths: [...read, ...pathsOf({ files: work.fresh })] });
   if (command.exitCode !== undefined && requiresRuns(ruleSet)) {
     await (await import("./runs/witness.ts")).witnessCommand(command, { cwd, workspace, ruleSet });
   }
-  return { report: await commandReport(record, ruleSet, work), changed: work.fresh.map(({ path }) => path) };
+  return { ruleSet, report: await commandReport(record, ruleSet, work), changed: work.fresh.map(({ path }) => path) };
 }
 
 /** A mandate learns of a read or a failure wherever it happens. `changed` is absolute. */
@@ -93,9 +110,11 @@ export async function afterTool(event: HostEvent, wire: Wire, home: Workspace): 
     return { verdict: "pass", ...await tellMandates(await standingsFrom(event, home), event, { wire, named }) };
   }
   const session = new Session(workspace, event);
-  const { report, changed = [] } = action?.kind === "shell" ? await afterCommand(session, action, cwd) : {};
-  const paths = [...named.flatMap((path) => pathInWorkspace(workspace, path, cwd) ?? []), ...changed];
-  const ruleSet = await loadRuleSet(workspace, { paths });
+  const inside = named.flatMap((path) => pathInWorkspace(workspace, path, cwd) ?? []);
+  const { ruleSet, changed, report }: Aftermath = action?.kind === "shell"
+    ? await afterCommand(session, action, cwd, inside)
+    : { ruleSet: await loadRuleSet(workspace, { paths: inside }), changed: [] };
+  const paths = [...inside, ...changed];
   creditScans(session, ruleSet);
   const standings = await standingsFrom(event, home, { workspace, ruleSet });
   const bounds = await tellMandates(standings, event, {

@@ -19,6 +19,10 @@ sandboxTest("what a command wrote is reported once, also when the command failed
   box.write({ "app.py": "eval(x)\n", "new/b.py": "eval(y)\n", "old.py": "y = 2\neval(old)\n" });
   assert.deepEqual(errors(await agent.after("make", "PostToolUseFailure")), ["app.py:1", "new/b.py:1"]);
   assert.deepEqual(await agent.after(), SILENT);
+
+  box.write({ "app.py": "eval(z)\n" });
+  const nameTooLong = "漢".repeat(100);
+  assert.deepEqual(errors(await agent.after(`cat ${nameTooLong}`)), ["app.py:1"]);
 });
 
 sandboxTest("a stop continues twice at most, and a fix ends that", async (box) => {
