@@ -1,7 +1,7 @@
 // From a file's content, wherever it is, to its text.
 import { readBlobs } from "../git/blobs.ts";
 import { lstat } from "../system/files.ts";
-import { decodeText, looksBinary } from "../system/text.ts";
+import { decodeText, looksBinary, SNIFFED_BYTES } from "../system/text.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Version } from "./change.ts";
 import { MAX_TEXT_BYTES } from "./predicate.ts";
@@ -9,17 +9,21 @@ import { MAX_TEXT_BYTES } from "./predicate.ts";
 /** A blob over the limit comes with its start only. One that git does not have comes with no `size`. */
 export type Content = { file: string } | { text: string } | { size?: number; bytes?: Uint8Array };
 
-/** Enough to tell text from binary, and to see a shebang. */
-const START_BYTES = 8000;
-
 function readStart(path: string): Uint8Array {
   const file = Deno.openSync(path);
   try {
-    const bytes = new Uint8Array(START_BYTES);
+    const bytes = new Uint8Array(SNIFFED_BYTES);
     return bytes.subarray(0, file.readSync(bytes) ?? 0);
   } finally {
     file.close();
   }
+}
+
+/** Plain UTF-8, as nearly all source is, needs no buffer in between. */
+function readWhole(path: string): string {
+  const text = Deno.readTextFileSync(path);
+  const isPlain = !text.startsWith("\ufeff") && !text.includes("\ufffd") && !text.slice(0, 4).includes("\0");
+  return isPlain ? text : decodeText(Deno.readFileSync(path));
 }
 
 /**
@@ -32,8 +36,8 @@ export function readContent(content: Content): { size: number; text: string } | 
     const info = lstat(content.file);
     if (!info && content.file.includes("\ufffd")) throw new Error("its name is not UTF-8");
     if (!info?.isFile) return undefined;
-    const bytes = info.size > MAX_TEXT_BYTES ? readStart(content.file) : Deno.readFileSync(content.file);
-    return { size: info.size, text: decodeText(bytes) };
+    const text = info.size > MAX_TEXT_BYTES ? decodeText(readStart(content.file)) : readWhole(content.file);
+    return { size: info.size, text };
   }
   if (content.size === undefined || !content.bytes) throw new Error("git does not have its content");
   // A copy, since a decoder refuses shared memory.

@@ -61,7 +61,7 @@ export async function occurrencesOf(
   const screen = await screenOf(file.text);
   const shownLines = screen.text === file.text ? lines : new Lines(screen.text);
   const comments = await readAllowComments(file, lines, screen.text);
-  const fingerprintOf = fingerprinter(file.path, lines);
+  const fingerprintOf = fingerprinter(file.path, lines, hits.map(({ hit }) => shownLines.positionAt(hit.start).line));
   const marking = { text: file.text, lines, budget: CONSTRUCT_BUDGET };
   return hits.map(({ slot, probe, hit }) => {
     const { start: _start, end: _end, construct: _construct, waivedFor, ...told } = probe.key === "secrets"

@@ -17,8 +17,9 @@ export function problemFinding({ severity, check, path, line, message, help }: P
 }
 
 export function unknownChecks(ruleSet: RuleSet): Problem[] {
-  const ids = [...builtInIds(ruleSet), ...GUARD_IDS];
-  return Object.keys(ruleSet.config.checks).filter((id) => !ids.includes(id)).map((id) => {
+  const named = Object.keys(ruleSet.config.checks);
+  const ids = named.length > 0 ? [...builtInIds(ruleSet), ...GUARD_IDS] : [];
+  return named.filter((id) => !ids.includes(id)).map((id) => {
     const meant = nearest(id, ids);
     const help = meant ? `Did you mean "${meant}"?` : "Remove it. A rule of your own sets its own `severity`.";
     return {

@@ -28,8 +28,10 @@ export function builtInIds(ruleSet: RuleSet): string[] {
   return [SECURITY_GROUP, ...ruleSet.security.map(({ id }) => id), ...coded];
 }
 
+const DECLARATIONS = new Map(BUILT_INS.map((builtIn) => [builtIn.id, builtIn]));
+
 function declarationOf({ key }: Probe): BuiltIn | undefined {
-  return BUILT_INS.find(({ id }) => id === key);
+  return DECLARATIONS.get(key);
 }
 
 /** The id that names a built-in probe together with its like. */

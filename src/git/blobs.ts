@@ -1,4 +1,5 @@
 // Reads any number of blobs through one `git cat-file --batch`.
+import { SNIFFED_BYTES } from "../system/text.ts";
 import type { Repository } from "./repository.ts";
 import { gitCommand, gitFailure } from "./run.ts";
 
@@ -11,7 +12,6 @@ export interface Blob {
 }
 
 const LINE_FEED = 10;
-const START_BYTES = 8000;
 
 class ByteReader {
   private chunk: Uint8Array = new Uint8Array();
@@ -57,7 +57,7 @@ async function nextBlob(output: ByteReader, maxBytes: number): Promise<Blob | un
   if (header === undefined) return undefined;
   const size = Number(/^\w+ \w+ (\d+)$/.exec(header)?.[1]);
   if (Number.isNaN(size)) return {};
-  const bytes = new Uint8Array(size <= maxBytes ? size : Math.min(size, START_BYTES));
+  const bytes = new Uint8Array(size <= maxBytes ? size : Math.min(size, SNIFFED_BYTES));
   // A line feed follows the content.
   if (!await output.take(bytes.length, bytes) || !await output.take(size - bytes.length + 1)) return undefined;
   return size <= maxBytes ? { size, bytes } : { size, start: bytes };

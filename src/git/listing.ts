@@ -27,17 +27,19 @@ function splitRow(row: string, prefix: string): [fields: string[], path: string]
   return [row.slice(0, tab).split(" "), row.slice(tab + 1 + prefix.length)];
 }
 
-export function treeEntries(repository: Repository, commit: string, prefix: string): Entry[] {
-  return records(git(repository, ["ls-tree", "-r", "-z", commit, ...literalPathspecs(prefix)])).map((row) => {
+/** `holding` keeps only paths with that text, and spares a large repository the parsing of the rest. */
+export function treeEntries(repository: Repository, commit: string, prefix: string, holding = ""): Entry[] {
+  const rows = records(git(repository, ["ls-tree", "-r", "-z", commit, ...literalPathspecs(prefix)]));
+  return rows.filter((row) => row.includes(holding)).map((row) => {
     const [[mode = "", , oid = ""], path] = splitRow(row, prefix);
     return { path, mode, oid };
   });
 }
 
 /** One entry a path, although a conflict has up to three. */
-export function indexEntries(repository: Repository, prefix: string): IndexEntry[] {
+export function indexEntries(repository: Repository, prefix: string, holding = ""): IndexEntry[] {
   const rows = records(git(repository, ["ls-files", "--stage", "-t", "-z", ...literalPathspecs(prefix)]));
-  return rows.map((row) => {
+  return rows.filter((row) => row.includes(holding)).map((row) => {
     const [[tag, mode = "", oid = ""], path] = splitRow(row, prefix);
     return { path, mode, oid, isSparse: tag === "S" };
   }).filter((entry, index, entries) => entry.path !== entries[index - 1]?.path);

@@ -18,6 +18,9 @@ const KINDS: [pattern: RegExp, kind: string][] = [
   [/\/(\.pi(\/agent)?\/extensions|\.?opencode\/plugins)\/aegis\.[jt]s$/i, "the agent's hooks"],
 ];
 
+/** Every one of `KINDS` has this. It spares an ordinary edit the compiling of them all. */
+const MAY_BE_GUARDED = /\/(\.|lefthook|opencode)/i;
+
 /** Hosts whose settings these variables move. */
 const HOST_FOLDERS = { CLAUDE_CONFIG_DIR: ".claude", CODEX_HOME: ".codex", COPILOT_HOME: ".copilot" };
 
@@ -33,5 +36,6 @@ export function guardedFileKind(path: string, { repository }: Workspace): string
     const inside = folder && below(realPath(folder), path);
     return inside ? `/${usual}/${inside}` : [];
   });
-  return KINDS.find(([pattern]) => [path, ...spellings].some((spelling) => pattern.test(spelling)))?.[1];
+  const suspects = [path, ...spellings].filter((spelling) => MAY_BE_GUARDED.test(spelling));
+  return KINDS.find(([pattern]) => suspects.some((spelling) => pattern.test(spelling)))?.[1];
 }

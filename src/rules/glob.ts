@@ -99,9 +99,14 @@ function wholeMatcher(parts: GlobPart[]): Matcher {
 }
 
 const PLAIN_FOLDERS = /^\w[\w./-]*\//;
+const ONLY_EXTENSIONS = /^(?:\*\*\/)?\*\.(?:(\w+)|\{(\w+(?:,\w+)+)\})$/;
 
-/** Most rules are about other folders than those of one edit, and their globs need not even be parsed. */
+/** Most globs only name extensions, or are about other folders than those of one edit, and need not even be parsed. */
 function compileWhenNeeded(glob: string): Matcher {
+  if (glob === "**") return () => true;
+  const [, one, several] = ONLY_EXTENSIONS.exec(glob) ?? [];
+  const endings = (one ?? several)?.split(",").map((extension) => `.${extension}`);
+  if (endings) return (path) => endings.some((ending) => path.endsWith(ending));
   const folders = PLAIN_FOLDERS.exec(glob)?.[0];
   if (!folders) return compile(glob);
   let matcher: Matcher | undefined;

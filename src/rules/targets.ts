@@ -21,6 +21,7 @@ const NAMES_TESTS = /(?<![a-z])((unit|conf)?tests?(?![a-z-])|spec[.*,}/])/;
 const NAMES_CAPITAL_TESTS = /Tests?([.*,}/]|$)/;
 
 export function isTestPath(path: string): boolean {
+  if (!/test|spec/i.test(path)) return false; // spares a hook the compiling of the rest
   return TEST_FOLDER.test(path) || TEST_FILE.test(path.slice(path.lastIndexOf("/") + 1)) ||
     CONVENTIONS.some((convention) => convention.test(path));
 }

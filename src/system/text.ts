@@ -2,7 +2,8 @@
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const LOSSY_UTF8 = new TextDecoder();
-const SNIFFED_BYTES = 8000;
+/** Enough of a file's start to tell text from binary, and to see a shebang. */
+export const SNIFFED_BYTES = 8000;
 
 function utf16Encoding(bytes: Uint8Array): "utf-16le" | "utf-16be" | undefined {
   const [a, b, c, d] = bytes;
@@ -44,7 +45,8 @@ export class Lines {
   private readonly starts = [0];
 
   constructor(private readonly text: string) {
-    for (const end of text.matchAll(/\r\n?|\n/g)) this.starts.push(end.index + end[0].length);
+    const lineEnd = /\r\n?|\n/g;
+    while (lineEnd.test(text)) this.starts.push(lineEnd.lastIndex);
   }
 
   get count(): number {
