@@ -56,8 +56,11 @@ function grandfathered(findings: Finding[], entries: BaselineEntry[]): Set<Findi
   return covered;
 }
 
-function faultFinding({ message, hint }: UserError, severity: "error" | "warning"): Finding {
-  return problemFinding({ severity, check: "config", path: BASELINE_PATH, message, help: hint });
+function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {
+  const fault = [next, reviewed].find((one) => one instanceof UserError);
+  if (!fault) return [];
+  const severity = fault === next ? "error" : "warning";
+  return [problemFinding({ severity, check: "config", path: BASELINE_PATH, message: fault.message, help: fault.hint })];
 }
 
 /** A change may not leave the baseline unreadable. One that already is covers nothing, and blocks no repair. */
@@ -69,11 +72,7 @@ export async function applyBaseline(
   const edited = change.files.find(({ path }) => path === BASELINE_PATH)?.source;
   const next = edited && await readBaseline(change.workspace, edited);
   const reviewed = source && await readBaseline(change.workspace, source);
-  const faults = next instanceof UserError
-    ? [faultFinding(next, "error")]
-    : reviewed instanceof UserError
-    ? [faultFinding(reviewed, "warning")]
-    : [];
+  const faults = faultsIn({ next, reviewed });
   if (!Array.isArray(reviewed)) return { findings: [...findings, ...faults] };
 
   const candidates = findings.filter(({ baselineRule }) => baselineRule);

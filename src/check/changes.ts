@@ -1,6 +1,13 @@
 // The ways to make a Change.
 import { commitDifferences, type Difference, stagedDifferences, uncommittedDifferences } from "../git/differences.ts";
-import { type Entry, indexEntries, isRegularFile, literalPathspecs, visibleFiles } from "../git/listing.ts";
+import {
+  type Entry,
+  indexEntries,
+  type IndexEntry,
+  isRegularFile,
+  literalPathspecs,
+  visibleFiles,
+} from "../git/listing.ts";
 import { mergeBase, mergeHeads, requireCommit, resolveCommit } from "../git/refs.ts";
 import type { CommitRange } from "../git/log.ts";
 import type { Repository } from "../git/repository.ts";
@@ -165,27 +172,22 @@ export function namedFiles(workspace: Workspace, paths: string[]): Change {
   const barren = paths.filter((_, index) =>
     expanded[index]?.every((path) => stat(`${workspace.root}/${path}`)?.isDirectory)
   );
-  const remark = barren.length === 0
-    ? undefined
-    : `Nothing in ${
-      barren.map((path) => path || ".").join(", ")
-    } was checked. If git ignores it, or it is another repository, name its files.`;
+  const advice = "If git ignores it, or it is another repository, name its files.";
+  const names = barren.map((path) => path || ".").join(", ");
+  const remark = names ? `Nothing in ${names} was checked. ${advice}` : undefined;
   return { workspace, moment: "files", label: "named", files, remark };
 }
 
 /** Every tracked file, as it is on disk. */
 export function allFiles(workspace: Workspace): Change {
-  const { repository, prefix } = workspace;
+  const { root, repository, prefix } = workspace;
+  const tracked = (entry: IndexEntry): ChangedFile => {
+    // `update-index --skip-worktree` marks a file as sparse too, yet leaves it there to be edited.
+    const isOnlyInGit = entry.isSparse && !lstat(`${root}/${entry.path}`);
+    return { ...versionOf(workspace, isOnlyInGit ? entry : { ...entry, oid: "" }), status: "unchanged", before: [] };
+  };
   const files = repository
-    ? indexEntries(repository, prefix).map((entry): ChangedFile => ({
-      // `update-index --skip-worktree` marks a file as sparse too, yet leaves it there to be edited.
-      ...versionOf(
-        workspace,
-        entry.isSparse && !lstat(`${workspace.root}/${entry.path}`) ? entry : { ...entry, oid: "" },
-      ),
-      status: "unchanged",
-      before: [],
-    }))
+    ? indexEntries(repository, prefix).map(tracked)
     : filesBelow(workspace, "").map((path) => onDisk(workspace, path, "unchanged"));
   return { workspace, moment: "all", label: repository ? "all tracked" : "all", files };
 }

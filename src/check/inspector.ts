@@ -93,17 +93,19 @@ export class Inspector {
     let free: Uint8Array | undefined;
     for await (const [task, content] of withContents(this.workspace, tasks)) {
       const bytes = "bytes" in content ? content.bytes : undefined;
-      if (bytes && free && bytes.length > free.length) {
+      if (!bytes) {
+        batch.push([task, content]);
+        continue;
+      }
+      if (free && bytes.length > free.length) {
         yield batch;
         [batch, free] = [[], undefined];
       }
-      if (bytes) {
-        // Shared memory reaches the workers without a copy for each.
-        free ??= new Uint8Array(new SharedArrayBuffer(BATCH_BYTES));
-        free.set(bytes);
-      }
-      batch.push([task, bytes ? { ...content, bytes: free?.subarray(0, bytes.length) } : content]);
-      free = free?.subarray(bytes?.length);
+      // Shared memory reaches the workers without a copy for each.
+      free ??= new Uint8Array(new SharedArrayBuffer(BATCH_BYTES));
+      free.set(bytes);
+      batch.push([task, { ...content, bytes: free.subarray(0, bytes.length) }]);
+      free = free.subarray(bytes.length);
     }
     if (batch.length > 0) yield batch;
   }

@@ -1,4 +1,5 @@
 // Tells the violations that a change introduces from those that were there, however they have moved.
+import { append } from "../syntax/words.ts";
 import type { ChangedFile, Version } from "./change.ts";
 import type { Inspector, Sighting } from "./inspector.ts";
 
@@ -24,7 +25,7 @@ function pair(earlier: Sighting[], present: Sighting[], twins: Twins, depths = [
     const keyOf = ({ probe, marks, allowed }: Sighting) =>
       [probe.rule.path, probe.standing, probe.key, !allowed, ...marks.slice(0, depth)].join();
     const byKey = new Map<string, Sighting[]>();
-    for (const old of [...unclaimed].reverse()) byKey.get(keyOf(old))?.push(old) ?? byKey.set(keyOf(old), [old]);
+    for (const old of [...unclaimed].reverse()) append(byKey, keyOf(old), old);
     for (const sighting of present) {
       const twin = twins.has(sighting) ? undefined : byKey.get(keyOf(sighting))?.pop();
       if (twin && unclaimed.delete(twin)) twins.set(sighting, twin);

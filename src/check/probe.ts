@@ -36,13 +36,11 @@ export function baselineRule({ rule, key }: Probe): string {
 }
 
 /** Programming languages, whether or not Aegis has a grammar for them. Prose, data and media are not code. */
-const CODE_EXTENSIONS = new Set(
-  ("ada asm astro bas bash bat c cc cjs clj cljc cljs cmd cob coffee cpp cr cs cts cu cxx d dart el elm erl ex exs f f90 " +
-    "fish fs fsx gd gleam go groovy h hh hpp hs hx ipynb java jl js jsx kt kts lisp lua m mjs ml mm mojo mts nim nix pas " +
-    "php pl pm ps1 psm1 py pyi pyw pyx r rb rkt rs scala scm sh sol svelte swift tcl ts tsx v vb vue zig zsh").split(
-      " ",
-    ),
-);
+const CODE_EXTENSIONS = new Set([
+  "ada asm astro bas bash bat c cc cjs clj cljc cljs cmd cob coffee cpp cr cs cts cu cxx d dart el elm erl ex exs f f90",
+  "fish fs fsx gd gleam go groovy h hh hpp hs hx ipynb java jl js jsx kt kts lisp lua m mjs ml mm mojo mts nim nix pas",
+  "php pl pm ps1 psm1 py pyi pyw pyx r rb rkt rs scala scm sh sol svelte swift tcl ts tsx v vb vue zig zsh",
+].flatMap((line) => line.split(" ")));
 
 /** A file with no extension may be a script, which only its first line can tell. */
 function mayBeCode(path: string, rule: Rule): boolean {

@@ -1,5 +1,5 @@
 // From a command line to an exit code.
-import { harmless } from "../report/style.ts";
+import { harmless, type Style } from "../report/style.ts";
 import { VERSION } from "../system/build.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { nearest } from "../system/spelling.ts";
@@ -62,6 +62,12 @@ async function dispatch(args: string[], terminal: Terminal): Promise<Reply | und
   }
 }
 
+async function helpFor(words: string[], command: Command | undefined, style: Style): Promise<string> {
+  const { commandHelp, familyHelp, overviewHelp } = await import("./help.ts");
+  if (command) return commandHelp(words.join(" "), command, style);
+  return words.length > 0 ? await familyHelp(words, commandsUnder(words), style) : overviewHelp(style);
+}
+
 async function invoke(
   command: Command | undefined,
   { words, rest }: { words: string[]; rest: string[] },
@@ -72,13 +78,7 @@ async function invoke(
   if (flags.version) return versionReply();
   if (!command && flags.json && !flags.help) throw new UserError("Missing COMMAND", { hint: helpHint });
   if (flags.help || !command) {
-    const { commandHelp, familyHelp, overviewHelp } = await import("./help.ts");
-    const style = terminal.style();
-    const help = command
-      ? commandHelp(words.join(" "), command, style)
-      : words.length > 0
-      ? await familyHelp(words, commandsUnder(words), style)
-      : overviewHelp(style);
+    const help = await helpFor(words, command, terminal.style());
     return { exitCode: flags.help ? 0 : COULD_NOT_RUN, json: { help }, text: () => help };
   }
   checkOperands(operands, command.operands ?? "", helpHint);

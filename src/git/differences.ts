@@ -29,9 +29,8 @@ export function parseRaw(output: string, prefix: string): Difference[] {
   const fields = records(output);
   const differences: Difference[] = [];
   for (let next = 0; next < fields.length;) {
-    const [oldMode = "", newMode = "", oldOid = "", newOid = "", status = ""] = (fields[next++] ?? "").slice(1).split(
-      " ",
-    );
+    const header = (fields[next++] ?? "").replace(":", "");
+    const [oldMode = "", newMode = "", oldOid = "", newOid = "", status = ""] = header.split(" ");
     const oldPath = (fields[next++] ?? "").slice(prefix.length);
     const newPath = /^[RC]/.test(status) ? (fields[next++] ?? "").slice(prefix.length) : oldPath;
     if (status === "U") {

@@ -108,11 +108,15 @@ export function gitFailure(args: string[], stderr: Uint8Array): UserError {
   });
 }
 
-/** What git printed. Throws when it fails. */
-export function git(repository: Repository, args: string[], options?: GitOptions): string {
+function outputOf(repository: Repository, args: string[], options?: GitOptions): Uint8Array {
   const { success, stdout, stderr } = gitCommand(repository, args, options).outputSync();
   if (!success) throw gitFailure(args, stderr);
-  return new TextDecoder().decode(stdout);
+  return stdout;
+}
+
+/** What git printed. Throws when it fails. */
+export function git(repository: Repository, args: string[], options?: GitOptions): string {
+  return new TextDecoder().decode(outputOf(repository, args, options));
 }
 
 /** For questions that git answers with "no" by exit code 1. Any other failure is still thrown. */
@@ -125,10 +129,7 @@ export function tryGit(repository: Repository, args: string[], options?: GitOpti
 
 /** A committed file, decoded as it would be from disk. */
 export function blobText(repository: Repository, name: string): string {
-  const args = ["cat-file", "blob", name];
-  const { success, stdout, stderr } = gitCommand(repository, args).outputSync();
-  if (!success) throw gitFailure(args, stderr);
-  return decodeText(stdout);
+  return decodeText(outputOf(repository, ["cat-file", "blob", name]));
 }
 
 /** The fields of `-z` output. */

@@ -62,18 +62,17 @@ function followHead(record: WorkRecord, repository: Repository, isDirty: Set<str
   if (moves.length === 0) return;
   const origins: Record<string, Origin | null> = {};
   const touched: string[] = [];
+  const hasOrigin = (path: string) => Object.hasOwn(origins, path) ? origins[path] !== null : record.origins.has(path);
   for (const move of moves) {
-    const known = [...record.origins.keys(), ...Object.keys(origins)];
-    for (const path of move.isCommit ? [] : known) if (!isDirty.has(path)) origins[path] = null;
-    for (
-      const { before, after } of move.isCommit
-        ? commitDifferences(repository, record.session.workspace.prefix, move)
-        : []
-    ) {
+    if (!move.isCommit) {
+      const known = [...record.origins.keys(), ...Object.keys(origins)];
+      for (const path of known) if (!isDirty.has(path)) origins[path] = null;
+      continue;
+    }
+    for (const { before, after } of commitDifferences(repository, record.session.workspace.prefix, move)) {
       const path = after?.path ?? before?.path ?? "";
       touched.push(path);
-      if (origins[path] === undefined ? record.origins.has(path) : origins[path]) continue;
-      origins[path] = before ? { source: { oid: before.oid }, path: before.path } : "absent";
+      if (!hasOrigin(path)) origins[path] = before ? { source: { oid: before.oid }, path: before.path } : "absent";
     }
   }
   const commits = moves.filter(({ isCommit }) => isCommit).map(({ to }) => to);

@@ -6,7 +6,7 @@ import { resolve } from "../system/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Objection } from "./objection.ts";
 import { commandRules, ruleObjection, withoutRepeats } from "./rule_objection.ts";
-import { Content, covers } from "./runs/content.ts";
+import { covers, WorkTreeDigests } from "./runs/content.ts";
 import { asOperands, type Step, stepsRequiredBy } from "./runs/proof.ts";
 import { Results } from "./runs/results.ts";
 
@@ -52,7 +52,7 @@ export interface Outcome {
 
 /** False when a result that a rule needs could not be stored. */
 export async function recordOutcome(workspace: Workspace, ruleSet: RuleSet, { steps, passed, by }: Outcome) {
-  const [content, results] = [new Content(workspace), new Results(workspace)];
+  const [content, results] = [new WorkTreeDigests(workspace), new Results(workspace)];
   const required = requiredSteps(workspace, ruleSet);
   // Which command of a failed chain failed is unknown. If the last is a required one, none of them stands.
   const ends = [...steps.filter(({ isLine }) => !isLine).slice(-1), ...steps.slice(-1)];
@@ -76,7 +76,7 @@ export interface RunsRequest {
 
 /** The `require_run` entries that apply to these changed paths and have no pass on today's content. */
 export async function unmetRuns({ workspace, ruleSet, before, paths, promised = [] }: RunsRequest) {
-  const [content, results] = [new Content(workspace), new Results(workspace)];
+  const [content, results] = [new WorkTreeDigests(workspace), new Results(workspace)];
   const objections: Objection[] = [];
   for (const required of commandRules(ruleSet, "require_run")) {
     const { rule, entry: { run, before: moment } } = required;

@@ -62,14 +62,14 @@ export async function loadRuleSet(workspace: Workspace, options: LoadOptions = {
   const { paths, staged = false } = options;
   const name = staged ? "staged-rules" : "rules";
   const usesCache = options.cache !== false && (!staged || indexHoldsCommittedRules(workspace, paths));
-  const packages = packagesAbove(workspace, paths ?? []);
+  const packagesInUse = () => packagesAbove(workspace, paths ?? []);
   const kept = usesCache && paths ? readCache<StoredSnapshot>(workspace, name) : undefined;
   const isFresh = kept && kept.places === outerPolicyKey() && kept.stamps.every(isCurrent) &&
-    packages.every((folder) => kept.packages.includes(folder));
+    packagesInUse().every((folder) => kept.packages.includes(folder));
   if (isFresh) return unpacked(kept);
 
   const { takeSnapshot } = await import("./snapshot.ts");
-  const snapshot = await takeSnapshot(workspace, { staged, packages, cache: options.cache !== false });
+  const snapshot = await takeSnapshot(workspace, { staged, packagesInUse, cache: options.cache !== false });
   if (usesCache) writeCache(workspace, name, packed(snapshot));
   return snapshot.ruleSet;
 }

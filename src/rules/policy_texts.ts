@@ -1,6 +1,6 @@
 // The text of each policy layer. The snapshot carries it, so that a hook learns at no cost that there is none.
 import { readText } from "../system/files.ts";
-import { type Stamp, stamp } from "../system/stamps.ts";
+import { staleStamp, type Stamp, stamp } from "../system/stamps.ts";
 import { POLICY_PATH } from "../workspace/config.ts";
 import { outerPolicyPlaces } from "../workspace/policy_places.ts";
 import type { PolicyText } from "./rule_set.ts";
@@ -14,7 +14,7 @@ export function policyTextsOf(reviewed: Tree, stamps: Stamp[]): PolicyText[] | u
       const text = readText(place.source);
       return text === undefined ? [] : [{ ...place, text }];
     } catch {
-      stamps.push([place.source, "never current"]);
+      stamps.push(staleStamp(place.source));
       return [{ ...place, text: null }];
     }
   });

@@ -107,6 +107,11 @@ export function canBlock(rule: Rule): boolean {
   return Object.keys(rule.predicates).some((key) => severityOf(rule, key) !== "warning");
 }
 
+/** The same for every copy of a rule, whatever its type. */
+export function identityOf({ packageFolder, id }: Rule): string {
+  return `${packageFolder}\0${id}`;
+}
+
 /** Why the rule exists, in one line: its hypothesis, else its description, else the start of its body. */
 export function reasonOf(rule: Rule): string {
   const { description } = rule.frontmatter;

@@ -30,16 +30,13 @@ export function samplePaths(rule: Rule): string[] {
   return [...new Set(paths)].map((path) => rule.packageFolder + path).filter((path) => applies(rule, path));
 }
 
-/** The languages of the files that a rule can select. A script with no extension may be in any that has a shebang. */
+/** A header may be C or C++, and a script with no extension may be in any language that has a shebang. */
+function languagesAt(path: string): Language[] {
+  const known = (path.endsWith(".h") ? [path, `${path}pp`] : [path]).flatMap((name) => languageOf(name) ?? []);
+  return known.length > 0 || extname(path) ? known : LANGUAGES.filter(({ interpreters }) => interpreters);
+}
+
+/** The languages of the files that a rule can select. */
 export function languagesOf(rule: Rule): Language[] {
-  return [
-    ...new Set(
-      samplePaths(rule).flatMap((path) => {
-        if (path.endsWith(".h")) {
-          return [languageOf(path), languageOf(`${path}pp`)].flatMap((language) => language ?? []);
-        }
-        return languageOf(path) ?? (extname(path) ? [] : LANGUAGES.filter(({ interpreters }) => interpreters));
-      }),
-    ),
-  ];
+  return [...new Set(samplePaths(rule).flatMap(languagesAt))];
 }

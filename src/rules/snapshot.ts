@@ -18,6 +18,7 @@ import { policyTextsOf } from "./policy_texts.ts";
 import { securityRules } from "./security.ts";
 import { TreeMemo } from "./tree_memo.ts";
 import type { Snapshot } from "./load.ts";
+import { identityOf } from "./rule.ts";
 import { mayHoldRule } from "./rule_path.ts";
 import type { BaselineSource, RuleSet } from "./rule_set.ts";
 import { standingOf } from "./standing.ts";
@@ -80,9 +81,9 @@ function dropIntended(index: Tree, repository: Repository, prefix: string): void
 /** A commit is judged by the index. Untracked rule files are drafts: they may warn, but cannot fail it. */
 async function loadForCommit(index: Tree, disk: Tree, memo: TreeMemo): Promise<ParsedTree> {
   const loaded = await memo.parse(index);
-  const paths = new Set(loaded.rules.map(({ packageFolder, id }) => `${packageFolder}\0${id}`));
+  const tracked = new Set(loaded.rules.map(identityOf));
   const drafts = await memo.parse(new Map([...disk].filter(([path]) => !index.has(path))));
-  loaded.rules.push(...drafts.rules.filter(({ packageFolder, id }) => !paths.has(`${packageFolder}\0${id}`)));
+  loaded.rules.push(...drafts.rules.filter((rule) => !tracked.has(identityOf(rule))));
   const draftErrors = drafts.problems.filter(({ severity }) => severity === "error");
   loaded.problems.push(...draftErrors.map((problem) => ({ ...problem, severity: "warning", isDraft: true } as const)));
   return loaded;
@@ -105,8 +106,8 @@ async function snapshotInGit(
   const ours = visibleFiles(repository, prefix, ["--", ":(glob)**/.aegis/rules/**"]);
   const packages = [...new Set(["", ...ours.flatMap((path) => packageOf(path) ?? [])])];
   const disk = readDiskTree(root, packages);
-  const index = indexEntries(repository, prefix);
-  const committed = base.commit ? treeEntries(repository, base.commit, prefix) : [];
+  const index = indexEntries(repository, prefix, ".aegis");
+  const committed = base.commit ? treeEntries(repository, base.commit, prefix, ".aegis") : [];
   const [baseTree = disk.tree, indexTree] = await readGitTrees(repository, staged ? [committed, index] : [committed]);
 
   if (indexTree) dropIntended(indexTree, repository, prefix);
@@ -154,13 +155,13 @@ async function snapshotOfDisk({ root }: Workspace, packages: string[], memo: Tre
 
 export async function takeSnapshot(
   workspace: Workspace,
-  options: { staged: boolean; packages: string[]; cache: boolean },
+  options: { staged: boolean; packagesInUse(): string[]; cache: boolean },
 ): Promise<Snapshot> {
   const { root, repository } = workspace;
   const memo = new TreeMemo(options.cache ? workspace : undefined);
   const snapshot = repository && canBeWorkspace(root)
     ? await snapshotInGit(workspace, repository, options.staged, memo)
-    : await snapshotOfDisk(workspace, options.packages, memo);
+    : await snapshotOfDisk(workspace, options.packagesInUse(), memo);
   memo.save();
   const old = unmigratedFile(root);
   if (old) {

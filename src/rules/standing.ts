@@ -1,13 +1,14 @@
 // Decides which copy of each rule is in force, so that a change cannot weaken the rules that judge it.
-import { canBlock, isMandatory, reasonOf, type Rule } from "./rule.ts";
+import { canBlock, identityOf, isMandatory, reasonOf, type Rule } from "./rule.ts";
 import type { RuleFiles, RuleSet, UnreviewedRule } from "./rule_set.ts";
 
+/** Such a rule is enforced as it stands on the reviewed base. */
 export function binds(rule: Rule): boolean {
   return isMandatory(rule) || canBlock(rule);
 }
 
 export function inService({ rules }: RuleFiles): Map<string, Rule> {
-  return new Map(rules.filter((rule) => !rule.isExpired).map((rule) => [`${rule.packageFolder}\0${rule.id}`, rule]));
+  return new Map(rules.filter((rule) => !rule.isExpired).map((rule) => [identityOf(rule), rule]));
 }
 
 function unreviewed(rule: Rule, change: UnreviewedRule["change"]): UnreviewedRule {

@@ -3,7 +3,6 @@ import { sha256Hex } from "../system/hash.ts";
 import { readCache, writeCache } from "../workspace/cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { ParsedTree } from "./parse_tree.ts";
-import type { RuleFiles } from "./rule_set.ts";
 import type { Tree } from "./trees.ts";
 
 /** The base, the index, the work tree and its drafts, and one to spare. */
@@ -19,20 +18,16 @@ export class TreeMemo {
     this.known = new Map(workspace && readCache<[string, string][]>(workspace, "trees"));
   }
 
-  parse(tree: Tree): Promise<ParsedTree> {
+  async parse(tree: Tree): Promise<ParsedTree> {
     const key = sha256Hex(JSON.stringify([...tree].sort(([a], [b]) => a < b ? -1 : 1)));
-    return this.recall(key, async () => (await import("./parse_tree.ts")).parseTree(tree));
+    this.isChanged ||= !this.known.has(key);
+    const json = this.known.get(key) ?? JSON.stringify(await (await import("./parse_tree.ts")).parseTree(tree));
+    this.known.delete(key);
+    this.known.set(key, json);
+    return JSON.parse(json);
   }
 
   save(): void {
     if (this.workspace && this.isChanged) writeCache(this.workspace, "trees", [...this.known].slice(-MAX_TREES));
-  }
-
-  private async recall<Parsed extends RuleFiles>(key: string, parse: () => Promise<Parsed>): Promise<Parsed> {
-    this.isChanged ||= !this.known.has(key);
-    const json = this.known.get(key) ?? JSON.stringify(await parse());
-    this.known.delete(key);
-    this.known.set(key, json);
-    return JSON.parse(json);
   }
 }

@@ -4,7 +4,7 @@ import { type Entry, isRegularFile } from "../git/listing.ts";
 import type { Repository } from "../git/repository.ts";
 import { messageOf, UserError } from "../system/errors.ts";
 import { listFolder, lstat, readText } from "../system/files.ts";
-import { type Stamp, stamp } from "../system/stamps.ts";
+import { staleStamp, type Stamp, stamp } from "../system/stamps.ts";
 import { decodeText } from "../system/text.ts";
 import { BASELINE_PATH, CONFIG_PATH, POLICY_PATH } from "../workspace/config.ts";
 import type { BaselineSource } from "./rule_set.ts";
@@ -40,7 +40,7 @@ export function readDiskTree(root: string, packages: string[]): { tree: Tree; st
     const info = lstat(absolute);
     if (info?.isSymlink) tree.set(path, IS_LINK);
     else if (info?.isFile && info.size > MAX_BYTES) tree.set(path, needsText(path) ? TOO_LARGE : "");
-    if (tree.has(path)) return void stamps.push([absolute, "never current"]);
+    if (tree.has(path)) return void stamps.push(staleStamp(absolute));
     try {
       stamps.push(stamp(absolute));
       if (info?.isFile) tree.set(path, needsText(path) ? readText(absolute) ?? "" : "");
@@ -50,7 +50,7 @@ export function readDiskTree(root: string, packages: string[]): { tree: Tree; st
       for (const child of children) if (!isHidden(child)) visit(`${path}/${child.name}`);
     } catch (error) {
       tree.set(path, { message: `Cannot read it: ${messageOf(error)}`, help: "Check its permissions." });
-      stamps.push([absolute, "never current"]);
+      stamps.push(staleStamp(absolute));
     }
   };
   for (const path of SETTINGS) visit(path);

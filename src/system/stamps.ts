@@ -17,6 +17,11 @@ export function stamp(path: string): Stamp {
   return [path, stateOf(path, false)];
 }
 
+/** For what could not be read, and must be tried again each time. */
+export function staleStamp(path: string): Stamp {
+  return [path, "never current"];
+}
+
 export function isCurrent([path, state]: Stamp): boolean {
   return stateOf(path, state.startsWith(BY_TEXT)) === state;
 }

@@ -2,7 +2,7 @@
 import { ownFolder } from "../git/own_folder.ts";
 import { BUILD_ID, IS_BUNDLED } from "../system/build.ts";
 import { readSealed, writeSealed } from "../system/sealed.ts";
-import { dropOlderThan } from "./state.ts";
+import { dropOlderThan, shortName } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
 
 const UNUSED_BUILD_MS = 24 * 60 * 60 * 1000;
@@ -15,9 +15,7 @@ function cacheFolder(workspace: Workspace): string | undefined {
 
 /** Work trees share the folder. A collision is harmless, since each file names its root. */
 function fileName(workspace: Workspace, name: string): string {
-  let hash = 0;
-  for (const character of workspace.root) hash = Math.imul(hash, 31) + character.charCodeAt(0) >>> 0;
-  return `${BUILD_ID}/${name}-${hash.toString(16)}.json`;
+  return `${BUILD_ID}/${name}-${shortName(workspace.root)}.json`;
 }
 
 /** Undefined when it is absent or damaged: the caller rebuilds it. */

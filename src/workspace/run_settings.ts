@@ -1,8 +1,6 @@
 // The sections of `~/.aegis/config.json` that say what Aegis may run.
-import { UserError } from "../system/errors.ts";
 import { isRecord } from "../system/json.ts";
-import { readUserSettings } from "./user_config.ts";
-import { userPath } from "./workspace.ts";
+import { badSetting, readUserSettings } from "./user_config.ts";
 
 /** A program with its arguments, or a line for `sh`. */
 export type Command = string[] | string;
@@ -35,13 +33,6 @@ export interface RunSettings {
 
 const LANGUAGE_ALIASES: Record<string, string> = { js: "javascript", typescript: "javascript", ts: "javascript" };
 const DAY_SECONDS = 86_400;
-
-export function badSetting(key: string, expected: string): UserError {
-  return new UserError(`"${key}" in ${userPath("config.json")} must be ${expected}`, {
-    hint: "Correct it, or remove it.",
-    reason: "bad_user_config",
-  });
-}
 
 function section(value: unknown, key: string): Record<string, unknown> {
   const given = value ?? {};

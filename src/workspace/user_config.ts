@@ -12,16 +12,17 @@ export interface UserConfig {
 }
 
 export function readUserConfig(): UserConfig {
-  const path = userPath("config.json");
-  const text = path && readText(path);
-  const settings = path && text?.trim() ? parseUserJson(text, path) : {};
-  const baseRef = isRecord(settings) && isRecord(settings.rules) ? settings.rules.base_ref ?? undefined : undefined;
-  if (!isRecord(settings) || (baseRef !== undefined && typeof baseRef !== "string")) {
-    throw new UserError(`${path} does not hold valid settings`, {
-      hint: 'Write an object such as {"v": 1, "rules": {"base_ref": "upstream/main"}}.',
-    });
-  }
-  return { baseRef, hasDrivers: "drivers" in settings };
+  const settings = readUserSettings();
+  const baseRef = isRecord(settings.rules) ? settings.rules.base_ref ?? undefined : undefined;
+  if (baseRef === undefined || typeof baseRef === "string") return { baseRef, hasDrivers: "drivers" in settings };
+  throw badSetting("rules.base_ref", 'the name of a branch, such as "upstream/main"');
+}
+
+export function badSetting(key: string, expected: string): UserError {
+  return new UserError(`"${key}" in ${userPath("config.json")} must be ${expected}`, {
+    hint: "Correct it, or remove it.",
+    reason: "bad_user_config",
+  });
 }
 
 /** The file as it was written, for the readers of its other sections. */

@@ -49,10 +49,8 @@ export interface Update {
 }
 
 function isSame(a: Refusal, b: Refusal): boolean {
-  // Git's hooks cannot tell whose commit it is.
-  const isSameAuthor = a.sessionId === b.sessionId ||
-    [a, b].every(({ moment }) => ["stop", "commit"].includes(moment)) &&
-      a.moment !== b.moment;
+  // Git's hooks cannot tell whose commit it is, so one that repeats a stop's finding counts as that agent's.
+  const isSameAuthor = a.sessionId === b.sessionId || [a.moment, b.moment].sort().join() === "commit,stop";
   return isSameAuthor && a.rule === b.rule && a.path === b.path && a.digest === b.digest;
 }
 

@@ -1,6 +1,6 @@
 // Edits that would loosen the guard itself. They may be right, so a person is asked.
-import { canBlock, isMandatory } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { binds } from "../../rules/standing.ts";
 import { below } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { guardedFileKind } from "../guarded_files.ts";
@@ -12,7 +12,7 @@ const ALLOW_MARKER = /aegis:\s*allow|gitleaks:allow/i;
 function touchedGuard(path: string, workspace: Workspace, { active, pending }: RuleSet): string | undefined {
   const inside = below(workspace.root, path);
   // A rule that is still being drafted binds nobody yet.
-  const binding = active.find((rule) => rule.path === inside && (isMandatory(rule) || canBlock(rule)));
+  const binding = active.find((rule) => rule.path === inside && binds(rule));
   if (binding) return `the rule ${binding.id}`;
   return pending.some((rule) => rule.path === inside) ? undefined : guardedFileKind(path, workspace);
 }
@@ -37,8 +37,9 @@ async function allowCommentsIn(path: string, text: string): Promise<string[]> {
 export async function newlyAllowed({ path, before = "", after = "", cellExtension = "" }: Omit<Proposal, "isPartial">) {
   if (!ALLOW_MARKER.test(after)) return [];
   const earlier = await allowCommentsIn(path + cellExtension, before);
-  const isNew = (id: string) => !earlier.includes(id) || !earlier.splice(earlier.indexOf(id), 1);
-  return [...new Set((await allowCommentsIn(path + cellExtension, after)).filter(isNew))];
+  const later = await allowCommentsIn(path + cellExtension, after);
+  const count = (ids: string[], id: string) => ids.filter((one) => one === id).length;
+  return [...new Set(later)].filter((id) => count(later, id) > count(earlier, id));
 }
 
 export async function sensitiveEdits(proposal: Proposal, workspace: Workspace, ruleSet: RuleSet): Promise<Objection[]> {

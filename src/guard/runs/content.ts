@@ -1,8 +1,8 @@
 // A digest of what a rule's files hold. It is taken from their bytes on disk, so staging and committing do not move it.
-import { literalPathspecs, visibleFiles } from "../../git/listing.ts";
+import { filesBelow } from "../../check/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { applies, reachesOwnFiles } from "../../rules/targets.ts";
-import { changeSignature, listFiles, lstat } from "../../system/files.ts";
+import { changeSignature, lstat } from "../../system/files.ts";
 import { readCache, writeCache } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -21,7 +21,7 @@ async function digestOf(content: string | Uint8Array<ArrayBuffer>): Promise<stri
 }
 
 /** The work tree at one moment. */
-export class Content {
+export class WorkTreeDigests {
   private paths: string[] | undefined;
   private known: Known | undefined;
   private readonly byRule = new Map<Rule, string>();
@@ -35,10 +35,7 @@ export class Content {
   }
 
   private files(): string[] {
-    const { root, repository, prefix } = this.workspace;
-    const isSkipped = (name: string) => [".git", "node_modules", ".venv", "__pycache__"].includes(name);
-    return this.paths ??=
-      (repository ? visibleFiles(repository, prefix, literalPathspecs(prefix)) : listFiles(root, isSkipped)).sort();
+    return this.paths ??= filesBelow(this.workspace, "").sort();
   }
 
   private async digestFiles(paths: string[]): Promise<string> {
