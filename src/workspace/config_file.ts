@@ -8,7 +8,7 @@ import type { Problem } from "./problem.ts";
 
 const MAX_CHARACTERS = 64 * 1024;
 
-/** The keys of each section. `ast`, `expiry.days` and `expiry.per_type` are read by nothing, but older files hold them. */
+/** By section. Nothing reads `hosts`, `ast`, `expiry.days` and `expiry.per_type`, but older files hold them. */
 const KNOWN_KEYS: Record<string, string[]> = {
   "": ["$schema", "v", "checks", "observe", "weaken_by_trailer", "requires", "hosts", "jit", "expiry", "ast"],
   "jit": ["max_tokens", "max_rules", "max_mandatory", "scan_window_s"],
@@ -83,13 +83,6 @@ class ConfigReader {
     if (version === undefined) this.refuse(key, 'a version, such as ">=5.1"');
     return version ?? "0";
   }
-
-  names(section: Record<string, unknown>, key: string): string[] {
-    const value = section[key] ?? [];
-    if (Array.isArray(value) && value.every((name) => typeof name === "string")) return value;
-    this.refuse(key, "a list of names");
-    return [];
-  }
 }
 
 function readSettings(reader: ConfigReader, document: unknown): Config {
@@ -113,7 +106,6 @@ function readSettings(reader: ConfigReader, document: unknown): Config {
     observe: reader.flag(top, "observe"),
     weakenByTrailer: reader.flag(top, "weaken_by_trailer"),
     requires: reader.version(top, "requires"),
-    hosts: reader.names(top, "hosts"),
     jit: {
       maxTokens: reader.count(jit, "max_tokens", DEFAULT_CONFIG.jit.maxTokens),
       maxRules: reader.count(jit, "max_rules", DEFAULT_CONFIG.jit.maxRules),
