@@ -1,5 +1,5 @@
 // Tells the violations that a change introduces from those that were there, however they have moved.
-import { append } from "../syntax/words.ts";
+import { append } from "../system/collections.ts";
 import type { ChangedFile, Version } from "./change.ts";
 import type { Inspector, Sighting } from "./inspector.ts";
 
