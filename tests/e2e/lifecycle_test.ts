@@ -95,6 +95,9 @@ sandboxTest("a pack is imported whole or not at all", async (box) => {
   assert.equal(box.read(Object.keys(NO_EVAL)[0]), Object.values(NO_EVAL)[0]);
   assert.match(box.read(".aegis/rules/traps/a-imported.md"), /id: "a-imported"/);
   assert.equal((await box.json("rule", "import", pack, "--rename", "--yes")).outcome, "unchanged");
+  box.write({ "pkg/.aegis/rules/traps/a.md": box.read(".aegis/rules/traps/a.md") });
+  const twins = await box.json("rule", "export", ".aegis/rules/traps/a.md", "pkg/.aegis/rules/traps/a.md");
+  assert.match(twins.error, /two rules called "a"/);
 });
 
 const subjects = ({ catches }) => catches.map(({ subject }) => subject);
@@ -110,6 +113,10 @@ sandboxTest("a replay blames only the commit that introduced a violation, and co
   box.write({ [`${box.home}/draft.md`]: Object.values(NO_EVAL)[0] });
   const draft = await box.json("rule", "replay", `${box.home}/draft.md`);
   assert.deepEqual([subjects(draft.rules[0]), draft.rules[0].suppressed, draft.credited], [[":alias", "first"], 1, 0]);
+
+  const [misfit] = Object.values(rule("bad", { target_paths: ["*.py"], forbid_code: [{ kind: "no_such_kind" }] }));
+  box.write({ [`${box.home}/bad.md`]: misfit });
+  assert.equal((await box.json("rule", "replay", `${box.home}/bad.md`)).reason, "rule_load");
 
   await box.commit(NO_EVAL);
   assert.equal((await box.json("rule", "replay", "--limit", "2")).credited, 1);

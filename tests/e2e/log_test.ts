@@ -13,7 +13,7 @@ sandboxTest("log show filters, and keeps the newest rows", async (box) => {
   seed(box, [
     block("a", { ts: "2020-01-01T10:00:00.000Z" }),
     block("b", { rule: "other", path: "\x1b[2J" }),
-    block("c"),
+    block("c", { path: "long/".repeat(60) }),
   ]);
   await box.aegis("scan", "a.py", { env: { CLAUDE_CODE_SESSION_ID: "mine" } });
   const cases = {
@@ -27,7 +27,9 @@ sandboxTest("log show filters, and keeps the newest rows", async (box) => {
   for (const [flags, expected] of Object.entries(cases)) {
     assert.deepEqual((await box.json("log", "show", ...flags.split(" "))).rows.map(({ seq }) => seq), expected, flags);
   }
-  assert.match((await box.aegis("log", "show")).stdout, /block +- +other +key=b moment=edit path=\\u001b/);
+  const { stdout } = await box.aegis("log", "show");
+  assert.deepEqual(stdout.split("\n").filter((line) => line.length > 200), []);
+  assert.match(stdout, /block +- +other +key=b moment=edit path=\\u001b/);
   assert.equal((await box.aegis("log", "show", "--since", "lately")).code, 2);
 });
 

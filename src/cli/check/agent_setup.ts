@@ -1,62 +1,6 @@
-// What `aegis audit` would find, as findings of `aegis check`.
-import type { Detector, Flaw } from "../../audit/detector.ts";
-import { introducedFlaws } from "../../audit/introduced.ts";
-import type { Tree } from "../../audit/tree.ts";
-import { allowFor, readAllowComments } from "../../check/allow_comments.ts";
-import { agentSetup } from "../../check/built_in/agent_setup.ts";
-import { type Suppression, withFindings } from "../../check/check.ts";
-import { type Finding, findingAt } from "../../check/finding.ts";
-import { builtInLevels, selects } from "../../check/selection.ts";
-import { SourceFile } from "../../syntax/source_file.ts";
-import { Lines } from "../../system/text.ts";
-import type { Level } from "../../workspace/config.ts";
-import { detectorsFor } from "./agent_setup_detectors.ts";
-import type { CheckInvocation, Outcome } from "./invocation.ts";
+import { withAgentSetup } from "../../audit/in_check.ts";
+import { type CheckInvocation, optionsOf, type Outcome } from "./invocation.ts";
 
-function findingOf({ kind, path, line, message, fix: help }: Flaw, rule: string, level: Level | undefined): Finding {
-  const severity = level === "error" ? "error" : "warning";
-  return { ...findingAt({ rule, check: kind.id, severity, path, line, message, help }), built_in: true };
-}
-
-function unverified(path: string, strict: boolean): Finding {
-  const message = "This file is over 2 MiB or cannot be read, so it was not audited";
-  const [severity, help] = [strict ? "error" : "warning", "Review it by eye, or split it."] as const;
-  return {
-    ...findingAt({ rule: agentSetup.id, check: "unverified", severity, path, message, help }),
-    reason: "unreadable",
-  };
-}
-
-/** Only an allow comment that gives a reason counts. */
-async function suppressionOf({ rule, path, line }: Finding, tree: Tree): Promise<Suppression | undefined> {
-  const file = new SourceFile(path, tree.read(path) ?? "");
-  try {
-    const comments = await readAllowComments(file, new Lines(file.text));
-    const { reason, ids } = allowFor(comments.get(line), [rule, agentSetup.id]) ?? {};
-    if (!reason) return undefined;
-    return { rule, path, line, reason, names_rule: ids !== undefined, is_new: true, is_mandatory: false };
-  } finally {
-    file.dispose();
-  }
-}
-
-export async function withAgentSetup(outcome: Outcome, { flags }: CheckInvocation): Promise<Outcome> {
-  const { verdict } = outcome;
-  const levels = builtInLevels(verdict.ruleSet);
-  const isOn = ({ id }: Detector) =>
-    levels.get(id) !== "off" && (selects(flags.rule, id) || selects(flags.rule, agentSetup.id));
-  const detectors = detectorsFor(verdict.change, flags).filter(isOn);
-  if (detectors.length === 0) return outcome;
-  const { byDetector, tree } = await introducedFlaws(verdict.change, detectors);
-  const unread = verdict.change.files.filter(({ path }) => tree.unreadable.has(path));
-  const findings = [...verdict.findings, ...unread.map(({ path }) => unverified(path, flags.strict))];
-  const suppressed = [...verdict.suppressed];
-  for (const [{ id }, flaws] of byDetector) {
-    for (const finding of flaws.map((flaw) => findingOf(flaw, id, levels.get(id)))) {
-      const suppression = await suppressionOf(finding, tree);
-      if (suppression) suppressed.push(suppression);
-      else findings.push(finding);
-    }
-  }
-  return { ...outcome, verdict: withFindings({ ...verdict, suppressed }, findings) };
+export async function addAgentSetup(outcome: Outcome, invocation: CheckInvocation): Promise<Outcome> {
+  return { ...outcome, verdict: await withAgentSetup(outcome.verdict, optionsOf(invocation)) };
 }

@@ -61,12 +61,17 @@ export interface Outcome {
   runs?: TestRuns;
 }
 
+/** Whether there is time for the checks that search the whole repository. */
+export function isThorough({ ci, base, full, strict }: CheckInvocation["flags"]): boolean {
+  return ci || full || strict || base !== undefined;
+}
+
 export function optionsOf({ flags, terminal }: CheckInvocation): CheckOptions {
   return {
     cache: !flags["no-cache"],
     rules: flags.rule,
     strict: flags.strict,
-    thorough: flags.strict || flags.full || flags.base !== undefined,
+    thorough: isThorough(flags),
     inCi: isInCi(),
     onProgress: (done, total) => terminal.progress(`Checking ${done} of ${total} files`),
   };

@@ -1,7 +1,7 @@
 // `aegis check --ci` checks again what the branch's `Aegis-Check` trailers claim.
 import { repositoryOf } from "../../check/changes.ts";
-import { countsText } from "../../evidence/counting.ts";
 import { contradictions, replayClaims } from "../../evidence/receipts/replay.ts";
+import { tallyText } from "../../evidence/tally_text.ts";
 import { treeOfCommit } from "../../git/trees.ts";
 import { plural } from "../../system/text.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
@@ -17,7 +17,7 @@ export async function replayInCi(given: Outcome, invocation: CheckInvocation): P
     const isHead = tree === treeOfCommit(repositoryOf(workspace), range?.to ?? "HEAD");
     return isHead ? runs : await testTree(workspace, { oid: tree }, invocation);
   });
-  const summary = `${plural(receipts.length, "Aegis-Check trailer")}: ${countsText(receipts, (one) => one.status)}.`;
+  const summary = `${plural(receipts.length, "Aegis-Check trailer")}: ${tallyText(receipts, (one) => one.status)}.`;
   const report = receipts.length > 0 ? [summary] : [];
   return extended(outcome, { findings: contradictions(receipts), json: { receipts }, report });
 }

@@ -1,3 +1,4 @@
+import { detectorsFor } from "../../audit/in_check_detectors.ts";
 import { builtInIds, selects } from "../../check/selection.ts";
 import { hasOpenBlocks } from "../../guard/blocks/marks.ts";
 import { FORMATS } from "../../report/formats.ts";
@@ -9,8 +10,7 @@ import { readText } from "../../system/files.ts";
 import { nearest } from "../../system/spelling.ts";
 import { POLICY_PATH } from "../../workspace/config.ts";
 import { chooseWorkspace, userPath, type Workspace } from "../../workspace/workspace.ts";
-import { detectorsFor } from "../check/agent_setup_detectors.ts";
-import { type CheckInvocation, FLAGS, type Outcome } from "../check/invocation.ts";
+import { type CheckInvocation, FLAGS, isThorough, type Outcome } from "../check/invocation.ts";
 import { checkTarget } from "../check/target.ts";
 import { defineCommand, type Reply } from "../command.ts";
 
@@ -46,8 +46,8 @@ const ADDITIONS: [
   load: () => Promise<(outcome: Outcome, invocation: CheckInvocation) => Promise<Outcome> | Outcome>,
 ][] = [
   [
-    (flags, { verdict }) => detectorsFor(verdict.change, flags).length > 0,
-    async () => (await import("../check/agent_setup.ts")).withAgentSetup,
+    (flags, { verdict }) => detectorsFor(verdict.change, { thorough: isThorough(flags) }).length > 0,
+    async () => (await import("../check/agent_setup.ts")).addAgentSetup,
   ],
   [({ sarif }) => sarif.length > 0 || namesScanners(), async () => (await import("../check/scanners.ts")).addScanners],
   [

@@ -5,6 +5,7 @@ import { canReplay, type Replay, replay } from "../../evidence/replay/replay.ts"
 import { replayJson, replayTable, replayText } from "../../evidence/replay/report.ts";
 import { renderProblem } from "../../report/problems.ts";
 import { harmlessLine } from "../../report/style.ts";
+import { codeProblems } from "../../rules/code_validation.ts";
 import { parseDraft } from "../../rules/format/rule_text.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { idOfFile, ruleProblems } from "../../rules/lookup.ts";
@@ -26,18 +27,20 @@ const ENDINGS = {
   shallow: " This clone is shallow: `git fetch --unshallow` gets the rest.",
 };
 
-function ruleNamed(name: string, { current }: RuleSet): Rule {
+async function ruleNamed(name: string, { current }: RuleSet): Promise<Rule> {
   const isKnown = current.rules.some(({ id, path }) => id === name || path === name);
   if (isKnown || !stat(name)?.isFile) return requireRule(current, name);
-  const { rule, problems } = parseDraft(readText(name) ?? "", { id: idOfFile({ path: name }) });
-  if (!rule) throw cannotLoad(name, problems);
+  const text = readText(name) ?? "";
+  const { rule, problems } = parseDraft(text, { id: idOfFile({ path: name }) });
+  const faults = rule ? await codeProblems(rule, text) : problems;
+  if (!rule || faults.length > 0) throw cannotLoad(name, faults);
   return rule;
 }
 
-function chooseRules(name: string | undefined, ruleSet: RuleSet): Rule[] {
+async function chooseRules(name: string | undefined, ruleSet: RuleSet): Promise<Rule[]> {
   const rules = name === undefined
     ? ruleSet.current.rules.filter((rule) => !rule.isExpired)
-    : [ruleNamed(name, ruleSet)];
+    : [await ruleNamed(name, ruleSet)];
   if (rules.some(canReplay)) return rules.filter(canReplay);
   throw new UserError(`${name === undefined ? "No rule checks anything" : `${name} checks nothing`} that git records`, {
     reason: "nothing_to_replay",
@@ -95,7 +98,7 @@ export default defineCommand({
       });
     }
     const ruleSet = await loadRuleSet(workspace);
-    const rules = chooseRules(name, ruleSet);
+    const rules = await chooseRules(name, ruleSet);
     const limit = countIn("limit", flags.limit, MAX_COMMITS) ?? DEFAULT_COMMITS;
     const { commits, end } = pastCommits(repository, prefix, { since: flags.since, limit });
     const onProgress = (done: number, total: number) =>

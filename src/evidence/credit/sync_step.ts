@@ -1,6 +1,6 @@
 // Credit's part of `aegis sync`.
 import type { Workspace } from "../../workspace/workspace.ts";
-import { countsText } from "../counting.ts";
+import { tallyText } from "../tally_text.ts";
 import { workflowRuns } from "./ci_runs.ts";
 import { settleCredit, type Standing } from "./settle.ts";
 
@@ -15,5 +15,5 @@ export async function syncCredit(workspace: Workspace, defaultWorkflow: string):
   if (!workspace.repository) return [];
   const { credits, trouble } = await settleCredit(workspace, workflowRuns(workspace.repository, defaultWorkflow));
   if (credits.length === 0) return [];
-  return [`Credit: ${countsText(credits, describe)}.`, ...trouble ? [`${trouble.message}.`, trouble.hint] : []];
+  return [`Credit: ${tallyText(credits, describe)}.`, ...trouble ? [`${trouble.message}.`, trouble.hint] : []];
 }

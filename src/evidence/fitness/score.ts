@@ -9,7 +9,7 @@ export const MIN_SAMPLE = 25;
 export const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** A rule that is right less often than this does not deserve its rank. */
-export const USEFUL_PRECISION = 0.7;
+const USEFUL_PRECISION = 0.7;
 export const CONFIDENCE = 0.9;
 
 const MIN_HISTORY_DAYS = 42;

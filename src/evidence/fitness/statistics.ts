@@ -47,7 +47,7 @@ export function betaCdf(x: number, a: number, b: number): number {
   return isAbove ? 1 - front * betaFraction(1 - x, b, a) / b : front * betaFraction(x, a, b) / a;
 }
 
-export function betaQuantile(probability: number, a: number, b: number): number {
+function betaQuantile(probability: number, a: number, b: number): number {
   let [low, high] = [0, 1];
   for (let step = 0; step < 50; step++) {
     const middle = (low + high) / 2;

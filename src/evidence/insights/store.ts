@@ -26,7 +26,7 @@ export interface Insight {
   signature?: string;
 }
 
-export function projectKey({ repository, prefix, root }: Workspace): string {
+function projectKey({ repository, prefix, root }: Workspace): string {
   return sha256Hex(repository ? `${repository.commonDir}\0${prefix}` : root).slice(0, 16);
 }
 

@@ -4,6 +4,7 @@ import { check } from "../../check/check.ts";
 import { literalPathspecs } from "../../git/listing.ts";
 import { records, tryGit } from "../../git/run.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { tally } from "../../system/tally.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** By rule id: the violations in tracked files that an allow comment excuses. */
@@ -11,11 +12,9 @@ export async function countAllowComments(workspace: Workspace, { current }: Rule
   const { repository, prefix } = workspace;
   const search = ["grep", "-lzIiE", "--no-color", "--no-textconv", "-e", "aegis[[:space:]]*:[[:space:]]*allow"];
   const named = repository && new Set(records(tryGit(repository, [...search, ...literalPathspecs(prefix)]) ?? ""));
-  const counts = new Map<string, number>();
-  if (named?.size === 0) return counts;
+  if (named?.size === 0) return new Map();
   const all = allFiles(workspace);
   const files = all.files.filter(({ path }) => named?.has(prefix + path) ?? true);
   const { suppressed } = await check({ ...all, files }, ruleSetOf(...current.rules), { cache: false });
-  for (const { rule } of suppressed) counts.set(rule, (counts.get(rule) ?? 0) + 1);
-  return counts;
+  return tally(suppressed, ({ rule }) => rule);
 }

@@ -12,19 +12,9 @@ import { cannotLoad, requireRule } from "../lifecycle/lookup.ts";
 import { withKeys } from "../lifecycle/rewrite.ts";
 import { invalidPack, makePack, type Pack, PACK_LIMITS, parsePack } from "./pack.ts";
 
-function namedRules(current: RuleFiles, names: string[]): Rule[] {
-  const rules = [...new Set(names.map((name) => requireRule(current, name)))];
-  const twin = rules.find((rule) => rules.some((other) => other !== rule && other.id === rule.id));
-  if (!twin) return rules;
-  throw new UserError(`A pack cannot hold two rules called "${twin.id}"`, {
-    reason: "ambiguous_rule",
-    hint: "Export them to separate packs.",
-  });
-}
-
 /** With no id, the root's own: a package's globs would mean other files elsewhere. */
 export function rulesToExport(current: RuleFiles, ids: string[]): Rule[] {
-  if (ids.length > 0) return namedRules(current, ids);
+  if (ids.length > 0) return [...new Set(ids.map((id) => requireRule(current, id)))];
   const broken = ruleProblems(current).filter(({ check, severity }) => check === "rule_load" && severity === "error");
   if (broken[0]) throw cannotLoad(broken[0].path, broken);
   const rules = current.rules.filter(({ packageFolder }) => packageFolder === "");
@@ -36,6 +26,11 @@ export function rulesToExport(current: RuleFiles, ids: string[]): Rule[] {
 }
 
 export function packOf({ root }: Workspace, rules: Rule[]): Pack {
+  const twin = rules.find((rule) => rules.some((other) => other !== rule && other.id === rule.id));
+  if (twin) {
+    const hint = "Export them to separate packs.";
+    throw new UserError(`A pack cannot hold two rules called "${twin.id}"`, { reason: "ambiguous_rule", hint });
+  }
   return makePack(rules.map(({ path, packageFolder }) => ({
     path: path.slice(`${packageFolder}${RULES_FOLDER}/`.length),
     text: readText(`${root}/${path}`) ?? "",
@@ -79,8 +74,14 @@ function loaded(text: string, place: RulePlace): Rule {
   throw cannotLoad(`Nothing was imported, since ${place.id}`, problems);
 }
 
+interface Destination {
+  workspace: Workspace;
+  current: RuleFiles;
+  renames: boolean;
+}
+
 /** Where each of a pack's rules would land. It throws unless all of them can. */
-export function arrivals(pack: Pack, into: { workspace: Workspace; current: RuleFiles; renames: boolean }): Arrival[] {
+export function arrivals(pack: Pack, into: Destination): Arrival[] {
   const places = pack.rules.map(({ path }) => placeOfRule(`${RULES_FOLDER}/${path}`) as RulePlace);
   const claimed = new Set(places.map(({ id }) => id.toLowerCase()));
   return pack.rules.map((packed, index) => {

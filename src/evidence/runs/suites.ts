@@ -27,7 +27,7 @@ const EXTENSIONS: Record<string, string> = {
   shell: ".sh .bats",
 };
 
-export const TEST_COMMANDS: Record<string, string[]> = {
+const TEST_COMMANDS: Record<string, string[]> = {
   python: ["pytest", "-q", "-p", "no:cacheprovider", "--maxfail=0", "--junitxml={report}", "{files}"],
   go: ["go", "test", "-json", "-count=1", "{files}"],
   rust: ["cargo", "test", "--workspace", "--no-fail-fast", "--color=never"],

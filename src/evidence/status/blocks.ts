@@ -1,9 +1,10 @@
 // What was blocked lately, and what came of it.
 import { matchingRows } from "../../ledger/query.ts";
+import { tally } from "../../system/tally.ts";
 import { plural } from "../../system/text.ts";
 import { ledgerOf } from "../../workspace/state.ts";
-import { countBy, countsText } from "../counting.ts";
 import { DAY_MS } from "../fitness/score.ts";
+import { tallyText } from "../tally_text.ts";
 import type { StatusSection, Survey } from "./survey.ts";
 
 const DAYS = 14;
@@ -23,12 +24,12 @@ function blocksSince({ workspace }: Survey, since: number) {
 export function recentBlocks(survey: Survey): StatusSection {
   const since = (Math.floor(survey.evidence.now / DAY_MS) - DAYS + 1) * DAY_MS;
   const blocks = blocksSince(survey, since);
-  const outcomes = countBy(blocks, ({ outcome }) => outcome);
-  const perDay = new Map(countBy(blocks, ({ ts }) => ts.slice(0, 10)));
+  const outcomes = tally(blocks, ({ outcome }) => outcome);
+  const perDay = tally(blocks, ({ ts }) => ts.slice(0, 10));
   const days = Array.from({ length: DAYS }, (_, day) => new Date(since + day * DAY_MS).toISOString().slice(0, 10))
     .map((date) => ({ date, blocks: perDay.get(date) ?? 0 }));
   const recent = blocks.slice(0, MAX_LISTED);
-  const summary = `${plural(blocks.length, "block")}: ${countsText(blocks, ({ outcome }) => outcome)}.`;
+  const summary = `${plural(blocks.length, "block")}: ${tallyText(blocks, ({ outcome }) => outcome)}.`;
   const rows = recent.map(({ ts, rule, moment, outcome, path }) => {
     return [ts.slice(5, 16).replace("T", " "), rule, moment, outcome, path ?? "-"];
   });
@@ -46,7 +47,7 @@ export function recentBlocks(survey: Survey): StatusSection {
       {
         kind: "bars",
         caption: "By rule",
-        bars: countBy(blocks, ({ rule }) => rule).map(([label, value]) => ({ label, value })),
+        bars: [...tally(blocks, ({ rule }) => rule)].map(([label, value]) => ({ label, value })),
       },
       { kind: "table", head: ["When (UTC)", "Rule", "At", "Then", "File"], rows },
     ],

@@ -2,8 +2,8 @@
 import { allFiles } from "../../check/changes.ts";
 import { check } from "../../check/check.ts";
 import { cardOf } from "../../report/card.ts";
+import { tally } from "../../system/tally.ts";
 import { plural } from "../../system/text.ts";
-import { countBy } from "../counting.ts";
 import type { StatusSection, Survey } from "./survey.ts";
 
 export async function compliance(survey: Survey): Promise<StatusSection | undefined> {
@@ -15,7 +15,7 @@ export async function compliance(survey: Survey): Promise<StatusSection | undefi
   const judged = verdict.judged.filter((path) => project.has(path));
   const { pass_rate, errors, warnings, unverified_files } = cardOf({ ...verdict, judged });
   const findings = verdict.findings.filter(({ severity, check }) => severity !== "note" && check !== "unverified");
-  const rules = countBy(findings, ({ rule }) => rule).map(([id, count]) => {
+  const rules = [...tally(findings, ({ rule }) => rule)].map(([id, count]) => {
     const own = findings.filter(({ rule }) => rule === id);
     const errors = own.filter(({ severity }) => severity === "error").length;
     return { id, errors, warnings: count - errors, files: new Set(own.map(({ path }) => path)).size };

@@ -1,7 +1,8 @@
 // What the files say: where no rule reaches, and what debt is declared.
 import { applies } from "../../rules/targets.ts";
+import { tally } from "../../system/tally.ts";
 import { plural } from "../../system/text.ts";
-import { countBy, countsText } from "../counting.ts";
+import { tallyText } from "../tally_text.ts";
 import { rulesInUse } from "./rules.ts";
 import type { StatusSection, Survey } from "./survey.ts";
 
@@ -14,8 +15,8 @@ function folderOf(path: string): string {
 export function coverage(survey: Survey): StatusSection {
   const [rules, { files }] = [rulesInUse(survey), survey];
   const reached = files.filter((path) => rules.some((rule) => applies(rule, path)));
-  const counts = new Map(countBy(reached, folderOf));
-  const folders = countBy(files, folderOf).map(([folder, files]) => ({
+  const counts = tally(reached, folderOf);
+  const folders = [...tally(files, folderOf)].map(([folder, files]) => ({
     folder,
     files,
     covered: counts.get(folder) ?? 0,
@@ -42,7 +43,7 @@ export function coverage(survey: Survey): StatusSection {
 }
 
 export function debtTags({ marks: { debt } }: Survey): StatusSection {
-  const summary = countsText(debt, ({ tag }) => tag);
+  const summary = tallyText(debt, ({ tag }) => tag);
   const rows = debt.map(({ tag, path, line, text }) => [`${path}:${line}`, tag, text]);
   return {
     title: "Debt tags",

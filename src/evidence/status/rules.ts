@@ -1,8 +1,8 @@
 // How each rule fares: its record, whether it ever fires, and whether people go around it.
 import { canBlock, reasonOf, type Rule } from "../../rules/rule.ts";
 import { applies } from "../../rules/targets.ts";
+import { tally } from "../../system/tally.ts";
 import { plural } from "../../system/text.ts";
-import { countBy } from "../counting.ts";
 import { MIN_SAMPLE } from "../fitness/score.ts";
 import { talliedIds } from "../fitness/tally.ts";
 import { suggest } from "../lifecycle/suggestions.ts";
@@ -88,7 +88,7 @@ export function silentRules(survey: Survey): StatusSection {
 }
 
 export function suppressedRules(survey: Survey): StatusSection {
-  const comments = new Map(countBy(survey.marks.allows, ({ rule }) => rule));
+  const comments = tally(survey.marks.allows, ({ rule }) => rule);
   const ids = new Set([...rulesInUse(survey).map(({ id }) => id), ...talliedIds(survey.workspace), ...comments.keys()]);
   const suppressed = [...ids].map((id) => {
     const { blocks, resolutions: { suppressed, overridden } } = survey.evidence.of(id).tally;

@@ -21,7 +21,7 @@ function refusal(check: string, place: { path: string; line?: number }, message:
 }
 
 /** `path` is relative to the workspace. */
-export function pathFinding({ name, paths, shared, isFromBasePolicy }: Lane, path: string): Finding | undefined {
+function pathFinding({ name, paths, shared, isFromBasePolicy }: Lane, path: string): Finding | undefined {
   if (path.startsWith("../") || !isInLane([...paths, ...shared], path)) {
     const help = `Undo this change, or leave it to the lane that holds the file. This one has ${paths.join(", ")}.`;
     return refusal("lane", { path }, `This file is outside the lane "${name}"`, help);
