@@ -4,9 +4,9 @@
  *
  * @module
  */
+import { completeCheck } from "./authority/complete_check.ts";
 import { type Change, pathsOf } from "./check/change.ts";
 import { allFiles, changeSince, defaultChange, namedFiles, stagedChange, uncommittedChange } from "./check/changes.ts";
-import { check } from "./check/check.ts";
 import { readEvidence } from "./evidence/fitness/evidence.ts";
 import { scanEvidence } from "./evidence/fitness/in_scans.ts";
 import { checkJson } from "./report/json.ts";
@@ -116,7 +116,7 @@ export class Governance {
     const ids = [...ruleSet.active, ...ruleSet.pending].map(({ id }) => id).concat(builtInIds(ruleSet));
     const unmatched = rules.find((glob) => !ids.some((id) => selects([glob], id)));
     if (unmatched !== undefined) throw unknownRule(unmatched, ids);
-    return checkJson(await check(change, ruleSet, { rules, strict, thorough: strict || base !== undefined }));
+    return checkJson(await completeCheck(change, ruleSet, { rules, strict, thorough: strict || base !== undefined }));
   }
 
   async fitnessLandscape(bayesian = false): Promise<FitnessRow[]> {

@@ -1,8 +1,8 @@
 // The engine, as the tools use it.
+import { completeCheck } from "../authority/complete_check.ts";
 import { tryRule } from "../check/authoring/trial.ts";
 import { pathsOf } from "../check/change.ts";
 import { namedFiles, uncommittedChange } from "../check/changes.ts";
-import { check } from "../check/check.ts";
 import { gravestFirst } from "../report/findings.ts";
 import { checkJson } from "../report/json.ts";
 import { loadRuleSet } from "../rules/load.ts";
@@ -16,7 +16,7 @@ const TRIAL_FINDINGS_SHOWN = 20;
 /** The document of `check --json` for these paths or, with none, for the uncommitted changes. */
 export async function checkFiles(workspace: Workspace, paths: string[]): Promise<object> {
   const change = paths.length > 0 ? namedFiles(workspace, paths) : uncommittedChange(workspace);
-  const verdict = await check(change, await loadRuleSet(workspace, { paths: pathsOf(change) }));
+  const verdict = await completeCheck(change, await loadRuleSet(workspace, { paths: pathsOf(change) }));
   const isEmpty = paths.length === 0 && change.files.length === 0;
   const document = {
     workspace: workspace.root,

@@ -5,7 +5,8 @@ import { listFiles } from "../../src/system/files.ts";
 import { ledgerOf } from "../../src/workspace/state.ts";
 import { workspaceAt } from "../../src/workspace/workspace.ts";
 import { blocksOf } from "../support/manual.ts";
-import { NO_EVAL, PROJECT, rule, sandboxTest } from "../support/sandbox.ts";
+import { withClient } from "../support/mcp.ts";
+import { NO_EVAL, places, PROJECT, rule, sandboxTest } from "../support/sandbox.ts";
 
 sandboxTest("the examples in docs/sdk.md type-check and print what they say, with no right to write", async (box) => {
   await box.commit({ ...NO_EVAL, "README.md": "# App\n", "src/app.py": "x = 1\n" });
@@ -65,3 +66,17 @@ sandboxTest("the SDK refuses what it cannot do", async (box) => {
   box.write({ [broken]: null, ".aegis/rules/walls/old.md": "---\ntype: wall\n---\nAn old rule.\n" });
   await assert.rejects(governance.scan(["a.py"]), { reason: "needs_migration" });
 });
+
+sandboxTest(
+  "the SDK and the MCP server find what the command finds in the agent set-up and the policy",
+  async (box) => {
+    await box.commit({ ".aegis/config.json": '{"v": 1, "checks": {"agent_setup": "error"}}' });
+    box.write({ "AGENTS.md": "Read [this](gone.md).\n", ".aegis/policy.json": '{"v": 1, "profile": {}}' });
+    const expected = ["policy .aegis/policy.json:1", "agent_instructions AGENTS.md:1"];
+    const before = listFiles(box.base);
+    assert.deepEqual(places(await new Governance(box.repo).check()), expected);
+    assert.deepEqual(listFiles(box.base), before);
+    assert.deepEqual(places(await box.json("check")), expected);
+    await withClient(box, {}, async (call) => assert.deepEqual(places(await call("aegis_check")), expected));
+  },
+);
