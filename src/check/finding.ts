@@ -18,7 +18,7 @@ export interface Finding {
   help: string;
   /** The rule's own reason. */
   why?: string;
-  /** For `unverified`: `no_driver`, `other_language`, `too_large`, `unreadable`, `parse_error`, `slow_regex`, `crashed`. */
+  /** For `unverified`: why, such as `no_driver` or `parse_error`. */
   reason?: string;
   /** Remarks on how this finding is judged, such as "not touched by this change". */
   notes?: string[];

@@ -32,6 +32,7 @@ const UNVERIFIED: Record<NonNullable<Occurrence["reason"]>, { blocks: boolean; h
   too_large: { blocks: false, help: "Review the file by eye, or split it." },
   unreadable: { blocks: true, help: "Make the file readable, then check again." },
   parse_error: { blocks: true, help: "Fix the syntax here. If it is valid, reword it or add an allow comment." },
+  too_complex: { blocks: true, help: "Give the name fewer possible values, or add an allow comment." },
   slow_regex: {
     blocks: true,
     help: "Make the rule's regex stop sooner, with `.*?` or `[^\\n]*`, or leave the file out with exclude_paths.",

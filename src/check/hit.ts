@@ -9,7 +9,7 @@ export interface Hit {
    */
   kind: "violation" | "undecided" | "unverified";
   /** Why it is unverified, when not for a parse error. */
-  reason?: "other_language";
+  reason?: "other_language" | "too_complex";
   message: string;
   /** The whole call or statement. A change inside it makes the hit a new one. By default, the hit's lines. */
   construct?: { start: number; end: number };
