@@ -25,6 +25,8 @@ export interface Adapter {
   synonyms?(meaning: Meaning, path: string): Meaning[];
   /** Where a module may be in the repository, without extension, when the file at `path` imports it. */
   locate?(module: string, path: string): string[];
+  /** Whether this full name leads to an item at the top of the file at `path` itself. */
+  isOwnItem?(meaning: Meaning, path: string): boolean;
   /** Only `/` starts a submodule: `lodash.merge` is not part of `lodash`. */
   slashModules?: boolean;
   /** Like `repair`, but for code that the grammar accepts and misreads, so it is always applied. */
@@ -49,6 +51,10 @@ export interface Meaning {
   members: readonly string[];
   /** Reached with no import of its own: through a star import, or by a full path. */
   implicit?: boolean;
+  /** For a local that is a module: its body, in which its members are looked up. */
+  namespace?: Node;
+  /** For a local: it stands for values that were too many to follow, so it may be anything. */
+  isOverflow?: boolean;
 }
 
 export type Expression =
@@ -84,6 +90,8 @@ export interface Binding {
   module?: string;
   value?: Node;
   members?: readonly string[];
+  /** It names a module with this body. */
+  namespace?: Node;
   /** In this scope the name is the file's own (`global`), or that of a scope further out (`outer`). */
   redirect?: "global" | "outer";
 }
@@ -133,6 +141,14 @@ export const LOCAL: Meaning = { origin: "local", module: "", members: [] };
 /** For a table by node type: the same entry for several types, given as a list or with spaces between them. */
 export function each<T>(types: string | readonly string[], entry: T): Record<string, T> {
   return Object.fromEntries((typeof types === "string" ? types.split(" ") : types).map((type) => [type, entry]));
+}
+
+/** No rule names more parts than this. */
+const LONGEST_NAME = 24;
+
+/** A rule matches the start or the end of a name, so a very long one can lose its middle. That keeps a chain linear. */
+export function keepEnds<Part>(parts: Part[]): Part[] {
+  return parts.length > 2 * LONGEST_NAME ? [...parts.slice(0, LONGEST_NAME), ...parts.slice(-LONGEST_NAME)] : parts;
 }
 
 export function dottedName({ module, members }: Meaning): string {

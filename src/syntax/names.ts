@@ -1,30 +1,43 @@
 // What an expression refers to: its leftmost name is followed through scopes, imports and aliases, and the members
 // after it are appended. It is shared by all languages.
-import { type Adapter, type Binding, type Expression, globalName, imported, LOCAL, type Meaning } from "./adapter.ts";
+import {
+  type Adapter,
+  type Binding,
+  type Expression,
+  globalName,
+  imported,
+  keepEnds,
+  LOCAL,
+  type Meaning,
+} from "./adapter.ts";
+import { type Evaluation, Evaluator, merged, OVERFLOW, type Question } from "./evaluation.ts";
 import type { Language } from "./languages.ts";
-import type { Node } from "./node.ts";
+import { type Nearest, nearest, type Node } from "./node.ts";
 import type { Syntax } from "./parser.ts";
 import { Scopes } from "./scopes.ts";
 import type { Words } from "./words.ts";
 
-/** No real name is longer, or has more possible values. The limits keep generated code linear. */
-const MAX_MEMBERS = 24;
-const MAX_MEANINGS = 64;
-
-type Source = Pick<Binding, "module" | "value" | "members">;
-
-/** Yields each node whose meanings it needs, so that a long chain needs no deep stack. */
-type Evaluation = Generator<Node, Meaning[], Meaning[]>;
+type Source = Pick<Binding, "module" | "value" | "members" | "namespace">;
 
 export class Names {
   readonly scopes: Scopes;
   readonly adapter: Adapter;
   readonly #expressions = new Map<Node, Expression | undefined>();
-  readonly #meanings = new Map<Node, Meaning[]>();
+  readonly #evaluator = new Evaluator((node) => this.evaluate(node));
+  readonly #root: Node;
+  /** The expression itself, or the parentheses or cast around it, that is called. */
+  readonly calleeAround: Nearest;
+  /** The same, for one that names a decorator. */
+  readonly decoratorNameAround: Nearest;
 
-  constructor(syntax: Syntax, private readonly language: Language, words: Words) {
+  /** With the file's `path`, a full name can lead back into the file. */
+  constructor(syntax: Syntax, private readonly language: Language, words: Words, private readonly path?: string) {
     this.adapter = syntax.adapter;
     this.scopes = new Scopes(syntax.root, syntax.adapter, words);
+    this.#root = syntax.root;
+    const outwards = (node: Node) => this.wrapperOf(node);
+    this.calleeAround = nearest((node) => this.adapter.call(node) !== undefined, outwards);
+    this.decoratorNameAround = nearest((node) => this.adapter.decorator?.(node) !== undefined, outwards);
   }
 
   expression(node: Node): Expression | undefined {
@@ -34,11 +47,11 @@ export class Names {
 
   /** Everything that an expression may refer to. */
   meanings(node: Node): Meaning[] {
-    return this.#meanings.get(node) ?? this.run(this.meaningsOf(node));
+    return this.#evaluator.run(this.meaningsOf(node));
   }
 
   valuesOf(binding: Source): Meaning[] {
-    return this.run(this.evaluateBinding(binding));
+    return this.#evaluator.run(this.evaluateBinding(binding));
   }
 
   /** The expression whose last name is spelled by this token: the token itself, or a member access. */
@@ -56,7 +69,7 @@ export class Names {
   }
 
   /** The expression that wraps this one and has the same value. */
-  wrapperOf(node: Node): Node | undefined {
+  private wrapperOf(node: Node): Node | undefined {
     // An argument is two levels down.
     return [node.parent, node.parent?.parent].find((outer) => {
       const expression = outer && this.expression(outer);
@@ -72,26 +85,6 @@ export class Names {
     });
   }
 
-  private run(first: Evaluation): Meaning[] {
-    const stack: { node?: Node; evaluation: Evaluation }[] = [{ evaluation: first }];
-    let result: Meaning[] = [];
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const step = top.evaluation.next(result);
-      if (step.done) {
-        result = distinct(step.value);
-        if (top.node) this.#meanings.set(top.node, result);
-        stack.pop();
-      } else if (this.#meanings.has(step.value)) {
-        result = this.#meanings.get(step.value) ?? [];
-      } else {
-        // An alias that leads back to itself meets this.
-        this.#meanings.set(step.value, [LOCAL]);
-        stack.push({ node: step.value, evaluation: this.evaluate(step.value) });
-      }
-    }
-    return result;
-  }
-
   private *meaningsOf(node: Node | undefined): Evaluation {
     return node ? yield node : [LOCAL];
   }
@@ -102,47 +95,111 @@ export class Names {
       case undefined:
         return [LOCAL];
       case "known":
-        return [expression.meaning];
+        return yield* this.withOwnItem(expression.meaning);
       case "name":
         return yield* this.evaluateName(node, expression);
       case "member":
-        return (yield* this.meaningsOf(expression.object)).map((object) => this.extend(object, [expression.name]));
-      case "result": {
-        const args = this.adapter.call(expression.callee)?.arguments();
-        return (yield expression.callee).map((callee) => (args && this.adapter.returns?.(callee, args, node)) ?? LOCAL);
-      }
+        return yield* this.membersOf(yield* this.meaningsOf(expression.object), expression.name);
+      case "result":
+        return this.resultsOf(node, expression.callee, yield expression.callee);
       case "same": {
-        const meanings: Meaning[] = [];
-        for (const option of expression.options) meanings.push(...yield* this.meaningsOf(option));
-        return meanings;
+        const options: Meaning[][] = [];
+        for (const option of expression.options) options.push(yield* this.meaningsOf(option));
+        return merged(options);
       }
     }
+  }
+
+  private resultsOf(call: Node, callee: Node, functions: Meaning[]): Meaning[] {
+    const args = this.adapter.call(callee)?.arguments();
+    const resultOf = (called: Meaning) => (args && this.adapter.returns?.(called, args, call)) ?? LOCAL;
+    return merged([functions.map((called) => called.isOverflow ? OVERFLOW : resultOf(called))]);
   }
 
   private *evaluateName(node: Node, expression: Expression & { kind: "name" }): Evaluation {
-    const { name, space, from = node, unbound, skipsStars } = expression;
-    const meanings: Meaning[] = [];
-    for (const binding of this.scopes.lookUp(name, from, space)) meanings.push(...yield* this.evaluateBinding(binding));
-    if (meanings.length > 0) return meanings;
-    meanings.push(unbound ?? this.extend(globalName([]), [name]));
-    if (skipsStars) return meanings;
-    for (const star of this.scopes.starsAt(from, this.language.importWords)) {
-      // The root of a star import's own path is not looked for in star imports.
-      if (star.value === node) return meanings.slice(0, 1);
-      const modules = yield* this.evaluateBinding(star);
-      meanings.push(...modules.map((module) => ({ ...this.extend(module, [name]), implicit: true })));
+    const { name, space, from = node, unbound = this.extend(globalName([]), [name]), skipsStars } = expression;
+    const { bindings, crowd } = this.scopes.lookUp(name, from, space);
+    if (bindings.length > 0) {
+      const nearby = yield* this.evaluateAll(bindings);
+      return crowd ? merged([nearby, yield { key: crowd, evaluate: () => this.evaluateAll(crowd) }]) : nearby;
     }
-    return meanings.filter((meaning) => meaning.origin !== "local");
+    const stars = skipsStars ? [] : this.scopes.starsAt(from, this.language.importWords);
+    // The root of a star import's own path is not looked for in star imports.
+    if (stars.length === 0 || stars.some(({ value }) => value === node)) return [unbound];
+    const guesses = yield* this.guessesFrom(stars, name);
+    return merged([[unbound, ...guesses]]).filter((one) => one.origin !== "local" || one.namespace || one.isOverflow);
   }
 
-  private *evaluateBinding({ module, value, members = [] }: Source): Evaluation {
+  /** What a name would be in each of these star imports. */
+  private *guessesFrom(stars: Binding[], name: string): Evaluation {
+    const guesses: Meaning[][] = [];
+    for (const star of stars) {
+      const members = yield* this.membersOf(yield* this.modulesOf(star), name);
+      guesses.push(members.map((guess) => ({ ...guess, implicit: true })));
+    }
+    return merged(guesses, stars.length);
+  }
+
+  /** The later meanings of a star import's path are guesses themselves, but for a module of the file's own. */
+  private *modulesOf(star: Binding): Evaluation {
+    return (yield* this.evaluateBinding(star)).filter(({ namespace }, index) => index === 0 || namespace);
+  }
+
+  private *evaluateAll(bindings: Binding[]): Evaluation {
+    const values: Meaning[][] = [];
+    for (const binding of bindings) values.push(yield* this.evaluateBinding(binding));
+    return merged(values);
+  }
+
+  private *evaluateBinding({ module, value, members = [], namespace }: Source): Evaluation {
+    if (namespace) return [{ ...LOCAL, namespace }];
     const bases = module === undefined ? yield* this.meaningsOf(value) : [imported(module)];
-    return bases.map((base) => this.extend(base, members));
+    let meanings = bases.map((base) => this.extend(base, []));
+    for (const name of members) meanings = yield* this.membersOf(meanings, name);
+    return meanings;
+  }
+
+  private *membersOf(objects: Meaning[], name: string): Evaluation {
+    const members: Meaning[][] = [];
+    for (const object of objects) {
+      if (object.namespace) members.push(yield this.itemOf(object.namespace, name));
+      members.push(yield* this.withOwnItem(this.extend(object, [name])));
+    }
+    return merged(members, objects.length);
+  }
+
+  private *withOwnItem(meaning: Meaning): Evaluation {
+    const isOwn = this.path !== undefined && this.adapter.isOwnItem?.(meaning, this.path);
+    return isOwn ? [meaning, ...yield this.itemOf(this.#root, meaning.members.at(-1) ?? "")] : [meaning];
+  }
+
+  /** A member of a module that this file declares. It has no meaning where the module has no such name. */
+  private itemOf(namespace: Node, name: string): Question {
+    return { key: `${namespace.start} ${name}`, evaluate: () => this.evaluateItem(namespace, name) };
+  }
+
+  private *evaluateItem(first: Node, name: string): Evaluation {
+    const found: Meaning[][] = [];
+    // Modules may import each other whole, in a circle. The loop visits each that is added meanwhile, once.
+    const namespaces = new Set([first]);
+    for (const namespace of namespaces) {
+      const { bindings } = this.scopes.lookUp(name, namespace);
+      found.push(yield* this.evaluateAll(bindings));
+      for (const star of bindings.length > 0 ? [] : this.scopes.starsAt(namespace, this.language.importWords)) {
+        for (const module of yield* this.modulesOf(star)) {
+          if (module.namespace) namespaces.add(module.namespace);
+          else found.push([this.extend(module, [name])]);
+        }
+      }
+    }
+    return merged(found, found.length);
   }
 
   private extend(base: Meaning, added: readonly string[]): Meaning {
-    const members = [...base.members, ...added];
-    if (base.origin === "local" || members.length > MAX_MEMBERS) return { ...LOCAL, members: members.slice(-1) };
+    if (base.origin === "local") {
+      return added.length === 0 ? base : { ...LOCAL, members: added.slice(-1), isOverflow: base.isOverflow };
+    }
+    const members = keepEnds([...base.members, ...added]);
     const globals = this.language.globalObjects ?? [];
     if (base.origin === "global" || (globals.includes(base.module) && !this.adapter.slashModules)) {
       while (globals.includes(members[0] ?? "")) members.shift();
@@ -152,10 +209,4 @@ export class Names {
     if (this.adapter.slashModules && base.origin === "import" && members[0] === "default") members.shift();
     return { origin: base.origin, module: base.module, members };
   }
-}
-
-function distinct(meanings: Meaning[]): Meaning[] {
-  if (meanings.length < 2) return meanings;
-  const byName = new Map(meanings.map((m) => [`${m.origin} ${m.module} ${m.members.join(" ")}`, m]));
-  return [...byName.values()].slice(0, MAX_MEANINGS);
 }

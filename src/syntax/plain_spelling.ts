@@ -33,6 +33,8 @@ const BY_LANGUAGE: Record<string, Disguise> = {
   javascript: ESCAPES,
   typescript: ESCAPES,
   tsx: ESCAPES,
+  java: ESCAPES,
+  csharp: ESCAPES,
 };
 
 const copies = new WeakMap<SourceFile, SourceFile>();

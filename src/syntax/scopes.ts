@@ -4,7 +4,7 @@ import type { Adapter, Binding } from "./adapter.ts";
 import { type Nearest, nearest, type Node } from "./node.ts";
 import type { Words } from "./words.ts";
 
-/** How many conditional assignments to one name are followed. It keeps minified code linear. */
+/** How many conditional assignments to one name are told apart by their order. It keeps minified code linear. */
 const MAX_CANDIDATES = 64;
 
 /** One name's bindings by scope, each list in the order of taking effect. */
@@ -13,6 +13,12 @@ interface Table {
   /** Scopes in which the name is the file's global. */
   global: Set<Node>;
   nearestScope: Nearest;
+}
+
+export interface Candidates {
+  bindings: Binding[];
+  /** Set when there were too many to list: all of the name's bindings in that scope, the same array for every use. */
+  crowd?: Binding[];
 }
 
 export class Scopes {
@@ -51,13 +57,14 @@ export class Scopes {
   }
 
   /** The bindings that may give a name its value at `use`. None: nothing in the file binds it. */
-  lookUp(name: string, use: Node, space?: string): Binding[] {
+  lookUp(name: string, use: Node, space?: string): Candidates {
     const table = this.table(name, space);
     for (const scope of this.scopesAround(table, use)) {
-      const found = this.reaching(table.byScope.get(scope) ?? [], scope, use);
-      if (found.length > 0) return found;
+      const all = table.byScope.get(scope) ?? [];
+      const bindings = this.reaching(all, scope, use);
+      if (bindings.length > 0) return { bindings, crowd: bindings.length >= MAX_CANDIDATES ? all : undefined };
     }
-    return [];
+    return { bindings: [] };
   }
 
   /** The star imports in force at `use`. `words` are those of which one stands in every import. */
@@ -128,8 +135,8 @@ export class Scopes {
     const byScope = new Map<Node, Binding[]>();
     for (const binding of bindings.filter(({ redirect }) => !redirect)) {
       const redirect = redirects.get(binding.scope);
-      const isOwn = binding.scope && !redirect;
-      const scope = isOwn ? binding.scope : redirect === "global" ? this.root : nearestOwner(binding.block);
+      const declaredIn = redirect ? undefined : binding.scope;
+      const scope = redirect === "global" ? this.root : declaredIn ?? nearestOwner(binding.block);
       // Assigning to a global that the file never declares does not hide it.
       if (scope) append(byScope, scope, binding);
     }

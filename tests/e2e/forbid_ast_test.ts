@@ -84,7 +84,11 @@ sandboxTest("an argument that cannot be decided is a note, and a watched word in
   const report = await box.json("check", "--hook", "--rule", "no-shell");
   assert.deepEqual([report.code, places(report, "note")], [0, ["no-shell a.py:2"]]);
   await box.stage({ "b.py": "import subprocess\nx = ) subprocess.run ( ( c, shell=True\n" });
-  assert.deepEqual(places(await box.json("check", "--hook", "--rule", "no-shell")), ["no-shell b.py:2"]);
+  const others = Array.from({ length: 100 }, (_, n) => `m${n}`).join(" or ");
+  await box.stage({ "c.py": `import subprocess\nm = ${others} or subprocess\nm.run(c, shell=True)\nm.run(c)\n` });
+  const failed = await box.json("check", "--hook", "--rule", "no-shell");
+  assert.deepEqual(places(failed), ["no-shell b.py:2", "no-shell c.py:3"]);
+  assert.deepEqual(failed.findings.flatMap(({ reason }) => reason ?? []), ["parse_error", "too_complex"]);
 });
 
 sandboxTest("a file gives the same finding however it was saved", async (box) => {

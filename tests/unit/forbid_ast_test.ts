@@ -133,6 +133,7 @@ const HUGE = [
     { name: "eval", builtin: true },
     SIZE,
   ],
+  ["a long list of alternatives", "a.js", `(${"eval||".repeat(SIZE)}f)()`, "eval", SIZE],
   ["many macro tokens", "a.rs", `m!(${"x.unwrap(),".repeat(SIZE)});`, ".unwrap", SIZE],
 ];
 
@@ -141,6 +142,52 @@ for (const [name, path, source, call, count] of HUGE) {
     assert.equal((await hitsIn(path, source, { calls: [call] })).length, count);
   });
 }
+
+const times = (count, piece, joint = "") => Array.from({ length: count }, (_, n) => piece(n)).join(joint);
+const branches = times(300, (n) => `if c${n}: f = g${n}\n`);
+const locals = times(300, (n) => `if c${n}: f = g(${n})\n`);
+const names = (joint) => times(300, (n) => `T${n}`, joint);
+const EVAL = { calls: [{ name: "eval", builtin: true }] };
+const SYSTEM = { calls: ["os.system"] };
+const EXEC = { calls: ["cp.exec"] };
+const EXIT = { calls: ["process::exit"] };
+const FAR = [
+  ["a.js", `${"(".repeat(300)}eval${")".repeat(300)}(x)`, EVAL, "violation"],
+  ["a.js", `(eval||${names("||")})(x)`, EVAL, "violation"],
+  ["a.js", `const f=${names("||")}||eval;f(x)`, EVAL, "unverified"],
+  ["a.js", `const f=${names("||")}||eval;f.other(x)`, EVAL],
+  ["a.js", `const ${"{a:".repeat(60)}{cp:{exec:f}}${"}".repeat(60)}=require("m");f(x)`, EXEC, "violation"],
+  ["a.js", `const m=${names("||")}||require("cp");const {exec}=m`, { imports: ["cp.exec"] }, "unverified"],
+  ["a.js", `const load=${names("||")}||require;load("cp")`, { imports: ["cp"] }, "unverified"],
+  ["a.py", `import m\nm${".a".repeat(300)}.os.system(x)`, SYSTEM, "violation"],
+  ["a.py", `f = eval\n${locals}f(x)`, EVAL, "violation"],
+  ["a.py", `import os\nf = 1\n${locals}f.system(x)`, SYSTEM],
+  ["a.py", `import os\n${branches}if c: f = os\n${branches}f.system(x)`, SYSTEM, "unverified"],
+  ["a.py", `import os\n${branches}if c: f = os\n${branches}f.system`, { imports: ["os.system"] }, "unverified"],
+  ["a.rs", `use ${names("::")}::process::exit;fn f(){exit(1)}`, EXIT, "violation"],
+  ["a.rs", `${times(300, (n) => `use m${n}::*;`)}use std::process::*;fn f(){exit(1)}`, EXIT, "violation"],
+  ["a.rs", `${times(300, (n) => `use m${n}::*;`)}use std::process;fn f(){other::exit(1)}`, EXIT],
+  ["a.rs", `${times(20, (n) => `use m${n}::E${n};use E${n}::*;`)}use std::process;fn f(){exit(1)}`, EXIT],
+  ["a.rs", `m!(cast::<(A,B),${names(",")}>(x));`, { calls: ["cast"] }, "violation"],
+  ["a.rs", `m!(Map::<${names(",")}>::new());`, { calls: ["Map::new"] }, "violation"],
+  ["a.cpp", `void f(){make<${names(",")}>(x);}`, { calls: ["make"] }, "violation"],
+  ["a.kt", `fun f(){g(make<${names("")}>(x))}`, { calls: ["make"] }, "violation"],
+  [
+    "a.cs",
+    `${times(300, (n) => `using N${n};`)}using Os;class A{void F(){Run.It();}}`,
+    { calls: ["Os.Run.It"] },
+    "violation",
+  ],
+];
+
+Deno.test("no bound on generated code lets a forbidden name pass in silence, or doubts an innocent one", async () => {
+  const found = [];
+  for (const [path, source, rule] of FAR) found.push((await hitsIn(path, source, rule)).map(({ kind }) => kind).join());
+  assert.deepEqual(
+    FAR.map((_, index) => `${index} ${found[index]}`),
+    FAR.map(([, , , kind = ""], index) => `${index} ${kind}`),
+  );
+});
 
 Deno.test("a comment is told from a string that looks like one", async () => {
   const sources = {

@@ -1,11 +1,11 @@
 // Finds forbidden calls and decorators, from the places where their last word, or an alias of it, is spelled.
-import type { Binding, Call } from "../../syntax/adapter.ts";
+import type { Binding } from "../../syntax/adapter.ts";
 import type { Node } from "../../syntax/node.ts";
 import type { Hit } from "../hit.ts";
 import { usesOf } from "./filter.ts";
-import { names as isNamed } from "./match.ts";
+import { isNamed, mayHide } from "./match.ts";
 import type { Pattern } from "./patterns.ts";
-import { firstLine, type Search, spanOf, violation } from "./search.ts";
+import { firstLine, overflow, type Search, spanOf, violation } from "./search.ts";
 import { judgeArguments } from "./where.ts";
 
 /** Adds the aliases that it finds to `watched`. */
@@ -31,7 +31,7 @@ export function findCalls(pattern: Pattern, watched: Set<string>, search: Search
 
 function isAlias(binding: Binding, pattern: Pattern, search: Search): boolean {
   if (binding.name === "*" || (binding.module === undefined && !binding.value)) return false;
-  return search.names.valuesOf(binding).some((meaning) => isNamed(pattern, meaning, search));
+  return search.names.valuesOf(binding).some((value) => isNamed(pattern, value, search) || mayHide(pattern, value));
 }
 
 /** The dynamic import whose module's name holds this token, as in `require("rimraf")(path)`. */
@@ -50,11 +50,10 @@ function refersTo(node: Node, pattern: Pattern, search: Search): boolean {
   if (pattern.form === "method" && expression?.kind === "member") {
     return expression.isMethod !== false && isSpelled(node, pattern.parts, search);
   }
-  if (pattern.form === "bare" && isSpelled(node, pattern.parts, search)) return true;
-  if (
-    pattern.form === "qualified" && /^(self|cls)$/.test(pattern.parts[0] ?? "") &&
-    isSpelled(node, pattern.parts, search)
-  ) return true;
+  // `self` and `cls` are parameters, which stand for nothing but their spelling.
+  const isBySpelling = pattern.form === "bare" ||
+    (pattern.form === "qualified" && /^(self|cls)$/.test(pattern.parts[0] ?? ""));
+  if (isBySpelling && isSpelled(node, pattern.parts, search)) return true;
   return search.names.meanings(node).some((meaning) => isNamed(pattern, meaning, search));
 }
 
@@ -69,33 +68,33 @@ function isSpelled(node: Node, parts: string[], { names }: Search): boolean {
   return true;
 }
 
-/** The first answer to a question, for an expression or for the parentheses and casts around it. */
-function through<T>(node: Node, { names }: Search, ask: (node: Node) => T | undefined): T | undefined {
-  // Nobody nests deeper, and each operand of a long `a || b || ...` would climb all of it.
-  const deepest = 100;
-  let at: Node | undefined = node;
-  for (let depth = 0; at && depth < deepest; depth++, at = names.wrapperOf(at)) {
-    const answer = ask(at);
-    if (answer) return answer;
-  }
-  return undefined;
-}
-
 function judge(node: Node, pattern: Pattern, search: Search): Hit | undefined {
-  const { adapter } = search;
-  if (pattern.kind === "decorator") {
-    const decorator = through(node, search, (at) => adapter.decorator?.(at));
-    if (!decorator || !refersTo(node, pattern, search)) return undefined;
-    return violation(pattern, firstLine(node.source, { start: decorator.start, end: node.end }), decorator);
-  }
-  const call = through(node, search, (at) => adapter.call(at));
-  if (!call || Boolean(call.isMacro) !== pattern.isMacro || !refersTo(node, pattern, search)) return undefined;
-  if (call.isLiteral && !pattern.where) return undefined;
-  const whole = through(node, search, (at) => adapter.call(at) && at.parent);
-  return judgeCall(call, pattern, violation(pattern, spanOf(node, search), whole), search);
+  const { names } = search;
+  const isDecorator = pattern.kind === "decorator";
+  const used = isDecorator ? names.decoratorNameAround(node) : names.calleeAround(node);
+  if (!used) return undefined;
+  const isSure = refersTo(node, pattern, search);
+  if (!isSure && !names.meanings(node).some((meaning) => mayHide(pattern, meaning))) return undefined;
+  const hit = (isDecorator ? judgeDecorator : judgeCall)({ node, used }, pattern, search);
+  return hit?.kind === "violation" && !isSure ? overflow(pattern, hit) : hit;
 }
 
-function judgeCall(call: Call, { where, name, undecided }: Pattern, hit: Hit, search: Search): Hit | undefined {
+/** A forbidden name, and the expression that is called or applied: the name itself, or parentheses around it. */
+interface Use {
+  node: Node;
+  used: Node;
+}
+
+function judgeDecorator({ node, used }: Use, pattern: Pattern, { adapter }: Search): Hit | undefined {
+  const decorator = adapter.decorator?.(used);
+  return decorator && violation(pattern, firstLine(node.source, { start: decorator.start, end: node.end }), decorator);
+}
+
+function judgeCall({ node, used }: Use, pattern: Pattern, search: Search): Hit | undefined {
+  const { where, name, undecided } = pattern;
+  const call = search.adapter.call(used);
+  if (!call || Boolean(call.isMacro) !== pattern.isMacro || (call.isLiteral && !where)) return undefined;
+  const hit = violation(pattern, spanOf(node, search), used.parent);
   const verdict = where ? judgeArguments(where, call.arguments(), search) : true;
   if (verdict !== undefined || undecided === "ignore") return verdict ? hit : undefined;
   const keys = Object.keys(where ?? {}).join(", ");

@@ -55,7 +55,7 @@ export async function findPatterns(file: SourceFile, patterns: Pattern[], words 
   const { language, path } = file;
   const syntax = patterns.length > 0 ? await file.parse() : undefined;
   if (!language || !syntax) return [];
-  const names = resolved.get(syntax) ?? new Names(syntax, language, file.words);
+  const names = resolved.get(syntax) ?? new Names(syntax, language, file.words, path);
   resolved.set(syntax, names);
   const search: Search = { file, language, path, names, root: syntax.root, adapter: syntax.adapter };
   return distinct(patterns.flatMap((pattern) => findPattern(pattern, words, search)));

@@ -1,13 +1,13 @@
 // Finds forbidden imports: statements, dynamic imports, and qualified uses that no reported import accounts for.
 import type { Import, Meaning } from "../../syntax/adapter.ts";
 import { nearest, type Node } from "../../syntax/node.ts";
-import { countUpTo } from "../../system/collections.ts";
+import { countUpTo, reachable } from "../../system/collections.ts";
 import type { Hit } from "../hit.ts";
 import { loadedBy } from "./calls.ts";
 import { isImpliedByPath } from "./filter.ts";
-import { covers, fullName } from "./match.ts";
+import { covers, fullName, mayHide } from "./match.ts";
 import type { Pattern } from "./patterns.ts";
-import { firstLine, type Search, type Span, spanOf, violation } from "./search.ts";
+import { firstLine, overflow, type Search, type Span, spanOf, violation } from "./search.ts";
 
 /** A place where forbidden code comes into reach. */
 interface Entry {
@@ -28,14 +28,16 @@ export function findImports(pattern: Pattern, search: Search): Hit[] {
   const imports = [
     ...declared.flatMap((each) => statementEntries(each, search)),
     ...inCode.flatMap((token) => dynamicEntries(token, search)),
-  ].filter(({ meaning }) => covers(pattern, meaning, search));
+  ].filter(({ meaning }) => covers(pattern, meaning, search) || mayHide(pattern, meaning));
   const reported = new Set(imports.map(({ meaning }) => fullName(meaning).join(" ")));
   const isReported = (name: string[]) => name.some((_, index) => reported.has(name.slice(0, index + 1).join(" ")));
   const seen = new Set<Node>();
   const uses = inCode
     .flatMap((token) => [...qualifiedUses(token, pattern, search), ...unpacked(token, seen, pattern, search)])
     .filter(({ meaning }) => !isReported(fullName(meaning)));
-  return [...imports, ...uses].map(({ span, whole }) => violation(pattern, span, whole));
+  return [...imports, ...uses].map(({ span, whole, meaning }) =>
+    meaning.isOverflow ? overflow(pattern, span) : violation(pattern, span, whole)
+  );
 }
 
 function importsAround(tokens: Node[], { adapter }: Search): Import[] {
@@ -74,19 +76,21 @@ function qualifiedUses(token: Node, pattern: Pattern, search: Search): Entry[] {
   const expression = node && names.expression(node);
   if (!node || !expression) return [];
   const isCovered = (meaning: Meaning) => covers(pattern, meaning, search);
+  const entriesOf = (meanings: Meaning[]) => meanings.map((meaning) => ({ span: spanOf(node, search), meaning }));
   const entering = names.meanings(node).filter(isCovered);
   if (expression.kind !== "member") {
     if (!entering.some((meaning) => meaning.implicit)) return [];
-  } else if (entering.length === 0 || (expression.object && names.meanings(expression.object).some(isCovered))) {
+  } else if (entering.length === 0) {
+    return pattern.form === "bare" ? [] : entriesOf(names.meanings(node).filter((one) => mayHide(pattern, one)));
+  } else if (expression.object && names.meanings(expression.object).some(isCovered)) {
     return [];
   }
-  let whole = node;
-  for (
-    let outer = names.accessOn(whole);
-    outer && names.meanings(outer).some(isCovered);
-    outer = names.accessOn(whole)
-  ) whole = outer;
-  return names.meanings(whole).filter(isCovered).map((meaning) => ({ span: spanOf(node, search), meaning }));
+  // The whole path tells whether a reported import accounts for it.
+  const path = reachable([node], (inner) => {
+    const outer = names.accessOn(inner);
+    return outer && names.meanings(outer).some(isCovered) ? [outer] : [];
+  });
+  return entriesOf(names.meanings(path.at(-1) ?? node).filter(isCovered));
 }
 
 /** Forbidden members that are taken from a permitted module: `const { exec } = require("child_process")`. */
@@ -96,7 +100,7 @@ function unpacked(token: Node, seen: Set<Node>, pattern: Pattern, search: Search
   return names.scopes.declaredAround(token, seen).flatMap((binding) => {
     const { value, members } = binding;
     if (!value || !members?.includes(pattern.word) || names.meanings(value).some(isCovered)) return [];
-    return names.valuesOf(binding).filter(isCovered).map((meaning) => ({
+    return names.valuesOf(binding).filter((one) => isCovered(one) || mayHide(pattern, one)).map((meaning) => ({
       span: firstLine(token.source, token),
       meaning,
     }));

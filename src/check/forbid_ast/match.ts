@@ -37,7 +37,7 @@ function isRelative({ module }: Meaning, { adapter }: Place): boolean {
 }
 
 /** For a call or a decorator. */
-export function names(pattern: Pattern, meaning: Meaning, place: Place): boolean {
+export function isNamed(pattern: Pattern, meaning: Meaning, place: Place): boolean {
   const { form, parts } = pattern;
   if (form === "bare") return fullName(meaning).at(-1) === pattern.word;
   if (form === "method") return meaning.origin === "local" && endsWith(meaning.members, parts);
@@ -54,6 +54,11 @@ export function names(pattern: Pattern, meaning: Meaning, place: Place): boolean
     }
     return spelling.origin === "opaque" ? isExactly(name) : endsWith(name, parts);
   });
+}
+
+/** Whether what a pattern forbids may be among the values that were too many to follow. */
+export function mayHide({ word }: Pattern, { isOverflow, members }: Meaning): boolean {
+  return isOverflow === true && (members.at(-1) ?? word) === word;
 }
 
 function coversAsWritten(parts: string[], meaning: Meaning, { adapter }: Place): boolean {

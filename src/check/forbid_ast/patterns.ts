@@ -26,22 +26,26 @@ export function withoutExtension(path: string): string {
   return path.replace(SOURCE_EXTENSION, "");
 }
 
-export function compile(kind: Pattern["kind"], entry: CallPattern, language: Language): Pattern {
-  const { name, builtin, where, undecided } = entry;
-  const isPath = name.startsWith("./");
+/** The form of a name, and the parts that are left to match. */
+function shapeOf(kind: Pattern["kind"], { name, builtin }: CallPattern, language: Language) {
   const bare = name.trim().replace(/(!|\(\))$/, "");
-  const parts = segments(isPath ? withoutExtension(bare.slice(2)).replace(/\/\*+$/, "") : bare);
-  if (kind === "decorator" && !name.includes("/")) parts[0] = parts[0]?.replace(/^@/, "") ?? "";
-  let form: Pattern["form"] = isPath ? "path" : builtin ? "global" : parts.length > 1 ? "qualified" : "bare";
-  if (kind !== "import" && parts[0] === "." && parts.length > 1) {
-    form = "method";
-    parts.shift();
-  } else if (
-    kind !== "import" && parts.length > 1 && language.globalObjects?.includes(parts[0] ?? "") && parts[0] !== "self"
-  ) {
-    form = "global";
-    parts.shift();
+  if (name.startsWith("./")) {
+    return { form: "path", parts: segments(withoutExtension(bare.slice(2)).replace(/\/\*+$/, "")) } as const;
   }
+  const parts = segments(kind === "decorator" && !name.includes("/") ? bare.replace(/^@/, "") : bare);
+  const [first = "", ...rest] = parts;
+  if (kind !== "import" && rest.length > 0) {
+    if (first === ".") return { form: "method", parts: rest } as const;
+    // `self.x` is more often meant as an instance's method than as a worker's global.
+    if (first !== "self" && language.globalObjects?.includes(first)) return { form: "global", parts: rest } as const;
+  }
+  if (builtin) return { form: "global", parts } as const;
+  return { form: rest.length > 0 ? "qualified" : "bare", parts } as const;
+}
+
+export function compile(kind: Pattern["kind"], entry: CallPattern, language: Language): Pattern {
+  const { name, where, undecided } = entry;
+  const { form, parts } = shapeOf(kind, entry, language);
   return { kind, name, form, parts, word: parts.at(-1) ?? "", isMacro: name.endsWith("!"), where, undecided };
 }
 

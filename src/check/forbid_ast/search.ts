@@ -46,3 +46,9 @@ export function violation({ kind, name }: Pattern, { start, end }: Span, whole?:
     message: `Forbidden ${kind} '${name}' matched rule forbid_ast.${kind}s`,
   };
 }
+
+/** In place of a violation, where `mayHide` holds. */
+export function overflow({ kind, name }: Pattern, { start, end }: Span): Hit {
+  const message = `Cannot check this against forbid_ast.${kind}s '${name}': it has too many possible values`;
+  return { start, end, kind: "unverified", reason: "too_complex", message };
+}

@@ -1,7 +1,7 @@
 // A parse error alone never blocks. Only a watched word that the parser could not place in any construct does.
 import type { Hit } from "../hit.ts";
 import { followsDot, usesOf } from "./filter.ts";
-import { covers, names as isNamed } from "./match.ts";
+import { covers, isNamed } from "./match.ts";
 import type { Pattern } from "./patterns.ts";
 import type { Search } from "./search.ts";
 
@@ -26,15 +26,10 @@ function cannotBeJudged(offset: number, pattern: Pattern, search: Search): boole
 /** `words` are the pattern's last word and its aliases. */
 export function findUnverified(pattern: Pattern, words: Iterable<string>, search: Search): Hit[] {
   if (!search.root.hasError || search.adapter.judgesLooseNames) return [];
-  return [...words].flatMap((word) =>
-    usesOf(search.file, pattern, word).filter((offset) => cannotBeJudged(offset, pattern, search)).map((
-      start,
-    ) => ({
-      start,
-      end: start + word.length,
-      kind: "unverified" as const,
-      message:
-        `Cannot check '${word}' against forbid_ast.${pattern.kind}s '${pattern.name}': the code around it does not parse`,
-    }))
-  );
+  const { kind, name } = pattern;
+  return [...words].flatMap((word) => {
+    const message = `Cannot check '${word}' against forbid_ast.${kind}s '${name}': the code around it does not parse`;
+    const offsets = usesOf(search.file, pattern, word).filter((offset) => cannotBeJudged(offset, pattern, search));
+    return offsets.map((start): Hit => ({ start, end: start + word.length, kind: "unverified", message }));
+  });
 }

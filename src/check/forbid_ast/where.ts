@@ -2,7 +2,7 @@
 import type { Condition } from "../../rules/forbid_ast_spec.ts";
 import { type Arguments, UNKNOWN, type Value } from "../../syntax/adapter.ts";
 import type { Node } from "../../syntax/node.ts";
-import { names as isNamed } from "./match.ts";
+import { isNamed } from "./match.ts";
 import { compile } from "./patterns.ts";
 import type { Search } from "./search.ts";
 

@@ -27,10 +27,13 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   xargs: { valued: /^(-\w*[adEILnPs]|--(max-args|max-procs|delimiter|arg-file))$/ },
 }));
 
+function programAt(words: Node[], index: number): string {
+  return (words[index] && pathIn(words[index])?.split("/").at(-1)) ?? "";
+}
+
 /** The position of the command that the one at `index` runs. */
 function wrappedBy(words: Node[], index: number): number | undefined {
-  const name = words[index] && pathIn(words[index])?.split("/").at(-1);
-  const wrapper = WRAPPERS.get(name ?? "");
+  const wrapper = WRAPPERS.get(programAt(words, index));
   if (!wrapper) return undefined;
   let operands = wrapper.operands ?? 0;
   for (let at = index + 1, word = words[at]; word; word = words[++at]) {
@@ -42,10 +45,17 @@ function wrappedBy(words: Node[], index: number): number | undefined {
   return undefined;
 }
 
+/** The command at `start`, and those that it wraps. */
+function chainFrom(words: Node[], start: number): number[] {
+  const positions: number[] = [];
+  for (let at: number | undefined = start; at !== undefined; at = wrappedBy(words, at)) positions.push(at);
+  return positions;
+}
+
 /** The positions of the words that are run: the first, and what it wraps. */
 export function commandPositions(words: Node[]): number[] {
-  const positions: number[] = [];
-  for (let at: number | undefined = 0; at !== undefined; at = wrappedBy(words, at)) positions.push(at);
-  if (words[0]?.text !== "find") return positions;
-  return [0, ...words.flatMap(({ text }, index) => /^-(exec|ok)(dir)?$/.test(text) ? [index + 1] : [])];
+  const positions = chainFrom(words, 0);
+  if (programAt(words, positions.at(-1) ?? 0) !== "find") return positions;
+  const executed = words.flatMap(({ text }, index) => /^-(exec|ok)(dir)?$/.test(text) ? [index + 1] : []);
+  return [...positions, ...executed.flatMap((start) => chainFrom(words, start))];
 }

@@ -73,13 +73,16 @@ export function revealDirective(type: string, start: number, source: string): Pi
 export interface Linked extends Token {
   before?: Linked;
   after?: Linked;
-  /** The matching bracket. */
+  /** The matching parenthesis. */
   partner?: Linked;
+  /** The matching angle bracket, if the two may enclose template arguments. */
+  angle?: Linked;
   startsLine: boolean;
 }
 
 interface Sequence {
   last?: Linked;
+  /** The `(` and `<` that are not closed yet. */
   open: Linked[];
 }
 
@@ -87,9 +90,17 @@ function add(sequence: Sequence, token: Linked): void {
   token.before = sequence.last;
   if (sequence.last) sequence.last.after = token;
   sequence.last = token;
-  if (token.text === "(") sequence.open.push(token);
-  const opener = token.text === ")" ? sequence.open.pop() : undefined;
-  if (opener) [opener.partner, token.partner] = [token, opener];
+  pairBrackets(sequence.open, token);
+}
+
+function pairBrackets(open: Linked[], token: Linked): void {
+  const { text } = token;
+  // No template argument holds one of these, so each `<` that is still open was a comparison.
+  if (/^[;{}|?)]$/.test(text)) { while (open.at(-1)?.text === "<") open.pop(); }
+  const opener = open.at(-1);
+  if (text === "(" || text === "<") open.push(token);
+  else if (text === ")" && opener) [opener.partner, token.partner] = [token, open.pop()];
+  else if (text === ">" && opener?.text === "<") [opener.angle, token.angle] = [token, open.pop()];
 }
 
 function link(source: string): Map<number, Linked> {
@@ -115,19 +126,8 @@ export function tokenOf({ root, start }: Node): Linked | undefined {
   return tokensIn(root).get(start);
 }
 
-const LONGEST_TEMPLATE = 100;
-
 /** The first token beyond the template arguments that this token opens or closes; itself if there are none. */
 export function pastTemplate(from: Linked | undefined, direction: "before" | "after"): Linked | undefined {
-  const [open, close] = direction === "after" ? "<>" : "><";
-  if (from?.text !== open) return from;
-  let [depth, token] = [0, from];
-  for (let count = 0; token && count < LONGEST_TEMPLATE && !/^[;{}|?]$/.test(token.text); count++) {
-    depth += Number(token.text === open) - Number(token.text === close);
-    if (depth === 0) return token[direction];
-    const isEntering = token.text === (direction === "after" ? "(" : ")");
-    if (token.partner && !isEntering) break;
-    token = (token.partner ?? token)[direction];
-  }
-  return from;
+  const isOutward = from?.text === (direction === "after" ? "<" : ">");
+  return isOutward && from.angle ? from.angle[direction] : from;
 }

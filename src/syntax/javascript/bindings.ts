@@ -1,6 +1,6 @@
 // Every way in which JavaScript and TypeScript bind a name.
 import { reachable } from "../../system/collections.ts";
-import { type Adapter, type Binding, each, type Import } from "../adapter.ts";
+import { type Adapter, type Binding, each, type Import, keepEnds } from "../adapter.ts";
 import { bareModule } from "../module_paths.ts";
 import { nearest, nearestOf, type Node } from "../node.ts";
 import { keyOf, nameIn } from "./values.ts";
@@ -9,7 +9,6 @@ const FUNCTION_DECLARATIONS = ["function_declaration", "generator_function_decla
 const FUNCTION_VALUES = ["function_expression", "generator_function", "arrow_function", "method_definition"];
 export const FUNCTIONS: ReadonlySet<string> = new Set([...FUNCTION_DECLARATIONS, ...FUNCTION_VALUES]);
 const VAR_OWNERS = new Set([...FUNCTIONS, "class_static_block", "internal_module", "module"]);
-const MAX_PATTERN_DEPTH = 24;
 
 const nearestBlock = nearestOf("statement_block", "program", "for_statement", "switch_body");
 const nearestVarScope = nearest((node) =>
@@ -30,8 +29,8 @@ function partsOf({ node, members }: Part): Part[] {
       return node.children.map((child) => ({ node: child, members }));
     case "pair_pattern": {
       const key = keyOf(node.field("key"));
-      const isKnown = members && key !== undefined && members.length < MAX_PATTERN_DEPTH;
-      return [{ node: node.field("value"), members: isKnown ? [...members, key] : undefined }];
+      const isKnown = members && key !== undefined;
+      return [{ node: node.field("value"), members: isKnown ? keepEnds([...members, key]) : undefined }];
     }
     case "assignment_pattern":
     case "object_assignment_pattern":

@@ -1,4 +1,14 @@
-import { type Adapter, type Binding, type Call, each, type Expression, member, positional, same } from "../adapter.ts";
+import {
+  type Adapter,
+  type Binding,
+  type Call,
+  each,
+  type Expression,
+  member,
+  positional,
+  same,
+  UNKNOWN_ARGUMENTS,
+} from "../adapter.ts";
 import { afterPrevious, importOf, localVariable, own, variable } from "../declared.ts";
 import { defaultImports, FACTORY, isTypeName, locate, LOOK_AHEAD, unboundName } from "../jvm.ts";
 import type { Node } from "../node.ts";
@@ -84,10 +94,12 @@ function decorator(name: Node): Node | undefined {
 
 /** The grammar reads `f<T>(x)` and `f<T> { }` as two comparisons. */
 function misreadCall(callee: Node): Call | undefined {
+  if (callee.parent?.type !== "binary_expression") return undefined;
   const after = callee.source.slice(callee.end, callee.end + LOOK_AHEAD);
+  // No comparison goes on for this long with nothing but names.
+  if (after.length === LOOK_AHEAD && /^<[\w \t.,?*<>]+$/.test(after)) return { arguments: () => UNKNOWN_ARGUMENTS };
   const length = /^<[\w\s.,?*<>]+>[ \t]*(?=[({])/.exec(after)?.[0].length;
-  if (!length || callee.parent?.type !== "binary_expression") return undefined;
-  return { arguments: () => positional([valueOf(callee.find(callee.end + length))]) };
+  return length ? { arguments: () => positional([valueOf(callee.find(callee.end + length))]) } : undefined;
 }
 
 function call(callee: Node): Call | undefined {

@@ -3,7 +3,7 @@ import { type Adapter, type Call, type Expression, implied, member, same } from 
 import { blank } from "../literals.ts";
 import { nearestOf, type Node } from "../node.ts";
 import { declarations, readExternCrate, readUses, useRoot } from "./bindings.ts";
-import { inModule, isModuleBody, locate, pathRoot, synonyms } from "./modules.ts";
+import { inModule, isModuleBody, isOwnItem, locate, pathRoot, synonyms } from "./modules.ts";
 import { isTestCode } from "./test_code.ts";
 import { acrossTurbofish, argumentsAfter, gapAfter, gapBefore, isToken, namesAttribute } from "./tokens.ts";
 import { usesIn, withoutRaw } from "./use_tree.ts";
@@ -111,6 +111,7 @@ export const rust: Adapter = {
   },
   // An inline module sees nothing around it, unless it says `use super::*`.
   isolates: (scope) => isModuleBody(scope) && !usesAllOfSuper(scope),
+  isOwnItem,
   synonyms,
   locate,
   // Among a macro's tokens these names would be keywords, which have no node.

@@ -168,7 +168,7 @@ export const declarations: Adapter["declarations"] = {
   enum_item: item(TYPE),
   union_item: item(TYPE),
   trait_item: item(TYPE),
-  mod_item: item(TYPE),
+  mod_item: (node) => item(TYPE)(node).map((binding) => ({ ...binding, namespace: node.field("body") })),
   type_item: item(TYPE, "type"),
   impl_item: typeParameters,
   macro_definition: (node) => item(["macro"])(node).map((binding) => ({ ...binding, at: node.start, reach: "after" })),

@@ -49,6 +49,15 @@ export function locate(module: string, path: string): string[] {
   return [joinPath(own, module.replace("self", ".").replaceAll("super", "..").replaceAll("::", "/"))];
 }
 
+const CRATE_ROOT = /(^|\/)(lib|main|build|(bin|tests|examples|benches)\/[^/]+)\.rs$/;
+
+/** `crate::a::name` in `src/a.rs`, and `crate::name` in `src/lib.rs`. */
+export function isOwnItem({ module, members }: Meaning, path: string): boolean {
+  if (module !== "crate" || members.length === 0) return false;
+  if (members.length === 1) return CRATE_ROOT.test(path);
+  return joinPath(crateRoot(path), ...members.slice(0, -1)) === locate("self", path)[0];
+}
+
 export function synonyms({ origin, module, members }: Meaning, path: string): Meaning[] {
   const [first = "", second = ""] = members;
   const inStandard = (names: readonly string[]) => STANDARD_CRATES.map((crate) => imported(crate, names));

@@ -1,5 +1,6 @@
 // A macro's arguments, a `macro_rules!` body and an attribute's arguments are flat tokens. Paths, calls and attributes
 // among them are told from the punctuation around a name.
+import { memoized } from "../../system/collections.ts";
 import { nearest, type Node } from "../node.ts";
 
 const WRAPPING_ATTRIBUTES = new Set(["derive", "unsafe", "cfg_attr"]);
@@ -22,19 +23,28 @@ export function gapAfter(token: Node): string {
   return between(token, token.end, token.next?.start ?? token.parent?.end);
 }
 
-const LONGEST_TURBOFISH = 32;
+/** For each token, its nearest neighbours that stand as deep in angle brackets as it does. */
+const levelsIn = memoized((tree: Node) => {
+  const levels = { next: new Map<Node, Node>(), previous: new Map<Node, Node>() };
+  const lastAt = new Map<number, Node>();
+  let depth = 0;
+  for (const token of tree.children) {
+    const gap = gapBefore(token).replaceAll("->", "");
+    depth += gap.split("<").length - gap.split(">").length;
+    const last = lastAt.get(depth);
+    if (last) {
+      levels.next.set(last, token);
+      levels.previous.set(token, last);
+    }
+    lastAt.set(depth, token);
+  }
+  return levels;
+});
 
 /** The token at the other side of the `::<...>` that starts after this one, or that ends before it. */
 export function acrossTurbofish(token: Node, direction: "next" | "previous"): Node | undefined {
-  let depth = 0;
-  let at: Node | undefined = token;
-  for (let count = 0; at && count < LONGEST_TURBOFISH; count++) {
-    const gap = (direction === "next" ? gapAfter(at) : gapBefore(at)).replaceAll("->", "");
-    depth += gap.split("<").length - gap.split(">").length;
-    at = at[direction];
-    if (depth === 0) return direction === "previous" || gap.endsWith(">") ? at : undefined;
-  }
-  return undefined;
+  const other = token.parent && levelsIn(token.parent)[direction].get(token);
+  return other && (direction === "previous" || gapBefore(other).endsWith(">")) ? other : undefined;
 }
 
 function isAttributeBrackets(node: Node): boolean {

@@ -1,5 +1,6 @@
 // Reads `use` declarations from their text, so that those among a macro's flat tokens are read as well.
 import { memoized } from "../../system/collections.ts";
+import { keepEnds } from "../adapter.ts";
 import { blank } from "../literals.ts";
 import type { Node } from "../node.ts";
 import { COMMENTS } from "./tokens.ts";
@@ -22,7 +23,6 @@ export interface Use {
 }
 
 const TOKEN = /\s+|\/\/.*|\/\*[^]*?\*\/|(::|[{},*]|\$?(?:r#)?[\p{ID_Continue}]+)/uy;
-const MAX_PATH = 24;
 
 export function withoutRaw(name: string): string {
   return name.replace(/^r#/, "");
@@ -58,7 +58,7 @@ function readTree(source: string, start: number, from: number): Use[] {
     } else if (token.name === "*" || tokens[index - 1]?.name === "as") name = token.name;
     else if (token.name === "self" && path.length > 0) name = path.at(-1)?.name;
     else if (token.name !== "::" && token.name !== "as") {
-      [path, name] = [[...path, token].slice(0, MAX_PATH), token.name];
+      [path, name] = [keepEnds([...path, token]), token.name];
     }
   }
   return uses;
