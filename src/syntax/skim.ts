@@ -1,5 +1,6 @@
 // A quick reading of a file with one regex, many times faster than a parse. It tells where prose and function bodies
 // are, so that they need not be parsed. Wherever it could be wrong, it gives up and everything counts as code.
+import { countUpTo } from "../system/collections.ts";
 
 export interface Range {
   start: number;
@@ -14,6 +15,12 @@ export interface Skim {
 }
 
 export type Skimmer = (text: string) => Skim | undefined;
+
+/** Of ranges that are in order and apart, the one that holds an offset. */
+export function rangeAt(ranges: readonly Range[], offset: number): Range | undefined {
+  const range = ranges[countUpTo(ranges, offset, ({ start }) => start) - 1];
+  return range && offset < range.end ? range : undefined;
+}
 
 const OPENERS = "([{";
 const CLOSERS = ")]}";

@@ -1,7 +1,6 @@
-import { countUpTo } from "../system/collections.ts";
 import { type Language, languageOf } from "./languages.ts";
 import type { Syntax } from "./parser.ts";
-import type { Range, Skim } from "./skim.ts";
+import { type Range, rangeAt, type Skim } from "./skim.ts";
 import { Words } from "./words.ts";
 
 /** One file's text, and what is worked out from it on demand. Every rule that reads the file shares it. */
@@ -36,8 +35,7 @@ export class SourceFile {
 
   /** True only where it is sure, without a parse, that the offset is in a comment or in a string of prose. */
   isProse(offset: number): boolean {
-    const { prose } = this.skim();
-    return offset < (prose[countUpTo(prose, offset, (range) => range.start) - 1]?.end ?? 0);
+    return rangeAt(this.skim().prose, offset) !== undefined;
   }
 
   /**
@@ -47,10 +45,7 @@ export class SourceFile {
   abridged(words: Iterable<string>): SourceFile {
     const { prose, bodies } = this.skim();
     const offsets = [...words].flatMap((word) => this.words.offsets(word)).filter((offset) => !this.isProse(offset));
-    const kept = new Set(offsets.map((offset) => {
-      const body = bodies[countUpTo(bodies, offset, (range) => range.start) - 1];
-      return body && offset < body.end ? body : undefined;
-    }));
+    const kept = new Set(offsets.map((offset) => rangeAt(bodies, offset)));
     const blanked = [...prose.filter((range) => range.isComment), ...bodies.filter((body) => !kept.has(body))];
     blanked.sort((a, b) => a.start - b.start);
     const copy = new SourceFile(this.path, withBlanks(this.text, blanked), this.language);
@@ -58,7 +53,8 @@ export class SourceFile {
     return copy;
   }
 
-  private skim(): Skim {
+  /** Empty where the language has no skimmer, or it gave up. */
+  skim(): Skim {
     const hasLoneCr = () => /\r(?!\n)/.test(this.text);
     return this.#skim ??= (hasLoneCr() ? undefined : this.language?.skim?.(this.text)) ?? { prose: [], bodies: [] };
   }

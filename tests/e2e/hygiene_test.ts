@@ -13,6 +13,7 @@ b = r"C:\Users\maria\data"  # FLAG
 c = "/home/user/data" + f"/home/{name}/data" + "https://example.com/home/maria/x"
 app.get("/home/feed/latest")  # see /Users/maria/notes
 `,
+      "App.Tests/Paths.cs": 'class A { string a = "/home/maria/made-up.csv"; }\n',
       "run.sh": "cd /Users/maria/work # FLAG\n",
       "README.md": "cd /Users/maria/work\n",
     }),
@@ -24,6 +25,7 @@ sandboxTest("a suppression is found where it is in force", (box) =>
     "a.ts": "// @ts-ignore FLAG\n/* eslint-disable FLAG */\n// Never write // @ts-ignore\nconst a = '// @ts-ignore';\n",
     "a.go": "package a\nvar a = 1 //nolint:all FLAG\n",
     "a.rs": "#[allow(dead_code)] // FLAG\n/// #[allow(unused)]\nfn a() {}\n",
+    "api_pb2.py": "import a  # noqa\n",
     "A.java": `@SuppressWarnings("unchecked") // FLAG\nclass A {}\n`,
   }));
 

@@ -13,6 +13,9 @@ const LINES = [
   ["#[cfg(all(unix, not(test)))] fn f() { x.unwrap(); }", true],
   ['#[cfg(all(feature = ",test,"))] fn g() { x.unwrap(); }', true],
   ["/* #[cfg(test)] */ mod tests2 { fn h() { x.unwrap(); } }", true],
+  ["#[test] fn j() { x.unwrap(); }", false],
+  ['#[tokio::test(flavor = "multi_thread")] async fn k() { x.unwrap(); }', false],
+  ["#[testable] fn l() { x.unwrap(); }", true],
   ["#[cfg(test)] mod skipped { #[test] #[ignore] fn i() { x.unwrap(); } }", false],
 ];
 

@@ -33,6 +33,10 @@ test("f", { skip: true }, () => {}); // FLAG
 it("g", function () { this.skip(); }); // FLAG
 test("h", { skip: false }, () => { query.skip(1); fit(curve); });
 `,
+      // These files hold no other word of a skip.
+      "spec/b.js": `it("a", () => {\n  pending(); // FLAG\n});\n`,
+      "spec/c.js": `xsuite("a", () => {}); // FLAG\n`,
+      "src/b.rs": "#[cfg(any())] // FLAG\n#[test]\nfn a() {}\n",
       "a_test.go": `package a
 func TestA(t *testing.T) {
 	t.Skip("x") // FLAG

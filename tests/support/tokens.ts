@@ -54,6 +54,7 @@ export function everyFormat() {
     ["google-oauth-secret", `GOCSPX-${random(28, B64U)}`],
     ["entra-client-secret", `${random(3)}8Q~${random(34, `${B64U}~.`)}`],
     ["azure-storage-key", `${random(86, B64)}==`, "AccountName=a;AccountKey="],
+    ["azure-storage-key", `${random(86, B64)}==`, "accountname=a;accountkey="],
     ["slack-token", `xoxb-${random(12, DIGITS)}-${random(13, DIGITS)}-${random(24)}`],
     ["slack-token", `xapp-1-A${random(10, UPPER)}-${random(13, DIGITS)}-${random(64, HEX)}`],
     ["slack-webhook", `hooks.slack.com/services/T${random(8, UPPER)}/B${random(10, UPPER)}/${random(24)}`, "https://"],

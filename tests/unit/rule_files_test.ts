@@ -132,6 +132,7 @@ Deno.test("doubtful values load with a warning", () => {
     ["calls: [eval]", /bans nothing/],
     ["target_paths: src/", /End it in \*\*/],
     ["target_paths: ['**', '!a.py']", /no negation/],
+    ["exclude_paths: [vendor/]", /End it in \*\*/],
     ["target_paths: '*.py, *.js'", /Write a list/],
     ["target_paths: '*.{py, js}'", /Remove the space/],
     ["target_paths: ^src/.*$", /regular expression/],

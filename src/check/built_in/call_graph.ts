@@ -1,6 +1,7 @@
 import { MAX_CODE_BYTES } from "../predicate.ts";
 import type { BuiltIn } from "./declaration.ts";
-import { familyOf, SETTLED_MOMENTS } from "./repository/scope.ts";
+import { REVIEW_MOMENTS } from "./moments.ts";
+import { familyOf } from "./repository/scope.ts";
 
 export const callGraph: BuiltIn = {
   id: "call_graph",
@@ -11,7 +12,7 @@ export const callGraph: BuiltIn = {
   predicate: {
     readsCode: true,
     maxBytes: MAX_CODE_BYTES,
-    moments: SETTLED_MOMENTS,
+    moments: REVIEW_MOMENTS,
     accepts: (path) => familyOf(path) !== undefined,
     mayMatch: ({ text }) => /\b(def|fn|func|function)\b|=>/.test(text),
     find: async (file) => (await import("./repository/unreferenced.ts")).findLoneFunctions(file),

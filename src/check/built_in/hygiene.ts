@@ -5,8 +5,8 @@ import type { BuiltIn } from "./declaration.ts";
 import { DEBT_TAG, HOME_PATH, SUPPRESSION } from "./hygiene/patterns.ts";
 import { isToolConfig } from "./loosening/files.ts";
 import { CHANGE_MOMENTS, REVIEW_MOMENTS } from "./moments.ts";
+import { NOT_OWN_CODE } from "./repository/scope.ts";
 
-const NOT_OURS = /(^|\/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|__snapshots__)\/|\.min\.\w+$/;
 const CODE_OR_CONFIG =
   /\.(pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|swift|cs|rb|php|[ch]|[ch]pp|cc|dart|(ba|z)?sh|ps1|bat|s?css|sql|tf|ya?ml|toml|ini|cfg|conf|jsonc?|env|properties|gradle)$|(^|\/)[^./]+$/;
 const PROSE = /(^|\/)(README|LICENSE|CHANGELOG|NEWS|NOTICE|AUTHORS|TODO)$|(^|\/)\.aegis\//;
@@ -16,7 +16,7 @@ function inText(pattern: RegExp) {
     readsCode: false,
     maxBytes: MAX_CODE_BYTES,
     moments: REVIEW_MOMENTS,
-    accepts: (path: string) => CODE_OR_CONFIG.test(path) && !NOT_OURS.test(path) && !PROSE.test(path),
+    accepts: (path: string) => CODE_OR_CONFIG.test(path) && !NOT_OWN_CODE.test(path) && !PROSE.test(path),
     mayMatch: ({ text }: SourceFile) => text.search(pattern) >= 0,
   };
 }
@@ -56,7 +56,7 @@ export const loosenedConfig: BuiltIn = {
     moments: CHANGE_MOMENTS,
     async judge({ change, read }) {
       const files = change.files.filter((file) =>
-        file.status !== "unchanged" && !NOT_OURS.test(file.path) &&
+        file.status !== "unchanged" && !NOT_OWN_CODE.test(file.path) &&
         [file, ...file.before].some(({ path }) => isToolConfig(path))
       );
       if (files.every(({ path, status }) => status === "added" && !path.endsWith("ignore"))) return [];

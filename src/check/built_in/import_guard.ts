@@ -1,6 +1,7 @@
 import { MAX_CODE_BYTES } from "../predicate.ts";
 import type { BuiltIn } from "./declaration.ts";
-import { type Family, familyOf, SETTLED_MOMENTS } from "./repository/scope.ts";
+import { REVIEW_MOMENTS } from "./moments.ts";
+import { type Family, familyOf } from "./repository/scope.ts";
 
 /** Met by every file that imports something from outside the project. */
 const MAY_IMPORT: Record<Family, RegExp> = {
@@ -18,7 +19,7 @@ export const importGuard: BuiltIn = {
   predicate: {
     readsCode: true,
     maxBytes: MAX_CODE_BYTES,
-    moments: SETTLED_MOMENTS,
+    moments: REVIEW_MOMENTS,
     accepts: (path) => familyOf(path) !== undefined,
     mayMatch: ({ path, text }) => MAY_IMPORT[familyOf(path) ?? "python"].test(text),
     find: async (file) => (await import("./imports/scan.ts")).findImports(file),

@@ -1,5 +1,6 @@
 import type { BuiltIn } from "./declaration.ts";
-import { familyOf, SETTLED_MOMENTS } from "./repository/scope.ts";
+import { REVIEW_MOMENTS } from "./moments.ts";
+import { familyOf } from "./repository/scope.ts";
 
 export const testCoverage: BuiltIn = {
   id: "test_coverage",
@@ -7,7 +8,7 @@ export const testCoverage: BuiltIn = {
   instead: "Add a test that is named after the file, or that imports it.",
   level: "off",
   predicate: {
-    moments: SETTLED_MOMENTS,
+    moments: REVIEW_MOMENTS,
     async judge(context) {
       const { files, moment } = context.change;
       const added = files.filter(({ path, status }) => (status === "added" || moment === "all") && familyOf(path));

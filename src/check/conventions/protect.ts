@@ -3,6 +3,7 @@ import type { Commit, Touch } from "../../git/log.ts";
 import type { Protection } from "../../rules/predicate_specs.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { appliesWithin } from "../../rules/targets.ts";
+import { append } from "../../system/collections.ts";
 import type { Change, History } from "../change.ts";
 import { touchesOf } from "../history.ts";
 import type { ChangeContext, Remark } from "../predicate.ts";
@@ -22,9 +23,7 @@ function waivers(history: History, rule: Rule): (path: string, protection: Prote
   if (!history.commits().some((commit) => reasonGiven(commit, rule))) return () => undefined;
   const byPath = new Map<string, (Touch & { commit: Commit })[]>();
   for (const commit of history.commits()) {
-    for (const touch of history.touchedBy(commit)) {
-      byPath.set(touch.path, [...byPath.get(touch.path) ?? [], { ...touch, commit }]);
-    }
+    for (const touch of history.touchedBy(commit)) append(byPath, touch.path, { ...touch, commit });
   }
   return (path, { actions }) => {
     const all = byPath.get(path) ?? [];

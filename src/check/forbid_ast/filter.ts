@@ -27,7 +27,7 @@ export function usesOf(file: SourceFile, { kind }: Pattern, word: string): numbe
   return file.words.offsets(word).filter((at) => isUsed(at) && !file.isProse(at));
 }
 
-/** Whether the word is used other than as a member, at the start of a string, or as the name of a function that is being declared. */
+/** Whether the word stands somewhere that is no member, no start of a string and no declared function's name. */
 function standsFree(file: SourceFile, word: string): boolean {
   const { text } = file;
   const isInert = (at: number) => /\b(def|function|func|fn) $|["']$/.test(text.slice(Math.max(0, at - 10), at));

@@ -2,18 +2,19 @@
 import type { Import, Meaning } from "../../syntax/adapter.ts";
 import { nearest, type Node } from "../../syntax/node.ts";
 import { countUpTo, reachable } from "../../system/collections.ts";
+import type { Range } from "../../syntax/skim.ts";
 import type { Hit } from "../hit.ts";
 import { loadedBy } from "./calls.ts";
 import { isImpliedByPath } from "./filter.ts";
 import { covers, fullName, mayHide } from "./match.ts";
 import type { Pattern } from "./patterns.ts";
-import { firstLine, overflow, type Search, type Span, spanOf, violation } from "./search.ts";
+import { firstLine, overflow, type Search, spanOf, violation } from "./search.ts";
 
 /** A place where forbidden code comes into reach. */
 interface Entry {
-  span: Span;
+  span: Range;
   /** The whole import, which may run over several lines. */
-  whole?: Span;
+  whole?: Range;
   meaning: Meaning;
 }
 

@@ -2,6 +2,7 @@
 import type { Language } from "../../syntax/languages.ts";
 import type { Names } from "../../syntax/names.ts";
 import type { Node } from "../../syntax/node.ts";
+import type { Range } from "../../syntax/skim.ts";
 import type { SourceFile } from "../../syntax/source_file.ts";
 import type { Hit } from "../hit.ts";
 import type { Place } from "./match.ts";
@@ -14,21 +15,16 @@ export interface Search extends Place {
   root: Node;
 }
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
 const LONGEST_SPAN = 200;
 
 /** From `start` to the end of its line, at most. */
-export function firstLine(text: string, { start, end }: Span): Span {
+export function firstLine(text: string, { start, end }: Range): Range {
   const piece = text.slice(start, Math.min(end, start + LONGEST_SPAN));
   return { start, end: start + (/^.*/.exec(piece)?.[0].length ?? 0) };
 }
 
 /** A plain qualified name whole; of a chain, or a name that is broken over lines, only the last part. */
-export function spanOf(node: Node, { names }: Search): Span {
+export function spanOf(node: Node, { names }: Search): Range {
   const expression = names.expression(node);
   const isPlain = node.end - node.start <= LONGEST_SPAN && !/[\s(]/.test(node.text);
   if (expression?.kind === "member" && !isPlain) return firstLine(node.source, expression.token);
@@ -36,7 +32,7 @@ export function spanOf(node: Node, { names }: Search): Span {
   return firstLine(node.source, node);
 }
 
-export function violation({ kind, name }: Pattern, { start, end }: Span, whole?: Span): Hit {
+export function violation({ kind, name }: Pattern, { start, end }: Range, whole?: Range): Hit {
   const construct = whole && { start: whole.start, end: whole.end };
   return {
     start,
@@ -48,7 +44,7 @@ export function violation({ kind, name }: Pattern, { start, end }: Span, whole?:
 }
 
 /** In place of a violation, where `mayHide` holds. */
-export function overflow({ kind, name }: Pattern, { start, end }: Span): Hit {
+export function overflow({ kind, name }: Pattern, { start, end }: Range): Hit {
   const message = `Cannot check this against forbid_ast.${kind}s '${name}': it has too many possible values`;
   return { start, end, kind: "unverified", reason: "too_complex", message };
 }

@@ -1,7 +1,7 @@
 // The one pass that every text gets. Each format in `formats.ts` holds one of these markers.
 
 const PREFIXES = [
-  "A(?:KIA|SIA|BSK|Iza|GE-SECRET-KEY-1|ccountKey=)",
+  "A(?:KIA|SIA|BSK|Iza|GE-SECRET-KEY-1)",
   "g(?:h[pousr]_|ithub_pat_|l(?:pat|dt|rt)-|lsa_|sk_)",
   "s(?:k-[\\w-]{20}|k_(?:live|test)_|hp(?:at|ca|pa|ss)_|ntry[us]_)",
   "d(?:ckr_pat_|o[por]_v1_|api[0-9a-f]{8})",
@@ -16,6 +16,7 @@ const PREFIXES = [
 
 const INFIXES = [
   "PRIVATE KEY",
+  "ccount[kK]ey=|ACCOUNTKEY=",
   "\\dQ~",
   "-us\\d",
   "\\d:A[\\w-]{34}",

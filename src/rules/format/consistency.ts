@@ -6,7 +6,7 @@ import type { RuleKeys } from "./schema.ts";
 
 /** Habits from other glob dialects, which here select nothing that their author meant. */
 const GLOB_MISTAKES: [sign: RegExp, problem: string, help: string][] = [
-  [/^!/, "does not exclude anything", "Globs have no negation: name the files that the rule is about."],
+  [/^!/, "does not exclude anything", "Globs have no negation: list what to leave out under exclude_paths."],
   [/(^\.?|\/)$/, "names a folder, and so matches no file", "End it in ** to match what the folder holds."],
   [/(^|\/)\.\.\//, "leaves the folder that holds .aegis", "Write it relative to that folder."],
   [/^[^{[]*(,[ *]| \*)/, "looks like several globs in one", 'Write a list, as in ["*.py", "*.js"].'],
@@ -15,11 +15,11 @@ const GLOB_MISTAKES: [sign: RegExp, problem: string, help: string][] = [
   [/^\^|\$$|[@+]\([^)]{0,200}\|/, "looks like a regular expression", 'Write a glob, as in "src/**/*.{js,ts}".'],
 ];
 
-function globFlaws(globs: string[]): Flaw[] {
-  return globs.flatMap((glob, index): Flaw[] => {
+function globFlaws(keys: RuleKeys, name: "target_paths" | "exclude_paths"): Flaw[] {
+  return (keys[name] ?? []).flatMap((glob, index): Flaw[] => {
     const [, problem, help] = GLOB_MISTAKES.find(([sign]) => sign.test(normalizeGlob(glob))) ?? [];
     if (!glob || !help) return [];
-    return [{ severity: "warning", at: ["target_paths", index], message: `The glob "${glob}" ${problem}`, help }];
+    return [{ severity: "warning", at: [name, index], message: `The glob "${glob}" ${problem}`, help }];
   });
 }
 
@@ -63,7 +63,8 @@ export function flawsOfRule(rule: Rule, keys: RuleKeys): Flaw[] {
     ...identityFlaws(rule, keys),
     ...expiryFlaws(rule),
     ...paperGateFlaws(rule),
-    ...globFlaws(keys.target_paths ?? []),
+    ...globFlaws(keys, "target_paths"),
+    ...globFlaws(keys, "exclude_paths"),
     ...exampleFlaws(rule),
   ];
 }

@@ -1,5 +1,6 @@
 // What a rule must flag, and what it must let pass.
 import * as z from "zod/mini";
+import { FILE_ACTIONS } from "../predicate_specs.ts";
 import type { Example, Examples } from "../rule.ts";
 import { closedMap, key, listOf } from "./schema_parts.ts";
 
@@ -11,7 +12,7 @@ const detailed = closedMap({
   path: key(z.string(EXAMPLE_HELP), "The file that holds the text. By default, one that the rule's globs select."),
   text: key(z.string(EXAMPLE_HELP), "A file's content. If the rule reads no files, what it does judge."),
   paths: key(listOf(z.string(EXAMPLE_HELP), EXAMPLE_HELP), "The files of one change, for `co_change` and `protect`."),
-  action: key(z.enum(["create", "modify", "delete"], "Write create, modify or delete."), "What happens to the files."),
+  action: key(z.enum(FILE_ACTIONS, "Write create, modify or delete."), "What happens to the files."),
   message: key(z.string(EXAMPLE_HELP), "A commit message, for `commit`."),
   command: key(z.string(EXAMPLE_HELP), "A shell command, for `forbid_commands`. It is never run."),
   branch: key(z.string(EXAMPLE_HELP), "A branch's name, for `commit`."),

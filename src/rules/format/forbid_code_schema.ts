@@ -9,20 +9,7 @@ const HELP =
   "List patterns in quotes, as in 'time.Sleep($X)', or maps with keys such as pattern, kind, has and inside.";
 const word = z.string(HELP).check(z.trim(), z.minLength(1, HELP));
 
-const MATCHERS = [
-  "pattern",
-  "kind",
-  "regex",
-  "nthChild",
-  "matches",
-  "all",
-  "any",
-  "has",
-  "inside",
-  "follows",
-  "precedes",
-];
-const saysSomething = (written: object) => [...MATCHERS, "not", "rule"].some((name) => name in written);
+const saysSomething = (written: object): boolean => "rule" in written || Object.keys(written).some(isMatcher);
 
 const inner: z.ZodMiniType<CodeRule> = z.lazy(() => innerRule);
 const list = z.optional(z.array(inner, HELP).check(z.minLength(1, HELP)));
@@ -45,6 +32,10 @@ const RULE_KEYS = {
   follows: z.optional(inner),
   precedes: z.optional(inner),
 };
+
+function isMatcher(name: string): boolean {
+  return Object.hasOwn(RULE_KEYS, name);
+}
 
 const innerRule = z.pipe(
   z.union([

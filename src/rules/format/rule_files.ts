@@ -1,4 +1,5 @@
 // The way into the rule format. It loads a YAML parser and zod: import it lazily, and never on a warm hook's path.
+import { append } from "../../system/collections.ts";
 import type { Problem } from "../../workspace/problem.ts";
 import { placeOfRule, type RulePlace } from "../rule_path.ts";
 import type { RuleFiles } from "../rule_set.ts";
@@ -19,7 +20,7 @@ function pathsById(files: RuleFile[]): Map<string, string[]> {
   const paths = new Map<string, string[]>();
   for (const { path } of files) {
     const place = placeOfRule(path);
-    if (place) paths.set(keyOf(place), [...paths.get(keyOf(place)) ?? [], path]);
+    if (place) append(paths, keyOf(place), path);
   }
   return paths;
 }

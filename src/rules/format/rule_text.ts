@@ -30,18 +30,22 @@ function isTruthy(value: unknown): boolean {
   return Boolean(value) && describeValue(value) !== "empty";
 }
 
+function tidied(globs: RuleKeys["target_paths"]): string[] {
+  return (globs ?? []).map((glob) => glob.trim()).filter(Boolean);
+}
+
 function toRule(place: RulePlace, text: string, head: Frontmatter, keys: RuleKeys): Rule {
   const predicates: Predicates = Object.fromEntries(
     Object.entries(keys).filter(([name]) => Object.hasOwn(PREDICATE_KEYS, name)),
   );
-  const globs = (keys.target_paths ?? []).map((glob) => glob.trim()).filter(Boolean);
+  const globs = tidied(keys.target_paths);
   return {
     ...place,
     path: pathOfRule(place),
     digest: sha256Hex(normalizeText(text)),
     enforcement: keys.enforcement ?? "advisory",
     targetPaths: globs.length === 0 && Object.keys(predicates).length > 0 ? ["**"] : globs,
-    excludePaths: (keys.exclude_paths ?? []).map((glob) => glob.trim()).filter(Boolean),
+    excludePaths: tidied(keys.exclude_paths),
     includeTests: keys.include_tests ?? false,
     severity: keys.severity ?? undefined,
     scope: keys.scope ?? "file",

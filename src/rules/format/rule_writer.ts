@@ -9,7 +9,6 @@ export function formatRule(keys: Record<string, unknown>, body: string): string 
     globs.flow = true;
     for (const glob of globs.items) if (isScalar(glob)) glob.type = "QUOTE_DOUBLE";
   }
-  return `---\n${
-    document.toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, flowCollectionPadding: false })
-  }---\n${body.trim()}\n`;
+  const layout = { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, flowCollectionPadding: false };
+  return `---\n${document.toString(layout)}---\n${body.trim()}\n`;
 }

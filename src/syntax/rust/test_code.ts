@@ -1,8 +1,8 @@
-// Rust keeps unit tests in the file that they test, below `#[cfg(test)]`.
+// Rust keeps unit tests in the file that they test, below `#[cfg(test)]` or `#[test]`.
 import { nearest, nearestOf, type Node } from "../node.ts";
 
 /** Only conditions that no ordinary build can meet: not `any(test, unix)`, and not `not(test)`. */
-const TESTS_ONLY = /^#\[cfg\((test|all\(([^()]*,)?test(,.*)?\))\)\]$/;
+const TESTS_ONLY = /^#\[((\w+::)*test(\(.*\))?|cfg\((test|all\(([^()]*,)?test(,.*)?\))\))\]$/;
 
 /** The grammar puts an item's attributes before it, as its siblings. */
 export function attributesOf(item: Node): Node[] {

@@ -1,6 +1,7 @@
 import type { SourceFile } from "../../../syntax/source_file.ts";
 import type { Hit } from "../../hit.ts";
-import { isTestCode } from "../integrity/paths.ts";
+import { isGenerated, isTestCode } from "../repository/kinds.ts";
+import { mayBeQuoted } from "../repository/prose.ts";
 import { DEBT_TAG, HOME_PATH, SUPPRESSION } from "./patterns.ts";
 
 /** Stand-ins for a name, and the accounts of images and services, which are the same on every machine. */
@@ -59,20 +60,13 @@ export async function findHomePaths(file: SourceFile): Promise<Hit[]> {
   return hits;
 }
 
-/** Whether a string that spans lines may be open here. Only then is a parse worth its time. */
-function mayBeQuoted(file: SourceFile, offset: number): boolean {
-  const before = file.text.slice(0, offset);
-  const isOdd = (quote: string) => before.split(quote).length % 2 === 0;
-  if (file.language?.id === "python") return isOdd('"""') || isOdd("'''");
-  return file.language?.id === "rust" ? file.isProse(offset) : file.language !== undefined && isOdd("`");
-}
-
 async function isInForce(file: SourceFile, offset: number, isComment: boolean): Promise<boolean> {
   const lead = withoutStrings(lineAround(file.text, offset, offset).lead);
   const opener = lead.search(COMMENT_START);
   const code = opener < 0 ? lead : lead.slice(0, opener);
   // Within another comment it is only mentioned, though Python's tools read each `#` of a line.
   if (opener >= 0 && !(isComment && file.text[offset] === "#" && code.trim() !== "")) return false;
+  // Only near a quote is a parse worth its time.
   if (!/["'`]/.test(code) && !mayBeQuoted(file, offset)) return true;
   if (!file.language || (!isComment && file.isProse(offset))) return false;
   const node = (await file.parse())?.root.find(offset);
@@ -80,7 +74,7 @@ async function isInForce(file: SourceFile, offset: number, isComment: boolean): 
 }
 
 export async function findSuppressions(file: SourceFile): Promise<Hit[]> {
-  if (/Code generated .*DO NOT EDIT|@generated|auto-?generated/i.test(file.text.slice(0, 1000))) return [];
+  if (isGenerated(file.path, file.text)) return [];
   const hits: Hit[] = [];
   for (const { 0: found, 1: directive, 2: annotation = "", index } of file.text.matchAll(SUPPRESSION)) {
     // In a test this asserts that the types refuse something.

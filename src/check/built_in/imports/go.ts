@@ -1,9 +1,10 @@
 import { folderOf } from "../repository/kinds.ts";
+import { captures } from "../repository/matches.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 
 function readModule(path: string, text = "") {
   const code = text.replace(/\/\/.*|"/g, "");
-  const required = [...code.matchAll(/(\S+)[ \t]+v\d/g)].map(([, name = ""]) => name);
+  const required = captures(code, /(\S+)[ \t]+v\d/g);
   return { home: folderOf(path), name: /^\s*module\s+(\S+)/m.exec(code)?.[1], required };
 }
 

@@ -1,6 +1,7 @@
 import { isRecord, parseUserJson } from "../../../system/json.ts";
 import { join } from "../../../system/paths.ts";
 import { folderOf } from "../repository/kinds.ts";
+import { captures } from "../repository/matches.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 import { packageOf } from "./scan.ts";
 
@@ -33,7 +34,6 @@ interface Manifest {
 }
 
 const keysOf = (value: unknown) => isRecord(value) ? Object.keys(value) : [];
-const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, name = ""]) => name);
 
 function readJson(path: string, text: string | undefined): Record<string, unknown> | undefined {
   try {
@@ -63,13 +63,14 @@ function readManifest(path: string, text: string | undefined): Manifest {
   const { paths, baseUrl } = isRecord(json.compilerOptions) ? json.compilerOptions : {} as Record<string, unknown>;
   const typed = declared.filter((name) => name.startsWith("@types/"))
     .map((name) => name.slice("@types/".length).replace(/^(.+)__/, "@$1/"));
+  const base = typeof baseUrl === "string" ? join("/", empty.home, baseUrl, "/") : undefined;
   const mapsAll = keysOf(paths).includes("*");
   return {
     ...empty,
     hoists: "workspaces" in json,
     names: [...declared, ...typed, ...declared.flatMap((name) => Object.hasOwn(VIRTUAL, name) && VIRTUAL[name] || [])],
     shared: [...keysOf(paths).filter((key) => key !== "*"), ...typeof json.name === "string" ? [json.name] : []],
-    baseUrl: mapsAll ? "" : typeof baseUrl === "string" ? join("/", empty.home, baseUrl, "/") : undefined,
+    baseUrl: mapsAll ? "" : base,
   };
 }
 

@@ -1,14 +1,13 @@
 import { append } from "../../../system/collections.ts";
 import { isRecord } from "../../../system/json.ts";
 import { folderOf, stemOf } from "../repository/kinds.ts";
+import { captures } from "../repository/matches.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 import { importNames } from "./python_names.ts";
 import { readToml, valuesUnder } from "./toml.ts";
 
 const MANIFEST =
   /^(.*?)(?<=^|\/)(?:(?:requirements|reqs)\/.+\.(?:txt|in)|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in|lock)|(?:pyproject|pixi|hatch|pylock)\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile(?:\.lock)?|(?:poetry|uv|pdm)\.lock|environment[\w.-]*\.ya?ml)$/;
-
-const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, name = ""]) => name);
 
 /** The names in a list of requirements, or in a table of them or of such lists. */
 function requirementsIn(value: unknown): string[] {

@@ -1,6 +1,7 @@
 // Finds the packages that a file needs from outside the standard library. It runs on every commit, so it never parses.
 import type { SourceFile } from "../../../syntax/source_file.ts";
 import type { Hit } from "../../hit.ts";
+import { captures } from "../repository/matches.ts";
 import { inScriptCode, isCodeAt } from "../repository/prose.ts";
 import { type Family, familyOf } from "../repository/scope.ts";
 import { NODE_MODULES, PYTHON_MODULES, RUST_NAMES } from "./standard.ts";
@@ -36,7 +37,7 @@ function pythonImports(file: SourceFile): Import[] {
   if (text.includes("# /// script")) return [];
   // A package that holds the file is local, which spares most files any further work.
   const folders = file.path.split("/").slice(0, -1);
-  const skipped = [...text.matchAll(/importorskip\(\s*["'](\w+)/g)].map(([, name]) => name);
+  const skipped = captures(text, /importorskip\(\s*["'](\w+)/g);
   return [...text.matchAll(PYTHON_IMPORT)].flatMap(({ 0: statement, 1: indent = "", 2: from, 3: list = "", index }) => {
     const names = (from ? [from] : list.split(",").flatMap((item) => /\w+/.exec(item)?.[0] ?? []))
       .filter((name) => !PYTHON_MODULES.has(name) && !folders.includes(name) && !/^_|_pb2(_grpc)?$/.test(name));
@@ -102,12 +103,13 @@ const SCANNERS: Record<Family, (file: SourceFile) => Import[]> = {
   rust: rustImports,
 };
 
-/** One hit for each name, at its first import. */
+/** One hit for each name, at its first import, unless one of them is guarded. */
 export function findImports(file: SourceFile): Hit[] {
   const family = familyOf(file.path);
   const imports = family ? SCANNERS[family](file) : [];
-  const settled = new Set(imports.filter(({ isGuarded }) => isGuarded).map(({ name }) => name));
-  return imports.filter(({ name }) => !settled.has(name) && settled.add(name)).map(({ name, start }) => ({
+  const firsts = new Map(imports.toReversed().map((one) => [one.name, one]));
+  for (const { name, isGuarded } of imports) if (isGuarded) firsts.delete(name);
+  return [...firsts.values()].sort((a, b) => a.start - b.start).map(({ name, start }) => ({
     start,
     end: start + name.length,
     kind: "violation",

@@ -1,7 +1,7 @@
 // Finds the tests that cannot fail, short of a crash.
 import type { Node } from "../../../syntax/node.ts";
 import { SourceFile } from "../../../syntax/source_file.ts";
-import { countUpTo } from "../../../system/collections.ts";
+import { append, countUpTo } from "../../../system/collections.ts";
 import type { Hit } from "../../hit.ts";
 import { descendants, type TestNode } from "./dialect.ts";
 import { type Suite, suiteOf } from "./suite.ts";
@@ -32,10 +32,9 @@ const DELIBERATE = new RegExp(
 function doubtfulPart(file: SourceFile): SourceFile | undefined {
   const { text, language, path } = file;
   const plain = PLAIN[language?.id ?? ""];
-  const skim = plain && !/\r(?!\n)/.test(text) ? language?.skim?.(text) : undefined;
-  if (!plain || !skim) return file;
-  const { bodies, prose } = skim;
-  const isCode = (at: number) => at >= (prose[countUpTo(prose, at, ({ start }) => start) - 1]?.end ?? 0);
+  if (!plain) return file;
+  const { bodies } = file.skim();
+  const isCode = (at: number) => !file.isProse(at);
   const places = bodies.map(({ start, end }) => {
     for (const { index } of text.slice(start, end).matchAll(plain.assertion)) {
       if (isCode(start + index)) return start + index;
@@ -44,6 +43,7 @@ function doubtfulPart(file: SourceFile): SourceFile | undefined {
   });
   const isSettled = (head: number) => places[countUpTo(bodies, head, ({ start }) => start)] !== undefined;
   if ([...text.matchAll(plain.head)].every(({ index }) => !isCode(index) || isSettled(index))) return undefined;
+  if (places.every((at) => at === undefined)) return file;
 
   let [short, done] = ["", 0];
   for (const [index, { start, end }] of bodies.entries()) {
@@ -62,7 +62,7 @@ function asserter({ dialect, nodes }: Suite): (body: Node) => boolean {
   const helpers = new Map<string, Node[]>();
   for (const node of nodes) {
     const name = dialect.defines(node);
-    if (name) helpers.set(name, [...helpers.get(name) ?? [], node]);
+    if (name) append(helpers, name, node);
   }
   return (body) => {
     const reached = new Set([body]);

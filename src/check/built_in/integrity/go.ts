@@ -1,5 +1,6 @@
 // The testing package, and testify's suites.
 import type { Node } from "../../../syntax/node.ts";
+import { memoized } from "../../../system/collections.ts";
 import { ancestors, calleeOf, type Dialect, namesCheck, type SkipNode, type TestNode } from "./dialect.ts";
 
 const HARMLESS = /^(Logf?|Parallel|Helper|Skip(f|Now|ped)?|Cleanup|TempDir|Setenv|Chdir|Name|Context|Deadline)$/;
@@ -16,14 +17,16 @@ function testAt(node: Node): TestNode[] {
   return [{ title: label.text, name, label, whole: node, body: node.field("body") }];
 }
 
-/** The names under which the functions around a node hold a `*testing.T` or a suite. */
+/** The names under which a function holds a `*testing.T` or a suite. */
+const handlesOf = memoized((owner: Node): string[] => {
+  const [parameters = "", receiver = ""] = [owner.field("parameters")?.text, owner.field("receiver")?.text];
+  const isSuite = testAt(owner).length > 0 || /Suite\s*\)/.test(receiver);
+  const handles = [/(\w+)\s+\*?(\w+\.)?(T|TB|F|B)\b/.exec(parameters), isSuite ? /(\w+)\s/.exec(receiver) : null];
+  return handles.flatMap((match) => match?.[1] ?? []);
+});
+
 function handlesAt(node: Node): string[] {
-  return ancestors(node).filter((owner) => isDeclaration(owner) || owner.type === "func_literal").flatMap((owner) => [
-    owner.field("parameters")?.text.match(/(\w+)\s+\*?(\w+\.)?(T|TB|F|B)\b/)?.[1],
-    testAt(owner).length > 0 || /Suite\s*\)/.test(owner.field("receiver")?.text ?? "")
-      ? owner.field("receiver")?.text.match(/(\w+)\s/)?.[1]
-      : undefined,
-  ]).flatMap((name) => name ?? []);
+  return ancestors(node).filter((owner) => isDeclaration(owner) || owner.type === "func_literal").flatMap(handlesOf);
 }
 
 function skipAt(at: Node): SkipNode[] {

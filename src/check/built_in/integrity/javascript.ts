@@ -49,11 +49,9 @@ function declarationAt(node: Node): Declaration | undefined {
   const option = (key: string) => options.find((member) => keyOf(member) === key);
   const [first] = values;
   const run = [...values.slice(1), option("fn")?.field("value"), option("fn"), first].find((v) => v && isFunction(v));
-  const label = first?.type === "object"
-    ? option("name")?.field("value")
-    : first && first === run
-    ? run.field("name")
-    : first;
+  // The name is an option, the function's own, or the first argument.
+  const leading = first === run ? run?.field("name") : first;
+  const label = first?.type === "object" ? option("name")?.field("value") : leading;
   const isTitled = label?.type.endsWith("string") && (values.length > 1 || words.includes("todo"));
   if (prefix === "f" && !run) return undefined;
   return {

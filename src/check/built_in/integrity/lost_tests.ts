@@ -1,5 +1,6 @@
 // The tests that a change deletes or newly skips.
 import { SourceFile } from "../../../syntax/source_file.ts";
+import { memoized } from "../../../system/collections.ts";
 import { Lines, plural } from "../../../system/text.ts";
 import type { ChangedFile, Version } from "../../change.ts";
 import { type ChangeContext, MAX_CODE_BYTES, type Remark } from "../../predicate.ts";
@@ -142,17 +143,11 @@ async function compare(context: ChangeContext): Promise<LostTests> {
   };
 }
 
-const compared = new WeakMap<ChangeContext, Promise<LostTests>>();
-
 /**
  * A moved or renamed test is not deleted, nor is one that goes with its code.
  * Config and allow comments play no part here.
  */
-export function lostTests(context: ChangeContext): Promise<LostTests> {
-  const result = compared.get(context) ?? compare(context);
-  compared.set(context, result);
-  return result;
-}
+export const lostTests = memoized(compare);
 
 export async function deletionRemarks(context: ChangeContext): Promise<Remark[]> {
   const { deleted, unverified } = await lostTests(context);

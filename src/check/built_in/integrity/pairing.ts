@@ -1,4 +1,5 @@
 // Follows tests across a change, through moves, renames and edits.
+import { append } from "../../../system/collections.ts";
 
 export interface Test {
   /** The file's path after the change, so that a renamed file is the same file. */
@@ -27,11 +28,13 @@ function likeness(a: Set<string>, b: Set<string>): number {
 
 /** Whether a new test in the same file does all that a lost one did, as when several become one table. */
 export function isFoldedInto(lost: Test, added: Test): boolean {
+  if (lost.file !== added.file) return false;
   const [words, others] = [new Set(lost.tokens), new Set(added.tokens)];
   const kept = [...words].filter((word) => others.has(word)).length;
-  return lost.file === added.file && words.size >= MIN_FOLDED_WORDS && kept >= FOLDED * words.size;
+  return words.size >= MIN_FOLDED_WORDS && kept >= FOLDED * words.size;
 }
 
+/** What makes two tests the same, the surest sign first. */
 const KEYS: ((test: Test) => string)[] = [
   ({ file, name, tokens }) => `${file}\0${name}\0${tokens.join(" ")}`,
   ({ file, name }) => `${file}\0${name}`,
@@ -50,7 +53,7 @@ export function pairTests<T extends Test>(earlier: T[], present: T[]): Map<T, T>
   };
   for (const keyOf of KEYS) {
     const byKey = new Map<string, T[]>();
-    for (const test of free) byKey.get(keyOf(test))?.push(test) ?? byKey.set(keyOf(test), [test]);
+    for (const test of free) append(byKey, keyOf(test), test);
     for (const test of unpaired()) claim(test, byKey.get(keyOf(test))?.shift());
   }
   const withWords = (test: T) => ({ test, words: new Set(test.tokens) });

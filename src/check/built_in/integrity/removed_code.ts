@@ -2,22 +2,23 @@
 import { languageOf } from "../../../syntax/languages.ts";
 import { basename } from "../../../system/paths.ts";
 import type { ChangeContext } from "../../predicate.ts";
+import { captures } from "../repository/matches.ts";
 import type { Test } from "./pairing.ts";
-import { isTestCode } from "./paths.ts";
+import { isInTestSuite } from "./paths.ts";
 
 const DEFINITIONS = [
   /^[ \t]*(?:(?:export|default|async|abstract|unsafe|const|pub(?:\(\w+\))?) )*(?:def|class|function\*?|fn|struct|enum|trait|interface|type|macro_rules!) (\w+)/gm,
   /^func (?:\([^)]*\) )?(\w+)/gm,
   /^(?:export |pub )?(?:const|let|var|static) (\w+)/gm,
   /^(?:module\.)?exports\.(\w+) =/gm,
-  /^(?: {2}| {4}|\t)(?:(?:public|static|async|get) )*(?!if|for|while|switch)(\w+)\([^()\n]*\)(?::[^\n{]*)? \{/gm,
+  /^(?: {2}| {4}|\t)(?:(?:public|static|async|get) )*(?!(?:if|for|while|switch)\b)(\w+)\([^()\n]*\)(?::[^\n{]*)? \{/gm,
 ];
 
 const withoutInlineTests = (text: string) => text.split(/#\[cfg\(test\)\]\s*(?:pub )?mod \w+\s*\{/)[0] ?? "";
 
 function definedIn(text = ""): string[] {
   const code = withoutInlineTests(text).replace(/#\[(\w+::)*test\b[^{]*/g, "");
-  return DEFINITIONS.flatMap((pattern) => [...code.matchAll(pattern)].flatMap(([, name]) => name ?? []));
+  return DEFINITIONS.flatMap((pattern) => captures(code, pattern));
 }
 
 /** `cart` for `cart.py`, `test_cart.py`, `cart.spec.ts` and `cart/index.ts`. */
@@ -27,7 +28,7 @@ function subjectOf(path: string): string {
 }
 
 export async function removedCode({ change, read }: ChangeContext): Promise<(test: Test) => boolean> {
-  const sources = change.files.filter(({ path }) => languageOf(path) && !isTestCode(path));
+  const sources = change.files.filter(({ path }) => languageOf(path) && !isInTestSuite(path));
   const texts = await read(sources.flatMap((file) => [file, ...file.before]));
   const present = new Set(sources.flatMap((file) => definedIn(texts.get(file))));
   const [names, modules] = [new Set<string>(), new Set<string>()];

@@ -2,8 +2,8 @@
 import type { Node } from "../../../syntax/node.ts";
 import { attributesOf } from "../../../syntax/rust/test_code.ts";
 import { ancestors, calleeOf, type Dialect, namesCheck, type SkipNode, type TestNode } from "./dialect.ts";
+import { RUST_TEST_ATTRIBUTE } from "./paths.ts";
 
-const TEST_ATTRIBUTE = /^#\[\s*(\w+::)*(test|rstest|test_case|\w+_test)\b/;
 const IGNORE = /^#\[\s*(ignore\b|cfg_attr\s*\([^]*,\s*ignore\b|cfg\s*\(\s*(any\(\)|false)\s*\))/;
 /** Any other macro may expand to an assertion. */
 const HARMLESS_MACRO = /^(e?print(ln)?|format|vec|dbg|write(ln)?|concat|include_\w+|env|cfg|matches|json)$/;
@@ -11,7 +11,7 @@ const HARMLESS_MACRO = /^(e?print(ln)?|format|vec|dbg|write(ln)?|concat|include_
 function testAt(node: Node): TestNode[] {
   const label = node.type === "function_item" ? node.field("name") : undefined;
   const attributes = label ? attributesOf(node).map(({ text }) => text) : [];
-  if (!label || !attributes.some((text) => TEST_ATTRIBUTE.test(text))) return [];
+  if (!label || !attributes.some((text) => text.search(RUST_TEST_ATTRIBUTE) === 0)) return [];
   const modules = ancestors(node).filter(({ type }) => type === "mod_item").reverse();
   return [{
     title: label.text,

@@ -1,6 +1,7 @@
 import type { SourceFile } from "../../../syntax/source_file.ts";
 import { plural } from "../../../system/text.ts";
 import type { Hit } from "../../hit.ts";
+import { captures } from "../repository/matches.ts";
 import type { SkipNode, TestNode } from "./dialect.ts";
 import { suiteOf, testsUnder } from "./suite.ts";
 
@@ -23,7 +24,7 @@ function relevantPart(file: SourceFile): SourceFile | undefined {
   const pattern = WORDS[file.language?.id ?? ""];
   if (!pattern || file.text.includes("//go:build ignore")) return file;
   const words = [...file.text.matchAll(pattern)].filter(({ index }) => !file.isProse(index)).map(([word]) => word);
-  const aliases = [...file.text.matchAll(/(?:skip|xfail|SkipTest) as (\w+)/g)].flatMap(([, alias]) => alias ?? []);
+  const aliases = captures(file.text, /(?:skip|xfail|SkipTest) as (\w+)/g);
   return words.length > 0 ? file.abridged(new Set([...words, ...aliases])) : undefined;
 }
 

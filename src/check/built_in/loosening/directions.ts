@@ -26,6 +26,9 @@ const BUILD_OUTPUT = /^\W*(node_modules|dist|build|out|target|coverage|\.?venv|g
 const exemptions: Direction = (before, after) =>
   listed("gains", without(after, before).filter((value) => !BUILD_OUTPUT.test(value) && !value.startsWith("!")));
 
+/** In a list of what is covered, `!` leaves something out. */
+const negations: Direction = (before, after) => listed("gains", without(after, before).filter((v) => v[0] === "!"));
+
 const checks: Direction = (before, after) => listed("loses", without(before, after));
 
 /** Rule codes, where `E` covers `E501`. */
@@ -38,7 +41,8 @@ const codes: Direction = (before, _after, all) => {
 const floor: Direction = (before, after) => {
   if (before.length === 0) return undefined;
   const [was, now] = [Math.min(...before.map(Number)), Math.min(...after.map(Number))];
-  return after.length === 0 && was > 0 ? `of ${was} is gone` : now < was ? `falls from ${was} to ${now}` : undefined;
+  if (after.length === 0 && was > 0) return `of ${was} is gone`;
+  return now < was ? `falls from ${was} to ${now}` : undefined;
 };
 
 const ceiling: Direction = (before, after) => {
@@ -94,10 +98,7 @@ export const DIRECTIONS: Record<string, [RegExp, Direction][]> = {
     [/linter\.(enabled|rules\.(\w+\.)?recommended)$/, turnedOff],
     [/linter\.rules\.\w+(\.\w+)?(\.level)?$/, only(/^(off|info|warn|error)$/, level)],
     [/^(files|linter)\.ignore$/, exemptions],
-    [
-      /^(files|linter)\.includes$/,
-      (before, after) => listed("gains", without(after, before).filter((v) => v[0] === "!")),
-    ],
+    [/^(files|linter)\.includes$/, negations],
   ],
   ruff: PYTHON_LINT,
   flake8: PYTHON_LINT,
@@ -125,7 +126,7 @@ export const DIRECTIONS: Record<string, [RegExp, Direction][]> = {
     [THRESHOLD, floor],
     [/(test|coverage)PathIgnorePatterns$/, exemptions],
     [/passWithNoTests$/, turnedOn],
-    [/collectCoverageFrom$/, (before, after) => listed("gains", without(after, before).filter((v) => v[0] === "!"))],
+    [/collectCoverageFrom$/, negations],
   ],
   vitest: [
     [THRESHOLD, floor],

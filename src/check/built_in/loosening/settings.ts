@@ -10,6 +10,7 @@ export interface Setting {
 
 const SECTION =
   /^(?:tool[.:])?(ruff|flake8|mypy|pytest|coverage|pylint|pyright|jest|nyc|c8|eslintConfig|scripts)(?:-[^=]*(?=\.\w+$))?[.:](.*)$/;
+const OTHER_NAMES: Record<string, string> = { eslintConfig: "eslint", c8: "nyc" };
 const COMMA_LIST = /(ignores?|select|exclude|omit|disable|enable|error.code|testpaths|norecursedirs)$/;
 const LINT_RULE = /(^|\.)rules\.[^.]+$/;
 
@@ -31,7 +32,7 @@ function optionsOf(tool: string, line: string): Setting[] {
 
 function split({ tool, key, value }: Setting, isIni: boolean): Setting[] {
   if (key === "addopts" || tool === "scripts") return optionsOf(tool, value);
-  const parts = COMMA_LIST.test(key) && isIni ? value.split(/[,\s]+/) : isIni ? value.split("\n") : [value];
+  const parts = isIni ? value.split(COMMA_LIST.test(key) ? /[,\s]+/ : "\n") : [value];
   return parts.filter(Boolean).map((part) => ({
     tool,
     key,
@@ -51,7 +52,7 @@ export function settingsOf(path: string, data: unknown): Setting[] {
   return joined.flatMap(([fullKey, value]) => {
     const [, name, key] = owner === "several" ? fullKey.match(SECTION) ?? [] : [fullKey, owner, fullKey];
     if (!name || !key) return [];
-    const tool = name === "eslintConfig" ? "eslint" : name === "c8" ? "nyc" : name;
+    const tool = OTHER_NAMES[name] ?? name;
     // Ruff moved its keys under `lint` without changing their meaning.
     return split({ tool, key: key.replace(tool === "ruff" ? /^lint\./ : /^ini_options\./, ""), value }, isIni);
   });

@@ -2,11 +2,12 @@
 import { isTestPath } from "../../../rules/targets.ts";
 
 const TEST_PLACE =
-  /(^|\/)(test|testing|specs?|e2e|__mocks__|[\w-]+[_-]tests)\/|(^|[/_.-])tests?\.\w+$|\.(cy|test-d)\.\w+$/;
+  /(^|\/)(test|testing|specs?|e2e|__mocks__|[\w-]+[_-]tests)\/|(^|[/_.-])tests?\.\w+$|\.(cy|test-d)\.\w+$|[_-]spec\.[cm]?[jt]sx?$/;
 const GENERATED_NAME = /(_pb2(_grpc)?|_pb|[._](pb|gen|generated))\.\w+$|(^|\/)(gen|(__)?generated(__)?)\//;
 const GENERATED_HEADER = /@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically |code )generated\b/i;
 const HEADER_LENGTH = 1500;
 
+/** A test, or support for tests. */
 export function isTestCode(path: string): boolean {
   return isTestPath(path) || TEST_PLACE.test(path);
 }

@@ -1,5 +1,6 @@
 // Tells code from comments and strings without a parse.
 import type { SourceFile } from "../../../syntax/source_file.ts";
+import { matchesBefore } from "./matches.ts";
 
 /** Comments, strings, templates, and a regex where one can start. */
 const SCRIPT_PROSE =
@@ -18,15 +19,18 @@ export function inScriptCode<Match extends { index: number }>(text: string, matc
   });
 }
 
-/**
- * For the languages that have a skimmer. That leaves f-strings and raw strings as code, and gives up on a nested
- * comment, so openers are counted as well.
- */
+/** Whether a string or a comment that spans lines may be open here, by a count of its delimiters. */
+export function mayBeQuoted(file: SourceFile, offset: number): boolean {
+  const before = (pattern: RegExp) => matchesBefore(file, pattern, offset);
+  const isOdd = (quote: RegExp) => before(quote).count % 2 === 1;
+  if (file.language?.id === "python") return isOdd(/"""/g) || isOdd(/'''/g);
+  if (file.language?.id !== "rust") return file.language !== undefined && isOdd(/`/g);
+  return before(/r#"/g).last > before(/"#/g).last || before(/^[ \t]*\/\*/gm).count > before(/\*\//g).count ||
+    file.isProse(offset);
+}
+
+/** For the languages that have a skimmer, which takes f-strings and raw strings for code and may give up. */
 export function isCodeAt(file: SourceFile, offset: number): boolean {
-  const before = file.text.slice(0, offset);
-  const count = (pattern: RegExp) => before.match(pattern)?.length ?? 0;
-  const isOpen = file.language?.id === "rust"
-    ? before.lastIndexOf('r#"') > before.lastIndexOf('"#') || count(/^[ \t]*\/\*/gm) > count(/\*\//g)
-    : count(/"""/g) % 2 === 1 || count(/'''/g) % 2 === 1;
-  return !isOpen && !file.isProse(offset);
+  // Go's skimmer reads raw strings, and a count would be misled by a backtick in a comment.
+  return !file.isProse(offset) && (file.language?.id === "go" || !mayBeQuoted(file, offset));
 }

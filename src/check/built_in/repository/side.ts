@@ -1,5 +1,6 @@
 // The whole repository as it stands on the judged side of a change: the index, the last commit or the work tree.
 import { indexEntries, isRegularFile, treeEntries, visibleFiles } from "../../../git/listing.ts";
+import { memoized } from "../../../system/collections.ts";
 import { listFiles } from "../../../system/files.ts";
 import type { Change, Version } from "../../change.ts";
 import type { ChangeContext } from "../../predicate.ts";
@@ -47,11 +48,5 @@ function openSide({ change, read }: ChangeContext): Side {
   return { paths: [...versions.keys()], prefix, read: async (paths) => new Map(await readSome(paths)) };
 }
 
-const sides = new WeakMap<Change, Side>();
-
 /** Listed once, however many checks ask. */
-export function sideOf(context: ChangeContext): Side {
-  const side = sides.get(context.change) ?? openSide(context);
-  sides.set(context.change, side);
-  return side;
-}
+export const sideOf = memoized(openSide);

@@ -2,6 +2,7 @@
 import type { ChangedFile } from "../../change.ts";
 import type { ChangeContext, Remark } from "../../predicate.ts";
 import { folderOf, isGenerated, isTestCode, stemOf } from "./kinds.ts";
+import { captures } from "./matches.ts";
 import { type Family, familyOf } from "./scope.ts";
 import { sideOf } from "./side.ts";
 
@@ -44,7 +45,7 @@ function keyOf(path: string, word: string): string {
 
 function namesOf(path: string, text: string): string[] {
   if (familyOf(path) !== "go") return [stemOf(path)];
-  return [...text.matchAll(/^func (?:\([^)]*\) )?(\w+)/gm)].map(([, name = ""]) => name);
+  return captures(text, /^func (?:\([^)]*\) )?(\w+)/gm);
 }
 
 function needsTest(path: string, text: string): boolean {
