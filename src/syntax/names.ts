@@ -12,7 +12,7 @@ import {
 } from "./adapter.ts";
 import { type Evaluation, Evaluator, merged, OVERFLOW, type Question } from "./evaluation.ts";
 import type { Language } from "./languages.ts";
-import { type Nearest, nearest, type Node } from "./node.ts";
+import { type Nearest, nearest, type Node, pastParentheses } from "./node.ts";
 import type { Syntax } from "./parser.ts";
 import { Scopes } from "./scopes.ts";
 import type { Words } from "./words.ts";
@@ -58,7 +58,7 @@ export class Names {
   spelledBy(token: Node): Node | undefined {
     let node: Node | undefined = token;
     // In `getattr(os, "system")` the word lies three levels down.
-    for (let depth = 0; node && depth < 4; depth++, node = node.parent) {
+    for (let depth = 0; node && depth < 4; depth++, node = pastParentheses(node)) {
       const expression = this.expression(node);
       if (expression?.kind === "member") return expression.token.holds(token.start) ? node : undefined;
       if (expression && node === token) return node;

@@ -129,8 +129,7 @@ export class Node {
 
   /** The smallest named node at an offset. The search starts here, so a nearby offset is cheap. */
   find(offset: number): Node {
-    let node = this.holds(offset) ? this : this.parent ?? this;
-    while (node.parent && !node.holds(offset)) node = node.parent;
+    let node = holderOf(this, offset);
     for (let child = node.childAt(offset); child; child = node.childAt(offset)) node = child;
     return node;
   }
@@ -144,6 +143,12 @@ export class Node {
     const child = this.childAt(raw.startIndex);
     return child?.raw.id === raw.id ? child : new Node(raw, this.source, this);
   }
+}
+
+function holderOf(from: Node, offset: number): Node {
+  let node = from;
+  while (node.parent && !node.holds(offset)) node = node.parent;
+  return node;
 }
 
 export type Nearest = (node: Node | undefined) => Node | undefined;
@@ -171,4 +176,9 @@ export function outermost(node: Node, types: RegExp): Node {
   let whole = node;
   while (whole.parent && types.test(whole.parent.type)) whole = whole.parent;
   return whole;
+}
+
+/** The parent, or what holds the parentheses around the node. */
+export function pastParentheses(node: Node): Node | undefined {
+  return outermost(node, /^parenthesized_expression$/).parent;
 }

@@ -152,6 +152,8 @@ const SYSTEM = { calls: ["os.system"] };
 const EXEC = { calls: ["cp.exec"] };
 const EXIT = { calls: ["process::exit"] };
 const FAR = [
+  ["a.py", `import os\ngetattr(os, ${"(".repeat(9)}"system"${")".repeat(9)})(x)`, SYSTEM, "violation"],
+  ["a.js", `require(${"(".repeat(9)}"cp"${")".repeat(9)})`, { imports: ["cp"] }, "violation"],
   ["a.js", `${"(".repeat(300)}eval${")".repeat(300)}(x)`, EVAL, "violation"],
   ["a.js", `(eval||${names("||")})(x)`, EVAL, "violation"],
   ["a.js", `const f=${names("||")}||eval;f(x)`, EVAL, "unverified"],

@@ -1,6 +1,6 @@
 // Finds forbidden calls and decorators, from the places where their last word, or an alias of it, is spelled.
 import type { Binding } from "../../syntax/adapter.ts";
-import type { Node } from "../../syntax/node.ts";
+import { type Node, pastParentheses } from "../../syntax/node.ts";
 import type { Hit } from "../hit.ts";
 import { usesOf } from "./filter.ts";
 import { isNamed, mayHide } from "./match.ts";
@@ -37,7 +37,7 @@ function isAlias(binding: Binding, pattern: Pattern, search: Search): boolean {
 /** The dynamic import whose module's name holds this token, as in `require("rimraf")(path)`. */
 export function loadedBy(token: Node, { names }: Search): Node | undefined {
   let node = token.parent;
-  for (let depth = 0; node && depth < 4; depth++, node = node.parent) {
+  for (let depth = 0; node && depth < 4; depth++, node = pastParentheses(node)) {
     const expression = names.expression(node);
     if (expression?.kind === "result") return expression.callee.holds(token.start) ? undefined : node;
     if (expression?.kind === "known") return node;

@@ -96,7 +96,7 @@ function add(sequence: Sequence, token: Linked): void {
 function pairBrackets(open: Linked[], token: Linked): void {
   const { text } = token;
   // No template argument holds one of these, so each `<` that is still open was a comparison.
-  if (/^[;{}|?)]$/.test(text)) { while (open.at(-1)?.text === "<") open.pop(); }
+  while (open.at(-1)?.text === "<" && /^[;{}|?)]$/.test(text)) open.pop();
   const opener = open.at(-1);
   if (text === "(" || text === "<") open.push(token);
   else if (text === ")" && opener) [opener.partner, token.partner] = [token, open.pop()];
