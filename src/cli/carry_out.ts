@@ -6,6 +6,7 @@ import { realPath } from "../system/files.ts";
 import { below, homeDirectory } from "../system/paths.ts";
 import { plural } from "../system/text.ts";
 import type { Invocation, Reply, WRITE_FLAGS } from "./command.ts";
+import { intentFile } from "./interruption.ts";
 
 type Outcome = "applied" | "unchanged" | "planned" | "declined" | "needs_confirmation";
 
@@ -67,7 +68,7 @@ export function carryOut(plan: Plan, { flags, terminal }: Invocation<typeof WRIT
     return terminal.confirm("Apply this plan?") ? "applied" : "declined";
   };
   const outcome = decide();
-  const backup = outcome === "applied" ? applyPlan(plan) : undefined;
+  const backup = outcome === "applied" ? applyPlan(plan, intentFile()) : undefined;
   const next = outcome === "applied" ? nextStep : undefined;
   const refusal = UNCONFIRMED[outcome];
   return {

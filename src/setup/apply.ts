@@ -2,8 +2,9 @@
 import { messageOf, UserError } from "../system/errors.ts";
 import { Draft, lstat, realPath } from "../system/files.ts";
 import { removeLeftovers } from "../system/leftovers.ts";
-import { ancestors, dirname, join } from "../system/paths.ts";
+import { ancestors, dirname } from "../system/paths.ts";
 import { userPath } from "../workspace/workspace.ts";
+import { forgetIntent, placeInBackup, recordIntent } from "./intent.ts";
 import { type Entry, type FileChange, isSameEntry, type Plan, readEntry } from "./plan.ts";
 
 function fill(draft: Draft, entry: Entry): void {
@@ -31,7 +32,7 @@ function requireUnchanged({ path, before }: FileChange): void {
   });
 }
 
-/** Each old file goes under its own absolute path, in a folder that only the user can read. */
+/** The old files go to a folder that only the user can read. */
 function backUp(changes: FileChange[]): string | undefined {
   const replaced = changes.filter(({ before }) => before);
   if (replaced.length === 0) return undefined;
@@ -40,7 +41,7 @@ function backUp(changes: FileChange[]): string | undefined {
   if (!folder) throw new UserError("There is no home folder to keep backups in", { hint, reason: "backup_failed" });
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    for (const { path, before } of replaced) putEntry(join(folder, path.replace(/^(\w):/, "$1")), before);
+    for (const { path, before } of replaced) putEntry(placeInBackup(folder, path), before);
   } catch (cause) {
     throw new UserError(`Cannot back up, so nothing was written: ${messageOf(cause)}`, {
       hint,
@@ -61,21 +62,27 @@ function prune(folders: string[]): void {
   }
 }
 
-/** Gives the paths that could not be put back. */
+/** The latest first. It stops at a failure, since an earlier step may hold the only copy of what that one replaced. */
 function undo(done: FileChange[]): string[] {
-  return done.flatMap(({ path, before }) => {
+  for (const [index, { path, before }] of done.entries()) {
     try {
       putEntry(path, before);
-      return [];
     } catch {
-      return [path];
+      return done.slice(index).map(({ path }) => path);
     }
-  });
+  }
+  return [];
+}
+
+interface Failure {
+  path: string | undefined;
+  cause: unknown;
+  /** What was changed, and could not be put back. */
+  stuck: string[];
 }
 
 /** Every draft is written before the first is renamed, so that a full disk stops it while there is nothing to undo. */
-function writeAllOrNone(changes: FileChange[], backup: string | undefined): void {
-  const newFolders = changes.flatMap(({ path }) => ancestors(dirname(path)).filter((folder) => !lstat(folder)));
+function writeAllOrNone(changes: FileChange[]): Failure | undefined {
   const steps = changes.map((change) => ({ ...change, draft: new Draft(change.path) }));
   const done: FileChange[] = [];
   let step: typeof steps[number] | undefined;
@@ -86,30 +93,46 @@ function writeAllOrNone(changes: FileChange[], backup: string | undefined): void
       else Deno.removeSync(step.path);
       done.unshift(step);
     }
+    return undefined;
   } catch (cause) {
     for (const { draft } of steps) draft.discard();
-    const stuck = undo(done);
-    prune([...new Set(newFolders)].sort((a, b) => b.length - a.length));
-    const outcome = stuck.length > 0 ? `and cannot undo the change to ${stuck.join(", ")}` : "so nothing was changed";
-    const copies = stuck.length > 0 && backup ? ` The old files are in ${backup}.` : "";
-    throw new UserError(`Cannot write ${step?.path}, ${outcome}: ${messageOf(cause)}`, {
-      reason: "write_failed",
-      hint: `Check that folder's permissions and the free disk space, then try again.${copies}`,
-      cause,
-    });
+    return { path: step?.path, cause, stuck: undo(done) };
   }
 }
 
-/** Gives the folder of the backups, if any file needed one. */
-export function applyPlan(plan: Plan): string | undefined {
+function writeFailed({ path, cause, stuck }: Failure, backup: string | undefined): UserError {
+  const outcome = stuck.length > 0 ? `and cannot undo the change to ${stuck.join(", ")}` : "so nothing was changed";
+  const copies = stuck.length > 0 && backup ? ` The old files are in ${backup}.` : "";
+  return new UserError(`Cannot write ${path}, ${outcome}: ${messageOf(cause)}`, {
+    reason: "write_failed",
+    hint: `Check that folder's permissions and the free disk space, then try again.${copies}`,
+    cause,
+  });
+}
+
+/** The deepest first. */
+function missingFolders(paths: string[]): string[] {
+  const folders = new Set(paths.flatMap((path) => ancestors(dirname(path))));
+  return [...folders].filter((folder) => !lstat(folder)).sort((a, b) => b.length - a.length);
+}
+
+/** Gives the folder of the backups, if any file needed one. With `intentFile`, `undoInterrupted` can follow a kill. */
+export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   // New files first and deletions last, so that a crash never leaves a moved file in neither place.
   const rank = ({ before, after }: FileChange) => !before ? 0 : after ? 1 : 2;
   const changes = plan.changes.sort((a, b) => rank(a) - rank(b));
   changes.forEach(requireUnchanged);
   const backup = backUp(changes);
   for (const prepare of plan.preparations) prepare();
-  writeAllOrNone(changes, backup);
-  new Set(changes.map(({ path }) => dirname(path))).forEach(removeLeftovers);
-  prune(plan.foldersToPrune);
+  const paths = changes.map(({ path }) => path);
+  const [newFolders, ownFolders] = [missingFolders(paths), missingFolders(intentFile ? [intentFile] : [])];
+  if (intentFile) recordIntent(intentFile, changes, { backup, newFolders });
+
+  const failure = writeAllOrNone(changes);
+  new Set([...paths, ...intentFile ? [intentFile] : []].map(dirname)).forEach(removeLeftovers);
+  prune(failure ? newFolders : plan.foldersToPrune);
+  if (intentFile && !failure?.stuck.length) forgetIntent(intentFile);
+  prune(ownFolders);
+  if (failure) throw writeFailed(failure, backup);
   return backup;
 }

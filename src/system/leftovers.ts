@@ -1,5 +1,6 @@
 // Removes the drafts that killed processes left behind.
-import { listFolder } from "./files.ts";
+import { listFolder, writeAtomic } from "./files.ts";
+import { dirname } from "./paths.ts";
 import { hasEnded } from "./process_tree.ts";
 
 export function removeLeftovers(folder: string): void {
@@ -11,4 +12,10 @@ export function removeLeftovers(folder: string): void {
   } catch {
     // They do no harm where they are.
   }
+}
+
+/** `writeAtomic` for a file among the user's own, where no draft may stay for good. */
+export function replaceFile(...[path, ...rest]: Parameters<typeof writeAtomic>): void {
+  removeLeftovers(dirname(path));
+  writeAtomic(path, ...rest);
 }

@@ -1,0 +1,27 @@
+// A command that was cut off among its writes starts afresh when it is run again. Every check comes by, so this is tiny.
+import { lstat } from "../system/files.ts";
+import { currentDirectory } from "../system/paths.ts";
+import { shortName } from "../workspace/state.ts";
+import { userPath } from "../workspace/workspace.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** Where this command line, in this folder, says what it is changing. At home, since a clone must not supply one. */
+export function intentFile(): string | undefined {
+  const words = Deno.args.filter((word) => word !== "--json" && word !== "--plain");
+  return userPath(`unfinished-${shortName([currentDirectory(), ...words].join("\0"))}.json`);
+}
+
+function exists(file: string): boolean {
+  try {
+    return lstat(file) !== undefined;
+  } catch {
+    return false; // a home that cannot be read
+  }
+}
+
+export async function undoInterruptedRun(terminal: Terminal): Promise<void> {
+  const file = intentFile();
+  if (!file || !exists(file)) return;
+  const { undoInterrupted } = await import("../setup/recovery.ts");
+  if (undoInterrupted(file)) terminal.warn("The last run of this command was cut off. Its changes are undone first.");
+}
