@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { listFiles } from "../../src/system/files.ts";
 import { Agent, SILENT } from "../support/agent.ts";
-import { ledgerRows } from "../support/ledger.ts";
+import { ledgerRows, seed } from "../support/ledger.ts";
 import { withClient } from "../support/mcp.ts";
 import { NO_EVAL, places, PROJECT, rule, sandboxTest } from "../support/sandbox.ts";
 
@@ -24,6 +24,60 @@ sandboxTest("a grammar that is missing or damaged is never a pass, nor cached as
     assert.deepEqual(JSON.parse(stdout).findings.map(({ check, path }) => [check, path]), [["unverified", "a.py"]]);
   }
   assert.deepEqual((await box.json("check", "--hook")).findings.map(({ check }) => check), ["forbid_ast"]);
+});
+
+sandboxTest("an encoding or its cookie hides no finding, and base and head are decoded alike", async (box) => {
+  const latin1 = (text) => Uint8Array.from(text, (character) => character.charCodeAt(0));
+  const forms = {
+    "bom.py": (text) => `\ufeff# café\n${text}`,
+    "cp1252.py": (text) => latin1(`# -*- coding: cp1252 -*-\n${text}`),
+    "latin1.py": (text) => latin1(`# café\n${text}`),
+    "unknown.py": (text) => `# coding: no-such-codec\n${text}`,
+    "utf16.py": (text) => latin1(`\xff\xfe${`# café\n${text}`.replace(/[^]/g, "$&\0")}`),
+  };
+  const saved = (text) => Object.fromEntries(Object.entries(forms).map(([path, encode]) => [path, encode(text)]));
+  await box.commit({ ...NEW_EVAL, ...saved('eval("é")\n') });
+  box.write(saved('eval("é")\neval("è")\n'));
+  const expected = Object.keys(forms).map((path) => `r ${path}:3`);
+  assert.deepEqual(places(await box.json("check", "--rule", "r")), expected);
+  await box.stage({});
+  assert.deepEqual(places(await box.json("check", "--hook", "--rule", "r")), expected);
+});
+
+sandboxTest("staged Go, Rust and TypeScript are judged from the index, and clean ones pass", async (box) => {
+  const calling = (name) => ({
+    "a.go": `package a\nfunc f() { ${name}() }\n`,
+    "a.rs": `// a\nfn f() { ${name}(); }\n`,
+    "a.ts": `// a\n${name}();\n`,
+  });
+  await box.commit(NEW_EVAL);
+  for (
+    const [staged, unstaged, lines] of [["eval", "fine", ["r a.go:2", "r a.rs:2", "r a.ts:2"]], ["fine", "eval", []]]
+  ) {
+    await box.stage(calling(staged));
+    box.write(calling(unstaged));
+    assert.deepEqual(places(await box.json("check", "--hook", "--rule", "r", "--strict")), lines);
+  }
+});
+
+sandboxTest("under --ci, text, JSON, summary and exit code agree, whatever fails", async (box) => {
+  const summary = `${box.base}/summary.md`;
+  await box.commit(NO_EVAL);
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  assert.equal((await box.aegis("check", "--ci")).code, 2, "the base is the head");
+  // No code breaks a rule: only the weakening fails. Its words are the author's, and must stay text.
+  const words = "![x](y) <img src=z> | @all";
+  await box.commit({ ".aegis/rules": null, ".aegis/config.json": JSON.stringify({ [`\`\n# ${words}`]: 1 }) });
+  await box.commit({}, `# ${words}\n\nAegis-Weaken: ${words}`);
+  const text = await box.aegis("check", "--ci", { env: { GITHUB_STEP_SUMMARY: summary } });
+  const { code, passed } = await box.json("check", "--ci");
+  assert.deepEqual([text.code, code, passed], [1, 1, false]);
+  assert.deepEqual(text.stdout.match(/^(passed|failed)/gim), ["Failed"]);
+  await box.aegis("check", "--ci", "--format", "github", { env: { GITHUB_STEP_SUMMARY: summary } });
+  assert.match(box.read(summary), /<img/);
+  const live = box.read(summary).replace(/`[^`\n]*`/g, "");
+  assert.deepEqual([[...new Set(live.match(/^#.*/gm))], /[!<@]/.test(live)], [["## Aegis failed"], false]);
 });
 
 sandboxTest("under autocrlf a moved finding stays old, and a changed argument is new", async (box) => {
@@ -108,6 +162,32 @@ sandboxTest("an older aegis on PATH is not registered, and its usage error denie
   assert.deepEqual([code, /usage\nAegis did not run/.test(stderr)], [0, true]);
 });
 
+sandboxTest("a pin for another repository leads neither the git hook nor an agent's hook there", async (box) => {
+  await box.commit(NO_EVAL);
+  await box.aegis("hook", "install", "--yes");
+  box.env.AEGIS_WORKSPACE = `${box.base}/other`;
+  await box.git("init", "-q", box.env.AEGIS_WORKSPACE);
+  box.write({ [`${box.env.AEGIS_WORKSPACE}/.aegis/config.json`]: "{}" });
+  assert.match((await new Agent(box).write("a.py", "eval(x)\n")).text, /a\.py:1:1 error no-eval/);
+  await box.stage({ "a.py": "eval(x)\n" });
+  assert.match((await box.run(["git", "commit", "-qm", "Add"])).output, /a\.py:1:1 error no-eval/);
+});
+
+sandboxTest("work trees share one ledger, no rule file keeps a score, and a scan needs no state", async (box) => {
+  await box.commit(NO_EVAL);
+  await box.git("worktree", "add", "-q", "../linked");
+  await Promise.all([".", "../linked"].map((cwd) => box.aegis("scan", "a.py", { cwd })));
+  assert.deepEqual(ledgerRows(box).map(({ worktree }) => worktree).sort(), ["", "linked"]);
+  seed(box, [{ event: "outcome", rule: "no-eval", outcome: "tp", source: "ci", weight: 1 }]);
+  assert.equal((await box.json("sync")).rules[0].fitness.tp, 1);
+  assert.equal(await box.git("status", "--porcelain"), "");
+  box.write({ ".git/aegis": null });
+  box.write({ ".git/aegis": "in the way" });
+  await withClient(box, {}, async (call) => {
+    assert.deepEqual((await call("aegis_scan", { files: ["a.py"], view: "ids" })).relevant_rules, ["no-eval"]);
+  });
+});
+
 sandboxTest("each scan of a long-lived server counts as seen, and none starts gh", async (box) => {
   await box.commit(NO_EVAL);
   await box.addRemote();
@@ -135,7 +215,10 @@ sandboxTest("a rule is not scored as wrong for refusing commits, nor on an agent
       assert.equal((await call("aegis_report_outcome", report)).isError, false);
     }
   });
-  assert.ok(ledgerRows(box).some(({ event }) => event === "block"));
+  await box.stage({ "a.py": "int(x)\n" });
+  await box.git("commit", "-qm", "Add");
+  const events = ledgerRows(box).map(({ event }) => event);
+  assert.ok(events.includes("block") && events.includes("resolution"), events.join());
   const { tp, fp } = (await box.json("sync")).rules[0].fitness;
   assert.deepEqual([tp, fp], [0, 0]);
 });
