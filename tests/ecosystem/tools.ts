@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { exclusively, runProgram, TOOLS } from "../../scripts/project.ts";
 import { stat } from "../../src/system/files.ts";
+import { findProgram } from "../../src/system/programs.ts";
 
 const FOLDER = `${TOOLS}/ecosystem`;
 
@@ -23,6 +24,12 @@ export function fromConda(program) {
 export function bubblewrap() {
   const place = ["-r", `${TOOLS}/mamba`, "-p", `${FOLDER}/bwrap`, "--override-channels", "-c", "conda-forge"];
   return installed(`${FOLDER}/bwrap/bin/bwrap`, "micromamba", ["create", "-qy", ...place, "bubblewrap"]);
+}
+
+export function strace() {
+  const place = ["-r", `${TOOLS}/mamba`, "-p", `${FOLDER}/strace`, "--override-channels", "-c", "conda-forge"];
+  return findProgram("strace") ??
+    installed(`${FOLDER}/strace/bin/strace`, "micromamba", ["create", "-qy", ...place, "strace"]);
 }
 
 export function fromNpm(path) {
