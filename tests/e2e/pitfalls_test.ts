@@ -109,6 +109,7 @@ sandboxTest("a remote with only master, and no HEAD, is the base", async (box) =
   const report = await box.json("check", "--ci");
   assert.equal(report.rules_base.ref, "origin/master");
   assert.ok(places(report).includes("no-eval a.py:1"));
+  assert.deepEqual(places(await box.json("check", "--all")), ["no-eval a.py:1"]);
 });
 
 sandboxTest("a baseline written under a narrowed rule hides nothing from the reviewed one", async (box) => {
