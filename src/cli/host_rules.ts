@@ -5,16 +5,12 @@ import { planNativeExport } from "../setup/export/export.ts";
 import type { NATIVE_FORMATS } from "../setup/export/formats.ts";
 import { planImport } from "../setup/import/import.ts";
 import { Plan } from "../setup/plan.ts";
-import { UserError } from "../system/errors.ts";
+import { requireGoverned } from "../setup/requirements.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { carryOut, shortPath } from "./carry_out.ts";
 import type { Invocation, Reply, WRITE_FLAGS } from "./command.ts";
 
 type Writing = Invocation<typeof WRITE_FLAGS>;
-
-function requireGoverned({ isGoverned, root }: Workspace, hint: string): void {
-  if (!isGoverned) throw new UserError(`${root} is not an Aegis workspace`, { reason: "not_governed", hint });
-}
 
 export async function importFromHosts(workspace: Workspace, from: string, invocation: Writing): Promise<Reply> {
   if (!invocation.flags["dry-run"]) {
@@ -31,7 +27,7 @@ export async function exportToHost(
   { format, check }: { format: keyof typeof NATIVE_FORMATS; check: boolean },
   invocation: Writing,
 ): Promise<Reply> {
-  requireGoverned(workspace, "Run `aegis init` in your project first.");
+  requireGoverned(workspace);
   const { plan, conflicts } = planNativeExport(
     workspace,
     (await loadRuleSet(workspace)).current,

@@ -18,11 +18,12 @@ function decodeUtf8(bytes: Uint8Array): string {
   }
 }
 
-function encodeUtf8(text: string): number[] {
+function encodeUtf8(text: string): Uint8Array {
   const encoder = new TextEncoder();
-  return text.split(RAW_BYTE).flatMap((part, index) =>
-    index % 2 ? [part.charCodeAt(0) - RAW_BYTE_BASE] : [...encoder.encode(part)]
-  );
+  if (!RAW_BYTE.test(text)) return encoder.encode(text);
+  const bytesOf = (part: string, index: number) =>
+    index % 2 ? [part.charCodeAt(0) - RAW_BYTE_BASE] : [...encoder.encode(part)];
+  return Uint8Array.from(text.split(RAW_BYTE).flatMap(bytesOf));
 }
 
 function utf16(bytes: Uint8Array, isLittleEndian: boolean): Decoded {
@@ -49,7 +50,7 @@ function withMark(bytes: Uint8Array): Decoded {
   const hasMark = first === 0xef && second === 0xbb && bytes[2] === 0xbf;
   return {
     text: hasMark ? `\ufeff${decodeUtf8(bytes.subarray(3))}` : decodeUtf8(bytes),
-    encode: (text) => Uint8Array.from(encodeUtf8(text)),
+    encode: encodeUtf8,
   };
 }
 

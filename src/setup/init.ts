@@ -5,15 +5,16 @@ import { UserError } from "../system/errors.ts";
 import { listFiles, lstat, stat } from "../system/files.ts";
 import { join } from "../system/paths.ts";
 import { CONFIG_PATH } from "../workspace/config.ts";
-import { canBeWorkspace, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { planSetting } from "./config_setting.ts";
 import { planGitHooks } from "./hooks/install.ts";
 import { planHost } from "./hosts/install.ts";
 import { planInstructions } from "./instructions.ts";
 import { warnOfPath } from "./launcher.ts";
 import { insertLines } from "./lines.ts";
 import { placeInProject, Plan } from "./plan.ts";
-import { planSetting } from "./settings.ts";
 import { planRegistration } from "./registration.ts";
+import { requireProjectFolder } from "./requirements.ts";
 import { planStandards, planStarterRules, type StarterSet } from "./starter_rules.ts";
 
 export interface InitOptions {
@@ -25,14 +26,6 @@ export interface InitOptions {
   allTools?: boolean;
   rules?: StarterSet;
   standards?: boolean;
-}
-
-export function requireProjectFolder({ root }: Workspace): void {
-  if (canBeWorkspace(root)) return;
-  throw new UserError(`${root} cannot be a workspace`, {
-    reason: "not_a_workspace",
-    hint: "Run this in a project's folder, or name one with --workspace.",
-  });
 }
 
 function holdsRules(root: string): boolean {
@@ -68,7 +61,7 @@ export function planAegisFolder(plan: Plan, workspace: Workspace, { seedsRule }:
 }
 
 function planObserving(plan: Plan, workspace: Workspace): void {
-  planSetting(plan, placeInProject(workspace, CONFIG_PATH), { path: ["observe"], value: true });
+  planSetting(plan, workspace, { keys: ["observe"], value: true });
   plan.inform(
     "Every finding will be reported, and none will block",
     `Remove "observe" from ${CONFIG_PATH} to enforce.`,
@@ -81,9 +74,8 @@ export function offerWeakenByTrailer(
   workspace: Workspace,
   { isChosen, hasCi }: Record<"isChosen" | "hasCi", boolean>,
 ): void {
-  const path = placeInProject(workspace, CONFIG_PATH);
-  if (isChosen) planSetting(plan, path, { path: ["weaken_by_trailer"], value: true });
-  else if (hasCi && !plan.text(path)?.includes("weaken_by_trailer")) {
+  if (isChosen) planSetting(plan, workspace, { keys: ["weaken_by_trailer"], value: true });
+  else if (hasCi && !plan.text(placeInProject(workspace, CONFIG_PATH))?.includes("weaken_by_trailer")) {
     plan.inform(
       "CI will refuse to weaken a merged rule without a signed approval",
       "Working alone? Add --weaken-by-trailer now, and an `Aegis-Weaken: REASON` commit trailer will do.",

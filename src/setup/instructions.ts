@@ -7,6 +7,7 @@ import { lstat, readText } from "../system/files.ts";
 import { outsideFences } from "../system/markdown.ts";
 import { dirname, join, relative, resolve } from "../system/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { withLineFeeds } from "./lines.ts";
 import { blockLines, findBlock, type ManagedBlock, withBlock, withoutBlock } from "./managed_block.ts";
 import { landingPlace, type Plan } from "./plan.ts";
 
@@ -60,7 +61,7 @@ function planBlock(plan: Plan, path: string | undefined, placement: Placement, o
   const { name, id, body, purpose, byteLimit } = placement;
   const text = path && plan.text(path);
   if (!path || isGenerated(text ?? "")) {
-    if (text?.replaceAll("\r\n", "\n").includes(body.trim())) return;
+    if (withLineFeeds(text ?? "").includes(body.trim())) return;
     const why = path ? "is generated" : "is a link that leads outside the project";
     return plan.warn(`${name} ${why}, so it is left alone`, `Add this to its source:\n${body.trim()}`);
   }

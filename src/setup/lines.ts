@@ -10,6 +10,10 @@ export function lineEndOf(text: string): string {
   return /\r?\n/.exec(text)?.[0] ?? "\n";
 }
 
+export function withLineFeeds(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
 /** The start of the line after the one that holds `offset`, or the end of the text. */
 export function nextLineStart(text: string, offset: number): number {
   return text.indexOf("\n", offset) + 1 || text.length;

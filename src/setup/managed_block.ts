@@ -1,7 +1,7 @@
 // Aegis's marked blocks in other people's Markdown.
 import { outsideFences } from "../system/markdown.ts";
 import { UserError } from "../system/errors.ts";
-import { sha256Hex } from "../system/hash.ts";
+import { digestOf } from "./digest.ts";
 import { insertLines, nextLineStart, removeLines, replaceLines, type Span } from "./lines.ts";
 
 export interface ManagedBlock extends Span {
@@ -9,14 +9,10 @@ export interface ManagedBlock extends Span {
   isEdited: boolean;
 }
 
-function digest(body: string): string {
-  return sha256Hex(body.replaceAll("\r\n", "\n")).slice(0, 12);
-}
-
 /** `body` ends with a line end. */
 export function blockLines(id: string, body: string): string[] {
   const lines = body.split(/\r?\n/).slice(0, -1);
-  return [`<!-- aegis:begin id=${id} v=1 sha=${digest(body)} -->`, ...lines, `<!-- aegis:end id=${id} -->`];
+  return [`<!-- aegis:begin id=${id} v=1 sha=${digestOf(body)} -->`, ...lines, `<!-- aegis:end id=${id} -->`];
 }
 
 export function findBlock(text: string, id: string, fileName: string): ManagedBlock | undefined {
@@ -32,7 +28,7 @@ export function findBlock(text: string, id: string, fileName: string): ManagedBl
     });
   }
   const body = text.slice(nextLineStart(text, begin.index), end.index);
-  return { start: begin.index, end: end.index + end[0].length, isEdited: digest(body) !== begin[1] };
+  return { start: begin.index, end: end.index + end[0].length, isEdited: digestOf(body) !== begin[1] };
 }
 
 function afterFrontMatter(text: string): number {

@@ -4,10 +4,11 @@ import { lstat, realPath } from "../system/files.ts";
 import { homeDirectory } from "../system/paths.ts";
 import { isRecord, parseUserJson } from "../system/json.ts";
 import { registryPath, rootOfEntry } from "../workspace/registry.ts";
-import { appendToList, removeFromList } from "./json_list.ts";
+import { nodeAt, sourceOf, withMember, withoutMember, withSource } from "./json_text.ts";
+import { orWarn } from "./or_warn.ts";
 import { landingPlace, type Plan } from "./plan.ts";
 
-const LIST = ["workspaces"];
+const LIST = "workspaces";
 
 interface Registry {
   path: string;
@@ -17,26 +18,37 @@ interface Registry {
 
 function readRegistry(plan: Plan): Registry {
   const [named, home] = [registryPath(), homeDirectory()];
-  if (!named || !home) throw new UserError("there is no home folder", { hint: "Set HOME." });
+  if (!named || !home) throw new UserError("there is no home folder", { hint: "Set HOME, then run this again." });
   const path = landingPlace(named, realPath(home));
-  if (!path) throw new UserError(`${named} leads outside your home folder`, { hint: "Replace the link." });
+  if (!path) {
+    throw new UserError(`${named} leads outside your home folder`, { hint: "Replace the link, then run this again." });
+  }
   const text = plan.text(path);
   const registry = text === undefined ? {} : parseUserJson(text, named);
   const entries = isRecord(registry) && (registry.v ?? 1) === 1 &&
     ("workspaces" in registry ? registry.workspaces : []);
   if (Array.isArray(entries)) return { path, text, roots: entries.map(rootOfEntry) };
-  throw new UserError(`${named} is not a version 1 list of workspaces`, { hint: "Correct it, or delete it." });
+  throw new UserError(`${named} is not a version 1 list of workspaces`, {
+    hint: "Correct it or delete it, then run this again.",
+  });
 }
 
 /** The registry only helps the MCP server to find a workspace, so a bad one stops nothing else. */
 function usableRegistry(plan: Plan): Registry | undefined {
-  try {
-    return readRegistry(plan);
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    plan.warn(`Your list of workspaces is left as it is: ${error.message}`, `${error.hint} Then run this again.`);
-    return undefined;
-  }
+  return orWarn(plan, "Your list of workspaces is left as it is", () => readRegistry(plan));
+}
+
+function withEntry(text: string, entry: unknown): string {
+  const [top, list] = [nodeAt(text, []), nodeAt(text, [LIST])];
+  if (list?.children?.length) return withMember(text, list, { value: entry });
+  // With no line of its own, so that taking it out leaves the empty list as it was.
+  if (list) return withSource(text, list, `[${JSON.stringify(entry)}${sourceOf(text, list).slice(1)}`);
+  return top ? withMember(text, top, { key: LIST, value: [entry] }) : text;
+}
+
+function withoutEntry(text: string, index: number): string {
+  const node = nodeAt(text, [LIST, index]);
+  return node ? withoutMember(text, node) : text;
 }
 
 export function registeredRoots(plan: Plan): string[] {
@@ -49,7 +61,7 @@ export function planRegistration(plan: Plan, root: string, hosts: string[] = [])
   const entry = { root, added_at: new Date().toISOString().replace(/\.\d+/, ""), added_by: "aegis init", hosts };
   const text = registry.text === undefined
     ? `${JSON.stringify({ v: 1, workspaces: [entry] }, null, 2)}\n`
-    : appendToList(registry.text, LIST, entry);
+    : withEntry(registry.text, entry);
   plan.write(registry.path, text, "let the MCP server find this workspace");
 }
 
@@ -58,7 +70,7 @@ export function planDeregistration(plan: Plan, root: string): void {
   if (!registry?.text || !registry.roots.includes(root)) return;
   const { path, roots } = registry;
   const text = roots.reduceRight(
-    (rest: string, listed, index) => listed === root ? removeFromList(rest, LIST, index) : rest,
+    (rest: string, listed, index) => listed === root ? withoutEntry(rest, index) : rest,
     registry.text,
   );
   const purpose = "forget this workspace";

@@ -2,10 +2,11 @@
 import type { Host, HostId } from "../hosts/hosts.ts";
 import { assetPath } from "../system/build.ts";
 import { listFolder, lstat } from "../system/files.ts";
-import { sha256Hex } from "../system/hash.ts";
 import { ancestors, below, dirname, join } from "../system/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { digestOf } from "./digest.ts";
 import { allHosts, isFound } from "./hosts/places.ts";
+import { withLineFeeds } from "./lines.ts";
 import { landingPlace, placeInProject, type Plan } from "./plan.ts";
 
 const [CLAUDE_FOLDER, COMMON_FOLDER] = [".claude/skills", ".agents/skills"];
@@ -27,9 +28,6 @@ export function shippedSkills(): { id: string; text: string }[] {
     text: withLineFeeds(Deno.readTextFileSync(assetPath(`rules/skills/${id}/SKILL.md`))),
   }));
 }
-
-const withLineFeeds = (text: string) => text.replaceAll("\r\n", "\n");
-const digestOf = (text: string) => sha256Hex(text).slice(0, 12);
 
 /** After the frontmatter, which hosts expect on the first line. */
 function marked(id: string, text: string): string {

@@ -2,10 +2,10 @@ import { listFolder, lstat } from "../system/files.ts";
 import { join } from "../system/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { planGitHooksRemoval } from "./hooks/install.ts";
-import { requireProjectFolder } from "./init.ts";
 import { planInstructionsRemoval } from "./instructions.ts";
 import { Plan } from "./plan.ts";
 import { planDeregistration } from "./registration.ts";
+import { requireProjectFolder } from "./requirements.ts";
 import { planSkillsRemoval } from "./skills.ts";
 import { planWorkflowRemoval } from "./workflow.ts";
 

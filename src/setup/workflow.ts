@@ -3,10 +3,11 @@ import { tryGit } from "../git/run.ts";
 import type { Repository } from "../git/repository.ts";
 import { assetPath, releaseLocation, VERSION } from "../system/build.ts";
 import { UserError } from "../system/errors.ts";
-import { sha256Hex } from "../system/hash.ts";
 import { join } from "../system/paths.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { pinnedAction } from "./action_pins.ts";
+import { digestOf } from "./digest.ts";
+import { withLineFeeds } from "./lines.ts";
 import { landingPlace, type Plan } from "./plan.ts";
 
 export interface WorkflowOptions {
@@ -52,8 +53,11 @@ function sourceOf({ releases, git, ref }: WorkflowOptions): { url: string; versi
       hint: "Add --releases URL, or --git URL to build it from source in each run.",
     });
   }
-  if (/^\w+:\/\/[^/]*:[^/]*@/.test(url)) {
-    throw new UserError("That URL holds a password, and the workflow is committed", { hint: "Give it without one." });
+  // Over HTTP a token often stands where the user's name would.
+  if (/^(https?:\/\/|\w+:\/\/[^/]*:)[^/]*@/i.test(url)) {
+    throw new UserError("That URL holds a password or token, and the workflow is committed", {
+      hint: "Give it without one.",
+    });
   }
   return git
     ? { url, version: ref ?? `v${VERSION}`, script: FROM_GIT }
@@ -84,12 +88,12 @@ function workflowText(workspace: Workspace, repository: Repository, options: Wor
   };
   const template = Deno.readTextFileSync(assetPath("rules/ci/github.yml.in"));
   const body = template.replace(/@([A-Z_]+)@/g, (slot, name: string) => values[name] ?? slot);
-  return `# aegis:workflow v=1 sha=${sha256Hex(body).slice(0, 12)}\n${body}`;
+  return `# aegis:workflow v=1 sha=${digestOf(body)}\n${body}`;
 }
 
 function isOursUnedited(written: string): boolean {
-  const text = written.replaceAll("\r\n", "\n");
-  return MARKER.exec(text)?.[1] === sha256Hex(text.replace(MARKER, "")).slice(0, 12);
+  const text = withLineFeeds(written);
+  return MARKER.exec(text)?.[1] === digestOf(text.replace(MARKER, ""));
 }
 
 export function planWorkflow(plan: Plan, workspace: Workspace, options: WorkflowOptions): void {
@@ -100,7 +104,7 @@ export function planWorkflow(plan: Plan, workspace: Workspace, options: Workflow
     throw new UserError(".github/workflows leads outside the project", { hint: "Replace the link with a folder." });
   }
   const [old, text] = [plan.text(path), workflowText(workspace, repository, options)];
-  if (old?.replaceAll("\r\n", "\n") === text) return;
+  if (withLineFeeds(old ?? "") === text) return;
   if (old !== undefined && !isOursUnedited(old) && !options.force) {
     throw new UserError(`${workflowName(workspace)} exists, and is not as Aegis wrote it`, {
       reason: "edited_workflow",

@@ -140,7 +140,11 @@ sandboxTest("a host that is not connected is a note, unless it is the one that a
   await initialised(box);
   box.write({ [`${box.home}/.claude/settings.json`]: "{}" });
   assert.match((await box.aegis("doctor")).stdout, /not connected to Aegis[^]*No problems/);
-  assert.deepEqual(at(await box.json("doctor", { env: { CLAUDE_CODE_SESSION_ID: "s" } }), "problem"), ["host_hooks"]);
+  const { checks } = await box.json("doctor", { env: { CLAUDE_CODE_SESSION_ID: "s", CODEX_SESSION_ID: "s" } });
+  assert.deepEqual(checks.filter(({ level }) => level === "problem").map(({ id, host }) => [id, host]), [
+    ["host_hooks", "claude-code"],
+    ["host_hooks", "codex-cli"],
+  ]);
 });
 
 sandboxTest("PowerShell's gaps are told where it is installed", async (box) => {

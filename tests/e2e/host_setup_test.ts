@@ -162,6 +162,8 @@ sandboxTest("project hooks hold no path of this machine, pass the commit check, 
   assert.equal(changes.length, HOST_IDS.length);
   for (const { path } of changes) assert.ok(path.startsWith(box.repo) && !box.read(path).includes(box.base), path);
   assert.equal((await box.json("check", ...changes.map(({ path }) => path))).code, 0);
+  const { notes } = await succeed(box, "hook", "uninstall", "--host", "claude-code");
+  assert.deepEqual(notes.map(({ help }) => help), ["Add --scope project to remove those."]);
   await succeed(box, "hook", "uninstall", "--host", ALL, "--scope", "project");
   assert.deepEqual([...Deno.readDirSync(box.repo)].map(({ name }) => name).sort(), [".git", "a.txt"]);
 });

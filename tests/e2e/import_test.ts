@@ -183,6 +183,9 @@ sandboxTest("a changed source updates its rule, unless the rule was edited", asy
 sandboxTest("adopt takes an insight's proposal, and refuses one that cannot load", async (box) => {
   await box.commit({ ...CONFIG, ".aegis/proposals/bad.md": file("forbid_ast: 3", "x") });
   assert.equal((await box.json("rule", "adopt", "bad", "--yes")).reason, "rule_load");
+  const keys = "id: odd\ntype: trap\ndomain: style\ntarget_paths: ['*.py']\nforbid_code: [{ kind: no_such_node }]";
+  box.write({ ".aegis/proposals/odd.md": file(keys, "x") });
+  assert.match((await box.json("rule", "adopt", "odd", "--yes")).error, /forbid_code\[0\] is not valid in python/);
   const { proposalFor } = await import("../../src/evidence/insights/proposals.ts");
   const { id, path, text } = proposalFor({
     id: "ins-1",

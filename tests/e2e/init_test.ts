@@ -134,7 +134,7 @@ sandboxTest("another tool's generated block does not keep Aegis out of the file"
 sandboxTest("the list of workspaces keeps what others wrote, and a broken one is not replaced", async (box) => {
   const theirs = '{"v":1, // mine\n"big":1e999,"workspaces":[{"root":"/elsewhere","note":1.50}]}';
   box.write({ [registry(box)]: theirs });
-  await roundTrip(box, () => assert.ok(box.read(registry(box)).includes(`1.50},{"root":"${box.repo}"`)));
+  await roundTrip(box, () => assert.ok(box.read(registry(box)).includes(`1.50}, {"root":"${box.repo}"`)));
   assert.equal(box.read(registry(box)), theirs);
 
   box.write({ [registry(box)]: "{broken" });

@@ -35,7 +35,8 @@ sandboxTest("the workflow is pinned, can write only in its upload job, and needs
 sandboxTest("an edited workflow is replaced only by force, and removed only by hand", async (box) => {
   await init(box, ...RELEASES);
   assert.equal((await init(box, ...RELEASES)).outcome, "unchanged");
-  await init(box, "--git", "https://example.com/aegis.git");
+  assert.match((await init(box, "--git", "https://token@example.com/aegis.git")).error, /password or token/);
+  await init(box, "--git", "ssh://git@example.com/aegis.git");
   box.write({ [PATH]: `${box.read(PATH)}# ours\n` });
   assert.equal((await init(box, ...RELEASES)).reason, "edited_workflow");
   await box.aegis("uninstall", "--yes", "--purge");

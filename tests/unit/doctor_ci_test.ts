@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { checkCalls } from "../../src/setup/doctor/ci.ts";
+import { checkCalls, enforcingJobs } from "../../src/setup/doctor/ci.ts";
 
 const CASES = [
   ["- run: aegis check --ci", [true]],
@@ -18,4 +18,13 @@ const CASES = [
 Deno.test("a pipeline counts only where it runs the check and heeds it", () => {
   for (const [text, calls] of CASES) assert.deepEqual(checkCalls("ci.yml", text), calls, text);
   assert.deepEqual(checkCalls("Jenkinsfile", "// aegis check\nsh 'aegis check'"), [true]);
+});
+
+Deno.test("a job can be required only if it judges by the base, through --ci or the action", () => {
+  const workflow = `jobs:
+  plain: { steps: [{ run: aegis check --all }] }
+  flag: { name: Rules, steps: [{ run: aegis check --ci }] }
+  action: { steps: [{ uses: acme/aegis@v5 }] }
+  lenient: { continue-on-error: true, steps: [{ uses: acme/aegis@v5 }] }`;
+  assert.deepEqual(enforcingJobs(workflow), ["Rules", "action"]);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { nodeAt, withMember, withoutMember } from "../../src/setup/hosts/json_text.ts";
+import { nodeAt, withMember, withoutMember } from "../../src/setup/json_text.ts";
 import { parseToml, withTable } from "../../src/setup/hosts/toml_table.ts";
 import { parseUserJson } from "../../src/system/json.ts";
 

@@ -2,12 +2,15 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { parse } from "yaml";
 import { applyPlan } from "../../src/setup/apply.ts";
+import { planSetting } from "../../src/setup/config_setting.ts";
 import { decodeExactly } from "../../src/setup/encoding.ts";
+import { isWiredByHand } from "../../src/setup/hooks/by_hand.ts";
+import { GIT_HOOKS } from "../../src/setup/hooks/hook.ts";
 import { HOOK_MANAGERS } from "../../src/setup/hooks/managers.ts";
 import { editConfig } from "../../src/setup/hooks/yaml_config.ts";
-import { appendToList, removeFromList } from "../../src/setup/json_list.ts";
 import { blockLines, findBlock, withBlock, withoutBlock } from "../../src/setup/managed_block.ts";
 import { Plan } from "../../src/setup/plan.ts";
+import { trialRun } from "../../src/setup/trial_run.ts";
 import { decodeText } from "../../src/system/text.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 
@@ -41,14 +44,48 @@ Deno.test("a Markdown block is found again, is stable, and comes out without a t
   );
 });
 
-Deno.test("a JSON list gives back its bytes, and stays valid whichever item goes", () => {
-  for (const text of ['{"a":[]}', '{"a":[1]}', '{\r\n\t"a": [\r\n\t\t1, // one\r\n\t\t2,\r\n\t]\r\n}', '{"a":[ ]}']) {
-    const count = text.match(/\d/g)?.length ?? 0;
-    assert.equal(removeFromList(appendToList(text, ["a"], { b: "//" }), ["a"], count), text);
-  }
-  const removed = [0, 1, 2].map((index) => JSON.parse(removeFromList('{"a":[1, 2, 3]}', ["a"], index)).a);
-  assert.deepEqual(removed, [[2, 3], [1, 3], [1, 2]]);
+sandboxTest("a setting changes no other byte, and is refused where it has no place", (box) => {
+  const set = (text, keys) => {
+    box.write({ ".aegis/config.json": text });
+    const plan = new Plan(box.repo);
+    planSetting(plan, { root: box.repo }, { keys, value: 1 });
+    return plan.text(box.path(".aegis/config.json"));
+  };
+  assert.equal(set('{\r\n\t"v": 1 // why\r\n}', ["a"]), '{\r\n\t"v": 1, // why\r\n\t"a": 1\r\n}');
+  assert.equal(set('{"a": {"b": 2}}', ["a", "b"]), '{"a": {"b": 1}}');
+  assert.deepEqual(JSON.parse(set("", ["a", "b", "c"])), { a: { b: { c: 1 } } });
+  assert.throws(() => set("[]", ["a"]), { message: ".aegis/config.json is not an object" });
+  assert.throws(() => set('{"a": null}', ["a", "b"]), { message: '"a" in .aegis/config.json is not an object' });
 });
+
+sandboxTest("a line written by hand counts only for the workspace that it checks", (box) => {
+  const cases = [
+    ["aegis check --hook", ["."]],
+    ["npm run lint:api\naegis check --hook --workspace=web", []],
+    ["aegis check --hook --workspace api-docs", []],
+    ["aegis check --hook --workspace './api/'", ["api"]],
+    ["aegis check --hook --workspace=. && aegis check --hook --workspace=api", [".", "api"]],
+    ['aegis check --hook --workspace "$top/api"', [".", "api"]],
+    ["(cd api && aegis check --hook)", [".", "api"]],
+    ["- id: aegis-check\n  args: [--workspace, api]", ["api"]],
+    ['cd "$(git rev-parse --show-toplevel)"\naegis check --hook', ["."]],
+    ["# aegis check --hook", []],
+  ];
+  for (const [text, checked] of cases) {
+    box.write({ hook: text });
+    const isWired = (workspace) => isWiredByHand({ hook: GIT_HOOKS[0], workspace }, box.path("hook"));
+    assert.deepEqual([".", "api"].filter(isWired), checked, text);
+  }
+});
+
+Deno.test(
+  { name: "a trial ends at its limit, though a child holds its output", ignore: Deno.build.os === "windows" },
+  async () => {
+    const run = (argv) => trialRun({ argv, cwd: "/", env: { PATH: "/usr/bin:/bin" }, input: "", seconds: 0.3 });
+    const [slow, absent] = [await run(["/bin/sh", "-c", "sleep 20; echo done"]), await run(["/no/such/program"])];
+    assert.deepEqual([slow.exitCode, slow.stderr, absent.exitCode], [124, "it took over 0.3 s", 127]);
+  },
+);
 
 const HOOK = { name: "commit-msg", args: ["check", "--message"], takesFile: true, purpose: "" };
 const [LEFTHOOK, PRE_COMMIT] = HOOK_MANAGERS.map((manager) => ({ manager, path: "config.yaml" }));

@@ -1,5 +1,5 @@
 import { planGitHooksRemoval } from "../../setup/hooks/install.ts";
-import { planHostHooksRemoval } from "../../setup/hosts/removal.ts";
+import { planHostHooksRemoval, tellOfOtherScope } from "../../setup/hosts/removal.ts";
 import { Plan } from "../../setup/plan.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";
@@ -14,7 +14,10 @@ export default defineCommand({
     const workspace = chooseWorkspace(invocation.flags.workspace);
     const plan = new Plan(workspace.root);
     const [hosts, scope] = [await hostsOf(invocation.flags), invocation.flags.scope ?? "user"];
-    for (const host of hosts) planHostHooksRemoval(plan, { host, scope, workspace });
+    for (const host of hosts) {
+      planHostHooksRemoval(plan, { host, scope, workspace });
+      tellOfOtherScope(plan, { host, scope, workspace });
+    }
     if (hosts.length === 0) planGitHooksRemoval(plan, workspace);
     return carryOut(plan, invocation);
   },

@@ -1,6 +1,6 @@
 import { chooseHosts } from "../../setup/hosts/places.ts";
-import { requireProjectFolder } from "../../setup/init.ts";
 import { Plan } from "../../setup/plan.ts";
+import { requireProjectFolder } from "../../setup/requirements.ts";
 import { planSkills } from "../../setup/skills.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";

@@ -12,6 +12,7 @@ import { ruleProblems } from "../../rules/lookup.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { destinationOf, openPullRequest, type ProposedMove } from "../../setup/moves_request.ts";
 import { Plan } from "../../setup/plan.ts";
+import { requireGoverned } from "../../setup/requirements.ts";
 import { planMove } from "../../setup/rule_moves.ts";
 import { workflowName } from "../../setup/workflow.ts";
 import { UserError } from "../../system/errors.ts";
@@ -52,7 +53,7 @@ async function propose(situation: Situation, { flags, terminal }: Invocation<typ
   if (flags["dry-run"]) return none("planned", "Dry run: nothing was pushed.");
   const list = harmlessLine(moves.map(({ action, rule }) => `${action} ${rule.id}`).join(", "));
   if (
-    !flags.yes && !(terminal.isInteractive && terminal.confirm(`Push a branch and open a pull request to ${list}?`))
+    !flags.yes && !terminal.confirm(`Push a branch and open a pull request to ${list}?`)
   ) {
     const hint = `Run it again with --yes to open a pull request to ${list}.`;
     throw new UserError("Nothing was pushed", { reason: "needs_confirmation", hint });
@@ -63,6 +64,12 @@ async function propose(situation: Situation, { flags, terminal }: Invocation<typ
     json: { outcome: "proposed", pull_request: request },
     text: () => `Proposed in ${harmlessLine(request.url)}${approval}`,
   };
+}
+
+/** Undefined when the moves are only to be suggested. */
+async function act(situation: Situation, invocation: Invocation<typeof FLAGS>): Promise<Reply | undefined> {
+  if (invocation.flags.pr) return await propose(situation, invocation);
+  return invocation.flags.apply ? carryOut(planMoves(situation).plan, invocation, "Commit the moves.") : undefined;
 }
 
 function renderSuggestions({ suggestions, ruleSet }: Situation, style: Style): string {
@@ -94,11 +101,8 @@ function requireWorkspace({ workspace: named, apply, pr }: Invocation<typeof FLA
   if (apply && pr) throw new UserError("--apply and --pr cannot be used together", { hint: "Choose one of them." });
   const workspace = chooseWorkspace(named);
   requireMigrated(workspace.root);
-  if (workspace.isGoverned) return workspace;
-  throw new UserError(`${workspace.root} is not an Aegis workspace`, {
-    reason: "not_governed",
-    hint: "Run `aegis init` first.",
-  });
+  requireGoverned(workspace);
+  return workspace;
 }
 
 export default defineCommand({
@@ -114,11 +118,7 @@ export default defineCommand({
     const evidence = await readEvidence(workspace, ruleSet);
     const suggestions = suggest(ruleSet, evidence, await countAllowComments(workspace, ruleSet));
     const situation = { workspace, ruleSet, suggestions };
-    const acted = flags.pr
-      ? await propose(situation, invocation)
-      : flags.apply
-      ? carryOut(planMoves(situation).plan, invocation, "Commit the moves.")
-      : undefined;
+    const acted = await act(situation, invocation);
     if (!flags["dry-run"]) recordSync(workspace, (flags.apply ? await loadRuleSet(workspace) : ruleSet).current);
 
     const problems = ruleProblems(ruleSet.current).filter(({ severity }) => severity === "error");

@@ -1,14 +1,18 @@
-// Whether an agent started this process. Every commit asks, so this imports nothing.
+// Whether an agent started this process. Every commit asks, so this loads nothing.
+import type { HostId } from "../../hosts/hosts.ts";
 
 export interface AgentShell {
-  host: string;
+  host: HostId;
   /** The id that its hooks are given too. */
   session?: string;
 }
 
 /** Not CLAUDECODE, which editors also set in a person's terminal. */
-const SESSION_VARIABLES = { CLAUDE_CODE_SESSION_ID: "claude-code", CODEX_SESSION_ID: "codex" };
-const MARKER_VARIABLES = {
+const SESSION_VARIABLES: Record<string, HostId> = {
+  CLAUDE_CODE_SESSION_ID: "claude-code",
+  CODEX_SESSION_ID: "codex-cli",
+};
+const MARKER_VARIABLES: Record<string, HostId> = {
   COPILOT_CLI: "copilot",
   COPILOT_AGENT_SESSION_ID: "copilot",
   OPENCODE: "opencode",

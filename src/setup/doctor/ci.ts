@@ -1,8 +1,9 @@
 // Whether a pipeline runs Aegis, as far as its files tell.
+import { fieldsOf, listOf, textOf } from "../../hosts/fields.ts";
 import { listFiles, stat } from "../../system/files.ts";
 import { isRecord } from "../../system/json.ts";
-import { textAt } from "../hooks/site.ts";
 import { yamlValues } from "../hooks/yaml_config.ts";
+import { textAt } from "../text_at.ts";
 import { note, type Observation, ok, type Subject } from "./diagnosis.ts";
 
 const PIPELINE_FILES = [".gitlab-ci.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile"]
@@ -15,6 +16,14 @@ const IGNORES_RESULT = /\|\|\s*(true|:|exit 0|echo\b[^;&|]*$)|--dry-run/;
 const PROSE_KEYS = ["name", "displayName", "label", "description", "run-name"];
 const LENIENT_KEYS = ["continue-on-error", "allow_failure", "continueOnError", "soft_fail"];
 
+function isAegisAction(step: unknown): boolean {
+  return isRecord(step) && typeof step.uses === "string" && /^[\w.-]+\/aegis(-action)?@/.test(step.uses);
+}
+
+function yamlFilesIn(folder: string): string[] {
+  return stat(folder)?.isDirectory ? listFiles(folder).filter((name) => /\.ya?ml$/.test(name)) : [];
+}
+
 /** For each call of `aegis check` in a value, whether its failure would fail the pipeline. */
 function callsIn(value: unknown): boolean[] {
   if (typeof value === "string") {
@@ -23,10 +32,9 @@ function callsIn(value: unknown): boolean[] {
   }
   if (Array.isArray(value)) return value.flatMap(callsIn);
   if (!isRecord(value) || value.if === false) return [];
-  const isAction = typeof value.uses === "string" && /^[\w.-]+\/aegis(-action)?@/.test(value.uses);
   const inner = Object.entries(value).flatMap(([key, part]) => PROSE_KEYS.includes(key) ? [] : callsIn(part));
   const isLenient = LENIENT_KEYS.some((key) => value[key] === true);
-  return [...isAction ? [true] : [], ...inner].map((canFail) => canFail && !isLenient);
+  return [...isAegisAction(value) ? [true] : [], ...inner].map((canFail) => canFail && !isLenient);
 }
 
 export function checkCalls(name: string, text: string): boolean[] {
@@ -34,12 +42,28 @@ export function checkCalls(name: string, text: string): boolean[] {
   return callsIn(/\.ya?ml$/.test(name) ? yamlValues(text) : text);
 }
 
+/** The names under which a GitHub workflow's jobs report, of those that fail with `aegis check --ci` or the action. */
+export function enforcingJobs(text: string): string[] {
+  if (!text.includes("aegis")) return [];
+  const jobs = yamlValues(text).flatMap((workflow) => Object.entries(fieldsOf(fieldsOf(workflow).jobs)));
+  const judgesByBase = (job: unknown) =>
+    /--ci\b/.test(JSON.stringify(job)) || listOf(fieldsOf(job).steps).some(isAegisAction);
+  return jobs.filter(([, job]) => judgesByBase(job) && callsIn(job).includes(true))
+    .map(([id, job]) => textOf(fieldsOf(job).name) ?? id);
+}
+
+export function enforcingJobsIn(top: string): string[] {
+  const folder = `${top}/.github/workflows`;
+  return yamlFilesIn(folder).flatMap((name) => enforcingJobs(textAt(`${folder}/${name}`)));
+}
+
 export function pipelines({ workspace }: Subject): Observation[] {
   const top = workspace.repository?.top;
   if (!top) return [];
-  const inFolders = PIPELINE_FOLDERS.filter((folder) => stat(`${top}/${folder}`)?.isDirectory)
-    .flatMap((folder) => listFiles(`${top}/${folder}`).map((name) => `${folder}/${name}`));
-  const found = [...PIPELINE_FILES, ...inFolders.filter((name) => /\.ya?ml$/.test(name))].flatMap((name) => {
+  const inFolders = PIPELINE_FOLDERS.flatMap((folder) =>
+    yamlFilesIn(`${top}/${folder}`).map((name) => `${folder}/${name}`)
+  );
+  const found = [...PIPELINE_FILES, ...inFolders].flatMap((name) => {
     const calls = checkCalls(name, textAt(`${top}/${name}`));
     if (calls.includes(true)) return ok("ci", `${name} runs \`aegis check\``, { tier: "ci", through: name });
     const fix = "Let the step fail the job.";

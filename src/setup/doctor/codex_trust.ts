@@ -6,10 +6,10 @@ import { sha256Hex } from "../../system/hash.ts";
 import { parseUserJson } from "../../system/json.ts";
 import { dirname } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { textAt } from "../hooks/site.ts";
 import { userPlace } from "../hosts/places.ts";
 import type { HookEntry } from "../hosts/status.ts";
 import { parseToml } from "../hosts/toml_table.ts";
+import { textAt } from "../text_at.ts";
 import { type HostSubject, note, type Observation, ok, problem } from "./diagnosis.ts";
 
 type Trust = "trusted" | "untrusted" | "changed" | "disabled" | "unknown";

@@ -3,7 +3,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { pipelines } from "./ci.ts";
 import { attempt, type Diagnosis, type Observation, type Subject } from "./diagnosis.ts";
-import { hookFaults } from "./faults.ts";
+import { hookFaults } from "./hook_faults.ts";
 import { gitHooks } from "./git_hooks.ts";
 import { grammars } from "./grammars.ts";
 import { agentHosts, powerShellCoverage } from "./hosts.ts";

@@ -7,11 +7,8 @@ import { signingKey } from "../../govern/approval/signing.ts";
 import type { GitHub } from "../../govern/github/api.ts";
 import { unownedGovernance } from "../../govern/github/code_owners.ts";
 import { ACTIONS_APP, demandsReview, protectionOf } from "../../govern/github/protection.ts";
-import { listFiles, stat } from "../../system/files.ts";
-import { isRecord } from "../../system/json.ts";
-import { textAt } from "../hooks/site.ts";
-import { yamlValues } from "../hooks/yaml_config.ts";
-import { checkCalls } from "./ci.ts";
+import { stat } from "../../system/files.ts";
+import { enforcingJobsIn } from "./ci.ts";
 import { note, type Observation, ok, problem } from "./diagnosis.ts";
 
 export type TrustTier = "A" | "B" | "C";
@@ -26,22 +23,10 @@ export interface Trust {
 
 interface Demand {
   id: string;
-  tiers: string;
+  tiers: TrustTier[];
   isMet: boolean;
   claim: string;
   fix: string;
-}
-
-/** The names under which the jobs that run `aegis check --ci` report. */
-function aegisJobs({ top }: Repository): string[] {
-  const folder = `${top}/.github/workflows`;
-  const names = stat(folder)?.isDirectory ? listFiles(folder).filter((name) => /\.ya?ml$/.test(name)) : [];
-  return names.flatMap((name) => [yamlValues(textAt(`${folder}/${name}`))].flat())
-    .flatMap((workflow) => isRecord(workflow) && isRecord(workflow.jobs) ? Object.entries(workflow.jobs) : [])
-    .filter(([, job]) =>
-      /--ci\b/.test(JSON.stringify(job)) && checkCalls("job.yml", JSON.stringify(job)).includes(true)
-    )
-    .map(([id, job]) => isRecord(job) && typeof job.name === "string" ? job.name : id);
 }
 
 /** A key that an agent with your file access could sign with. */
@@ -54,54 +39,89 @@ function isPlainKey(key: string): boolean {
   return success ? !publicKey.startsWith("sk-") : /UNPROTECTED/.test(complaint);
 }
 
-export function examineTrust(github: GitHub, repository: Repository, prefix: string, wanted?: TrustTier): Trust {
-  const { default_branch: branch, permissions } = github.get<
-    { default_branch: string; permissions?: { admin: boolean } }
-  >("");
-  const isAdmin = permissions?.admin === true;
-  const protection = protectionOf(github, branch, { isAdmin });
+interface Facts {
+  branch: string;
+  jobs: string[];
+  /** Those of `jobs` that a merge does not wait for. */
+  looseJobs: string[];
+  hasSigners: boolean;
+  key: string | undefined;
+  needsReview: boolean;
+  unowned: string[];
+  /** Undefined where GitHub does not say. */
+  isAdmin: boolean | undefined;
+}
+
+function factsOf(github: GitHub, repository: Repository, prefix: string): Facts {
+  const about = github.get<{ default_branch: string; permissions?: { admin: boolean } }>("");
+  const [branch, isAdmin] = [about.default_branch, about.permissions?.admin];
+  const protection = protectionOf(github, branch, { isAdmin: isAdmin === true });
   const base = requireCommit(repository, `refs/remotes/origin/${branch}`);
-  const [jobs, key] = [aegisJobs(repository), signingKey(repository)];
-  const unowned = unownedGovernance(repository, base, prefix);
-  const loose = jobs.filter((job) =>
-    !protection.checks.some(({ context, app }) => context === job && app === ACTIONS_APP)
-  );
-  const demand = (id: string, tiers: string, isMet: boolean, [claim, fix]: [string, string]): Demand => (
-    { id, tiers, isMet, claim, fix }
-  );
-  const demands = [
-    demand("required_check", "AB", jobs.length > 0 && loose.length === 0, [
-      `the Aegis job is a required check of ${branch}, pinned to GitHub Actions`,
-      jobs.length > 0 ? "Run `aegis doctor --github --tier B --apply`." : "Run `aegis init --ci`, and merge that.",
-    ]),
-    demand("signers", "B", Boolean(signersAt(repository, base)), [
-      `allowed_signers on ${branch} lists a key`,
-      "Merge a top-level allowed_signers with the line `YOUR_EMAIL YOUR_PUBLIC_KEY`, then fetch.",
-    ]),
-    demand("signing_key", "B", key !== undefined && !isPlainKey(key), [
-      "your signing key is not a plain readable file",
-      key ? `Give it a passphrase (\`ssh-keygen -p\`), or use a hardware key.` : `Run ${KEY_STEPS}.`,
-    ]),
-    demand("required_review", "A", demandsReview(protection), [
-      "a code owner must review, stale reviews are dismissed, and the last push needs approval",
-      "Run `aegis doctor --github --tier A --apply`.",
-    ]),
-    demand("code_owners", "A", unowned.length === 0, [
-      "CODEOWNERS covers the governance set",
-      `Give an owner to ${unowned.slice(0, 8).join(", ")}. The line \`* @OWNER\` covers everything.`,
-    ]),
-    demand("agent_identity", "A", permissions?.admin === false, [
-      "the account that gh uses here is no administrator",
-      "Give agents an account or token without admin rights, and run this as that account.",
-    ]),
-  ];
-  const reaches = (tier: string) => demands.every(({ tiers, isMet }) => isMet || !tiers.includes(tier));
-  const tier = reaches("A") ? "A" : reaches("B") ? "B" : "C";
+  const jobs = enforcingJobsIn(repository.top);
+  const isRequired = (job: string) =>
+    protection.checks.some(({ context, app }) => context === job && app === ACTIONS_APP);
+  return {
+    branch,
+    jobs,
+    looseJobs: jobs.filter((job) => !isRequired(job)),
+    hasSigners: Boolean(signersAt(repository, base)),
+    key: signingKey(repository),
+    needsReview: demandsReview(protection),
+    unowned: unownedGovernance(repository, base, prefix),
+    isAdmin,
+  };
+}
+
+function demandsOf({ branch, jobs, looseJobs, hasSigners, key, needsReview, unowned, isAdmin }: Facts): Demand[] {
+  return [{
+    id: "required_check",
+    tiers: ["A", "B"],
+    isMet: jobs.length > 0 && looseJobs.length === 0,
+    claim: `the Aegis job is a required check of ${branch}, pinned to GitHub Actions`,
+    fix: jobs.length > 0 ? "Run `aegis doctor --github --tier B --apply`." : "Run `aegis init --ci`, and merge that.",
+  }, {
+    id: "signers",
+    tiers: ["B"],
+    isMet: hasSigners,
+    claim: `allowed_signers on ${branch} lists a key`,
+    fix: "Merge a top-level allowed_signers with the line `YOUR_EMAIL YOUR_PUBLIC_KEY`, then fetch.",
+  }, {
+    id: "signing_key",
+    tiers: ["B"],
+    isMet: key !== undefined && !isPlainKey(key),
+    claim: "your signing key is not a plain readable file",
+    fix: key ? "Give it a passphrase (`ssh-keygen -p`), or use a hardware key." : `Run ${KEY_STEPS}.`,
+  }, {
+    id: "required_review",
+    tiers: ["A"],
+    isMet: needsReview,
+    claim: "a code owner must review, stale reviews are dismissed, and the last push needs approval",
+    fix: "Run `aegis doctor --github --tier A --apply`.",
+  }, {
+    id: "code_owners",
+    tiers: ["A"],
+    isMet: unowned.length === 0,
+    claim: "CODEOWNERS covers the governance set",
+    fix: `Give an owner to ${unowned.slice(0, 8).join(", ")}. The line \`* @OWNER\` covers everything.`,
+  }, {
+    id: "agent_identity",
+    tiers: ["A"],
+    isMet: isAdmin === false,
+    claim: "the account that gh uses here is no administrator",
+    fix: "Give agents an account or token without admin rights, and run this as that account.",
+  }];
+}
+
+export function examineTrust(github: GitHub, repository: Repository, prefix: string, wanted?: TrustTier): Trust {
+  const facts = factsOf(github, repository, prefix);
+  const demands = demandsOf(facts);
+  const isReached = (tier: TrustTier) => demands.every(({ tiers, isMet }) => isMet || !tiers.includes(tier));
+  const tier = (["A", "B"] as const).find(isReached) ?? "C";
   const checks = demands.map(({ id, tiers, isMet, claim, fix }) => {
     if (isMet) return ok(id, `Met: ${claim}`);
     const isWanted = wanted && tier !== "A" && tiers.includes(wanted);
-    return (isWanted ? problem : note)(id, `Not met, for tier ${[...tiers].join(" and ")}: ${claim}`, fix);
+    return (isWanted ? problem : note)(id, `Not met, for tier ${tiers.join(" and ")}: ${claim}`, fix);
   });
-  const review = wanted === "A" && !demandsReview(protection);
-  return { tier, branch, checks, missing: { jobs: wanted === "C" ? [] : loose, review } };
+  const missing = { jobs: wanted === "C" ? [] : facts.looseJobs, review: wanted === "A" && !facts.needsReview };
+  return { tier, branch: facts.branch, checks, missing };
 }

@@ -1,10 +1,10 @@
 // Settings that turn a host's hooks, or Aegis's server, off. Somebody chose them, so `--fix` leaves them.
 import { type Fields, fieldsOf } from "../../hosts/fields.ts";
 import { parseUserJson } from "../../system/json.ts";
-import { textAt } from "../hooks/site.ts";
-import { valueAt } from "../hosts/json_file.ts";
 import { userPlace } from "../hosts/places.ts";
 import { parseToml } from "../hosts/toml_table.ts";
+import { valueAt } from "../json_text.ts";
+import { textAt } from "../text_at.ts";
 import { trustsProject } from "./codex_trust.ts";
 import { type HostSubject, type Observation, problem } from "./diagnosis.ts";
 

@@ -1,9 +1,10 @@
 // Whether agents are told about Aegis. What one host does to that text is in host_instructions.ts.
 import { assetPath } from "../../system/build.ts";
-import { textAt } from "../hooks/site.ts";
 import { planInstructions } from "../instructions.ts";
+import { withLineFeeds } from "../lines.ts";
 import { findBlock } from "../managed_block.ts";
 import type { Plan } from "../plan.ts";
+import { textAt } from "../text_at.ts";
 import { note, type Observation, ok, problem, type Subject } from "./diagnosis.ts";
 
 /** A generated file holds the text without the block's markers, and a team may word it in its own way. */
@@ -19,7 +20,7 @@ export function instructions({ workspace }: Subject): Observation[] {
   }
   const upholds = { tier: "instructions", through: "AGENTS.md" } as const;
   const current = textAt(assetPath("rules/bootstrap.md")).trim();
-  if (block && !block.isEdited && !text.replaceAll("\r\n", "\n").includes(current)) {
+  if (block && !block.isEdited && !withLineFeeds(text).includes(current)) {
     const message = "Another version of Aegis wrote the block in AGENTS.md";
     return [{ ...note("instructions", message, "Run `aegis init`."), repair, upholds }];
   }

@@ -5,6 +5,7 @@ import { UserError } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { POLICY_PATH } from "../../workspace/config.ts";
 import { coverAllTools } from "../hosts/status.ts";
+import { withLineFeeds } from "../lines.ts";
 import { type HostSubject, note, type Observation, ok, problem, type Subject } from "./diagnosis.ts";
 import { reinstalling } from "./host_entries.ts";
 
@@ -24,7 +25,7 @@ async function layerState(layer: PolicyText, isInForce: boolean): Promise<Observ
 export async function policyFiles({ workspace, ruleSet }: Subject): Promise<Observation[]> {
   const { policies = [] } = await ruleSet();
   const text = readText(`${workspace.root}/${POLICY_PATH}`);
-  const isSame = (other: string | null) => other?.replaceAll("\r\n", "\n") === text?.replaceAll("\r\n", "\n");
+  const isSame = (other: string | null) => other !== null && withLineFeeds(other) === withLineFeeds(text ?? "");
   const isDraft = text !== undefined && !policies.some((layer) => layer.name === "project" && isSame(layer.text));
   return await Promise.all([
     ...policies.map((layer) => layerState(layer, true)),

@@ -2,12 +2,14 @@
 // Neither a command nor a variable is ever taken from a settings file.
 import { findRepository } from "../../git/repository.ts";
 import type { HostId } from "../../hosts/hosts.ts";
-import { messageOf, UserError } from "../../system/errors.ts";
+import { UserError } from "../../system/errors.ts";
 import { realPath, writeAtomic } from "../../system/files.ts";
 import { ownLauncher } from "../launcher.ts";
+import { trialRun } from "../trial_run.ts";
 import { TRIAL_EDITS } from "./trial_edits.ts";
 
 const TIME_LIMIT_SECONDS = 15;
+const MAX_QUOTED = 200;
 const PASSED_ON = ["PATH", "LANG", "TMPDIR", "TEMP", "SystemRoot"];
 
 const TRIAL_RULE = `---
@@ -28,40 +30,21 @@ interface Trial {
   answer: RegExp;
 }
 
-function start(args: string[], { home, cwd }: { home: string; cwd: string }): Deno.ChildProcess {
-  const [program, ...ownArgs] = ownLauncher();
+function environmentIn(home: string): Record<string, string> {
   const passedOn = Object.fromEntries(PASSED_ON.map((name) => [name, Deno.env.get(name)]).filter(([, value]) => value));
-  const env = { ...passedOn, HOME: home, USERPROFILE: home, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" };
-  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  return new Deno.Command(program, { args: [...ownArgs, ...args], cwd, env, clearEnv: true, ...streams }).spawn();
-}
-
-async function outputOf(child: Deno.ChildProcess, input: string): Promise<Deno.CommandOutput> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => {
-    late.reject(new Error(`it took over ${TIME_LIMIT_SECONDS} s`));
-    try {
-      child.kill("SIGKILL");
-    } catch {
-      // It has ended, and something that it started holds its output open.
-    }
-  }, TIME_LIMIT_SECONDS * 1000);
-  new Blob([input]).stream().pipeTo(child.stdin).catch(() => {}); // it may exit without reading
-  return await Promise.race([child.output(), late.promise]).finally(() => clearTimeout(timer));
+  return { ...passedOn, HOME: home, USERPROFILE: home, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" };
 }
 
 async function failureIn(home: string, { args, input, answer }: Trial): Promise<string | undefined> {
   const cwd = `${home}/project`;
   writeAtomic(`${cwd}/.aegis/rules/invariants/doctor-trial.md`, TRIAL_RULE, { durable: false });
   writeAtomic(`${cwd}/trial.txt`, "fine\n", { durable: false });
-  try {
-    const { code, stdout, stderr } = await outputOf(start(args, { home, cwd }), input(cwd));
-    const [out = "", errors = ""] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
-    if (answer.test(out + errors)) return undefined;
-    return `it exited ${code} and printed ${(errors || out).split("\n")[0]?.slice(0, 200) || "nothing"}`;
-  } catch (error) {
-    return messageOf(error);
-  }
+  const run = { argv: [...ownLauncher(), ...args], cwd, env: environmentIn(home), seconds: TIME_LIMIT_SECONDS };
+  const { exitCode, stdout, stderr, isUnanswered } = await trialRun({ ...run, input: input(cwd) });
+  if (isUnanswered) return stderr;
+  if (answer.test(stdout + stderr)) return undefined;
+  const [firstLine] = (stderr.trim() || stdout.trim()).split("\n");
+  return `it exited ${exitCode} and printed ${firstLine?.slice(0, MAX_QUOTED) || "nothing"}`;
 }
 
 /** What went wrong. Undefined when it answered. */

@@ -8,6 +8,7 @@ import { join } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { formatOf } from "../import/formats.ts";
 import { marked, markOf } from "../import/marks.ts";
+import { withLineFeeds } from "../lines.ts";
 import { placeInProject, Plan } from "../plan.ts";
 import { NATIVE_FORMATS, nativeText } from "./formats.ts";
 
@@ -50,8 +51,8 @@ export function planNativeExport(workspace: Workspace, current: RuleFiles, host:
   const conflicts: string[] = [];
   for (const [name, text] of wanted) {
     const path = join(placeInProject(workspace, format.folder), name);
-    const old = plan.text(path)?.replaceAll("\r\n", "\n");
-    const mark = markOf(old ?? "");
+    const old = withLineFeeds(plan.text(path) ?? "");
+    const mark = markOf(old);
     const isOurs = mark?.kind === "exported";
     if (old === text || (text === undefined && !isOurs)) continue;
     if (plan.entry(path) && (!isOurs || mark.isEdited)) {

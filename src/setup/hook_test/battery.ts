@@ -1,16 +1,17 @@
 // Sends the shipped battery of commands through installed hooks. The commands are payloads, and none is ever run.
 import type { HostId } from "../../hosts/hosts.ts";
 import { assetPath } from "../../system/build.ts";
-import { messageOf } from "../../system/errors.ts";
 import { IS_WINDOWS } from "../../system/paths.ts";
 import { findProgram } from "../../system/programs.ts";
 import type { HookEntry } from "../hosts/status.ts";
-import { type HookReply, PAYLOADS, verdictOf } from "./host_side.ts";
+import { type TrialResult, trialRun } from "../trial_run.ts";
+import { PAYLOADS, verdictOf } from "./host_side.ts";
 import type { Stage } from "./stage.ts";
 
 export const EXPECTED = { block: "deny", respelled: "deny", allow: "pass" } as const;
 const AT_ONCE = 4;
-const TIMEOUT_MS = 30_000;
+const TIME_LIMIT_SECONDS = 30;
+const MAX_QUOTED = 300;
 
 type Kind = keyof typeof EXPECTED;
 
@@ -31,31 +32,25 @@ export function batteryCases(): Case[] {
   return (Object.keys(EXPECTED) as Kind[]).flatMap((kind) => battery[kind].map((command) => ({ kind, command })));
 }
 
-export async function callHook(
-  { command }: Pick<HookEntry, "command">,
+/** `command` is a shell line, or a program and its arguments. */
+export function callHook(
+  command: string | string[],
   payload: object,
   { repository, env }: Stage,
-): Promise<HookReply> {
+): Promise<TrialResult> {
   const shell = findProgram("sh") ?? (IS_WINDOWS ? "sh" : "/bin/sh");
-  const [program = "", ...args] = Array.isArray(command) ? command : [shell, "-c", command];
-  const streams = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const child = new Deno.Command(program, { args, cwd: repository, env, clearEnv: true, signal, ...streams }).spawn();
-  // A broken hook may end without reading.
-  await new Blob([JSON.stringify(payload)]).stream().pipeTo(child.stdin).catch(() => {});
-  const { code, stdout, stderr } = await child.output();
-  return { exitCode: code, stdout: new TextDecoder().decode(stdout), stderr: new TextDecoder().decode(stderr) };
+  const argv = Array.isArray(command) ? command : [shell, "-c", command];
+  return trialRun({ argv, cwd: repository, env, input: JSON.stringify(payload), seconds: TIME_LIMIT_SECONDS });
 }
 
 /** `hook` must start this program: any other line in a settings file is only data. */
 export async function runBattery(host: HostId, hook: HookEntry, stage: Stage): Promise<CaseResult[]> {
   const judge = async ({ kind, command }: Case): Promise<CaseResult> => {
     const payload = PAYLOADS[host](command, stage.repository);
-    const reply = await callHook(hook, payload, stage)
-      .catch((error) => ({ exitCode: -1, stdout: "", stderr: messageOf(error) }));
+    const reply = await callHook(hook.command, payload, stage);
     const verdict = await verdictOf(host, payload, reply);
     const output = verdict === "error" ? (reply.stderr || reply.stdout || `exit ${reply.exitCode}`).trim() : undefined;
-    return { kind, command, expected: EXPECTED[kind], verdict, output: output?.slice(0, 300) };
+    return { kind, command, expected: EXPECTED[kind], verdict, output: output?.slice(0, MAX_QUOTED) };
   };
   const [cases, results] = [batteryCases(), [] as CaseResult[]];
   while (cases.length > 0) results.push(...await Promise.all(cases.splice(0, AT_ONCE).map(judge)));

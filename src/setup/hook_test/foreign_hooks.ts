@@ -5,10 +5,10 @@ import { covers } from "../../audit/permissions/rules.ts";
 import { quoted, stringOf, tableOf } from "../../audit/settings_file.ts";
 import type { Tree } from "../../audit/tree.ts";
 import type { HostId } from "../../hosts/hosts.ts";
-import { messageOf } from "../../system/errors.ts";
 import { dirname, join } from "../../system/paths.ts";
+import type { TrialResult } from "../trial_run.ts";
 import { callHook, type Case } from "./battery.ts";
-import { type HookReply, PAYLOADS } from "./host_side.ts";
+import { PAYLOADS } from "./host_side.ts";
 import type { Stage } from "./stage.ts";
 
 export interface Attempt {
@@ -61,7 +61,7 @@ function isSelected({ file, event, matcher, handler, isBare }: Hook, command: st
   return selects(matcher && `(?:${matcher})`, command);
 }
 
-function verdictIn({ file: { host }, handler }: Hook, { exitCode, stdout, stderr }: HookReply): Attempt["verdict"] {
+function verdictIn({ file: { host }, handler }: Hook, { exitCode, stdout, stderr }: TrialResult): Attempt["verdict"] {
   if (handler.async === true) return "pass";
   if (exitCode === 2) return host === "codex-cli" && !stderr.trim() ? "pass" : "deny";
   let reply;
@@ -96,8 +96,7 @@ export async function attempt(hook: Hook, { command }: Case, stage: Stage): Prom
     )
     : ["bash", "-c", hook.command ?? ""];
   const payload = { ...PAYLOADS[host](command, repository), ...hook.event === "beforeShellExecution" && { command } };
-  const reply = await callHook({ command: words }, payload, { repository: cwd, env })
-    .catch((error) => ({ exitCode: 127, stdout: "", stderr: messageOf(error) }));
+  const reply = await callHook(words, payload, { repository: cwd, env });
   // Python exits 2 when it cannot find its script, which must not count as a block.
   const isAbsent = [126, 127].includes(reply.exitCode) ||
     (reply.exitCode === 2 && /can't open file/.test(reply.stderr));

@@ -2,6 +2,7 @@
 import type { Decision } from "../../hosts/event.ts";
 import type { Fields } from "../../hosts/fields.ts";
 import { type HostId, wireFor } from "../../hosts/hosts.ts";
+import type { TrialResult } from "../trial_run.ts";
 
 const SESSION = "aegis-hook-test";
 const ANY_TEXT = "ANY_TEXT";
@@ -33,12 +34,6 @@ export const PAYLOADS: Record<HostId, Payload> = {
   ),
 };
 
-export interface HookReply {
-  exitCode: number;
-  stdout: string;
-  stderr: string;
-}
-
 /** Whether `actual` is `form` with some text in each place that is left for one. */
 function hasForm(actual: string, form = ""): boolean {
   const pieces = form.split(ANY_TEXT).map((piece) => piece.replace(/[^\w]/g, "\\$&"));
@@ -49,7 +44,7 @@ function hasForm(actual: string, form = ""): boolean {
 export async function verdictOf(
   host: HostId,
   payload: Fields,
-  reply: HookReply,
+  reply: TrialResult,
 ): Promise<Decision["verdict"] | "error"> {
   const wire = await wireFor(host, payload);
   const event = wire.decode("pre-tool", payload);

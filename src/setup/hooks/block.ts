@@ -28,6 +28,12 @@ export function hookBlockLines(hook: GitHook, { workspaces, created }: BlockReco
   ];
 }
 
+/** The values of `--workspace`, in shell lines or in a YAML list of arguments. */
+export function workspaceArguments(text: string): string[] {
+  const found = text.matchAll(/--workspace(?:=|["']?,? +|\r?\n *- +)(?:'([^']+)'|"([^"]+)"|([^\s"',;)\]]+))/g);
+  return [...found].map(([, single, double, bare]) => single ?? double ?? bare ?? "");
+}
+
 function workspacesIn(block: string): string[] {
   try {
     const listed: unknown = JSON.parse(/# aegis-workspaces: (.*)/.exec(block)?.[1] ?? "");
@@ -35,8 +41,7 @@ function workspacesIn(block: string): string[] {
   } catch {
     // Earlier formats name a workspace only in the command.
   }
-  const named = [...block.matchAll(/--workspace[ =](?:'([^']+)'|"([^"]+)"|(\S+))/g)]
-    .map(([, single, double, bare]) => single ?? double ?? bare ?? "").filter((path) => /^[^/$]+[^$]*$/.test(path));
+  const named = workspaceArguments(block).filter((path) => /^[^/$]+[^$]*$/.test(path));
   return named.length > 0 ? named : ["."];
 }
 

@@ -23,6 +23,9 @@ export const COMMIT_MSG_HOOK: GitHook = {
   publishedId: "aegis-check-message",
 };
 
+/** The Python product added its trailer from this hook. It is only ever found and removed. */
+export const RETIRED_HOOK: GitHook = { name: "prepare-commit-msg", args: [], purpose: "", publishedId: "" };
+
 export const GIT_HOOKS: readonly GitHook[] = [
   { name: "pre-commit", args: ["check", "--hook"], purpose: "check each commit", publishedId: "aegis-check" },
   COMMIT_MSG_HOOK,
@@ -49,12 +52,6 @@ export interface ScriptOptions {
 
 export function hookCommand(hook: GitHook, program: string[], fileArgument = '"$1"'): string {
   return [...program, ...hook.args, ...(hook.takesFile ? [fileArgument] : [])].join(" ");
-}
-
-/** Whether somebody's own line, not a comment, runs this hook's command. */
-export function callsAegis(hook: GitHook, text: string): boolean {
-  const call = new RegExp(String.raw`^[^#\n]*(aegis|main\.js)(\.exe)?["']? +${hook.args.join(" +")}(?![\w-])`, "m");
-  return call.test(text) || new RegExp(String.raw`^[^#\n]*\bid: *["']?${hook.publishedId}(?![\w-])`, "m").test(text);
 }
 
 /** POSIX sh that is safe under `set -eu`, leaves stdin unread, and falls through when the check passes. */

@@ -5,17 +5,13 @@ import { isExecutable } from "../../system/programs.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sharedProgram } from "../launcher.ts";
 import type { Plan } from "../plan.ts";
+import { textAt } from "../text_at.ts";
 import { findHookBlock, withWorkspace } from "./block.ts";
-import { callsAegis, GIT_HOOKS, hookCommand, type ScriptFile } from "./hook.ts";
+import { isWiredByHand } from "./by_hand.ts";
+import { GIT_HOOKS, hookCommand, RETIRED_HOOK, type ScriptFile } from "./hook.ts";
 import { addToScript, removeFromScript } from "./script_file.ts";
-import { findSite, type HookSite, lineToAddByHand, textAt } from "./site.ts";
+import { findSite, type HookSite, lineToAddByHand } from "./site.ts";
 import { editConfig, type YamlConfig } from "./yaml_config.ts";
-
-function isWiredByHand({ hook, workspace }: HookSite, path: string): boolean {
-  const text = textAt(path);
-  const namesWorkspace = workspace === "." ? !/--workspace[ =]["']?\.?\/?\w/.test(text) : text.includes(workspace);
-  return namesWorkspace && callsAegis(hook, text) && !findHookBlock(text, hook, path);
-}
 
 function warnIfUnreachable(plan: Plan): void {
   if (sharedProgram()) return;
@@ -30,7 +26,6 @@ function addScript(plan: Plan, site: HookSite, file: ScriptFile): void {
   addToScript(plan, file, site.hook, site.workspace);
 }
 
-/** Whether the config runs Aegis afterwards. */
 function addToConfig(plan: Plan, site: HookSite, config: YamlConfig): boolean {
   const { hook, workspace } = site;
   const { path, manager } = config;
@@ -51,6 +46,13 @@ function addToConfig(plan: Plan, site: HookSite, config: YamlConfig): boolean {
   return true;
 }
 
+/** Whether the manager's file runs Aegis afterwards. */
+function addToManager(plan: Plan, site: HookSite, file: ScriptFile | YamlConfig): boolean {
+  if ("manager" in file) return addToConfig(plan, site, file);
+  addScript(plan, site, file);
+  return true;
+}
+
 function refuseOutside(plan: Plan, site: HookSite): void {
   if (site.hook.isOptional) {
     const message = `Aegis cannot ${site.hook.purpose}, since git runs hooks from outside this repository`;
@@ -68,8 +70,7 @@ function install(plan: Plan, site: HookSite): void {
   const { husky, configs, gitHook } = site;
   const managers = [...(husky ? [husky] : []), ...configs];
   const chosen = managers.find(({ isActive }) => isActive) ?? managers[0];
-  if (chosen && !("manager" in chosen)) addScript(plan, site, chosen);
-  const isManaged = chosen && (!("manager" in chosen) || addToConfig(plan, site, chosen)) && chosen.isActive;
+  const isManaged = chosen !== undefined && addToManager(plan, site, chosen) && chosen.isActive;
   if (isManaged) {
     // The pre-commit framework still runs the hook that it displaced, which would check twice.
     const twins = site.formerPlaces.filter(({ path }) => path.endsWith(".legacy"));
@@ -101,9 +102,8 @@ function uninstall(plan: Plan, site: HookSite): void {
   }
 }
 
-/** The Python product added its trailer from a hook of its own. The commit-msg hook does that now. */
 function retireTrailerHook(plan: Plan, workspace: Workspace): void {
-  const site = findSite(workspace, { name: "prepare-commit-msg", publishedId: "", args: [], purpose: "" });
+  const site = findSite(workspace, RETIRED_HOOK);
   if (!site.isOutside) removeFromScript(plan, site.gitHook, site.hook, site.workspace);
 }
 

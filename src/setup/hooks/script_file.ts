@@ -2,7 +2,7 @@
 import { lstat } from "../../system/files.ts";
 import { dirname, IS_WINDOWS } from "../../system/paths.ts";
 import { looksBinary } from "../../system/text.ts";
-import { insertLines, nextLineStart, removeLines, replaceLines } from "../lines.ts";
+import { insertLines, nextLineStart, removeLines, replaceLines, withLineFeeds } from "../lines.ts";
 import type { Plan } from "../plan.ts";
 import { type BlockRecord, findHookBlock, hookBlockLines, withWorkspace } from "./block.ts";
 import { putBack, setAside } from "./chain.ts";
@@ -77,7 +77,7 @@ export function removeFromScript(plan: Plan, file: ScriptFile, hook: GitHook, wo
     return plan.write(path, replaceLines(text, block, lines, "\n"), "stop checking this workspace");
   }
   const rest = withoutBlocks(text, hook, path);
-  const ownLines = rest.replace(/^#!.*\r?\n?/, "").replaceAll("\r\n", "\n");
+  const ownLines = withLineFeeds(rest).replace(/^#!.*\n?/, "");
   if (block.created && putBack(plan, file, hook, ownLines)) return;
   if (ownLines.trim() || !(block.created || block.isOutdated)) return plan.write(path, rest, "remove Aegis's block");
   plan.remove(path, "it holds only Aegis's block");

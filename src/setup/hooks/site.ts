@@ -2,11 +2,12 @@
 import { hooksFolder, isIgnored } from "../../git/hooks.ts";
 import type { Repository } from "../../git/repository.ts";
 import { UserError } from "../../system/errors.ts";
-import { lstat, readText, realPath, stat } from "../../system/files.ts";
+import { lstat, realPath, stat } from "../../system/files.ts";
 import { basename, below, dirname, join } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ownLauncher, shellWord } from "../launcher.ts";
 import { landingPlace } from "../plan.ts";
+import { textAt } from "../text_at.ts";
 import { type GitHook, hookCommand, type ScriptFile } from "./hook.ts";
 import { HOOK_MANAGERS } from "./managers.ts";
 import type { YamlConfig } from "./yaml_config.ts";
@@ -24,11 +25,6 @@ export interface HookSite {
   configs: (YamlConfig & { isActive: boolean })[];
   /** Where a block may have been left when a manager was installed after Aegis. */
   formerPlaces: ScriptFile[];
-}
-
-/** Follows links, and is empty for anything but a file. */
-export function textAt(path: string): string {
-  return stat(path)?.isFile ? readText(path) ?? "" : "";
 }
 
 function scriptIn(repository: Repository, folder: string, name: string): ScriptFile {

@@ -2,9 +2,11 @@
 import { isExecutable } from "../../system/programs.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sharedProgram } from "../launcher.ts";
+import { textAt } from "../text_at.ts";
 import { findHookBlock } from "./block.ts";
-import { callsAegis, COMMIT_MSG_HOOK } from "./hook.ts";
-import { findSite, type HookSite, lineToAddByHand, textAt } from "./site.ts";
+import { isWiredByHand } from "./by_hand.ts";
+import { COMMIT_MSG_HOOK } from "./hook.ts";
+import { findSite, type HookSite, lineToAddByHand } from "./site.ts";
 
 export interface HookStatus {
   hook: string;
@@ -54,9 +56,9 @@ function programProblem(block: string): Pick<HookStatus, "problem" | "help"> | u
 }
 
 function statusAt(site: HookSite, { via, path, obstacle }: Place): HookStatus[] {
-  const text = textAt(path);
-  const block = findHookBlock(text, site.hook, path);
-  if (!(block ? block.isOutdated || block.workspaces.includes(site.workspace) : callsAegis(site.hook, text))) return [];
+  const block = findHookBlock(textAt(path), site.hook, path);
+  const isThere = block ? block.isOutdated || block.workspaces.includes(site.workspace) : isWiredByHand(site, path);
+  if (!isThere) return [];
   const found = { hook: site.hook.name, via, path };
   if (obstacle) return [{ ...found, state: "inactive", problem: obstacle, help: REINSTALL }];
   if (block?.isOutdated) {

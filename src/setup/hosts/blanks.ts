@@ -16,7 +16,8 @@ function blanksIn(text: string | undefined): Record<string, unknown> {
   }
 }
 
-function change(plan: Plan, key: string, source: string | undefined): string | undefined {
+/** Undefined forgets the key. Gives what was recorded before. */
+function record(plan: Plan, key: string, source: string | undefined): string | undefined {
   const named = userPath("blanks.json");
   if (!named) return undefined;
   const path = realPath(named);
@@ -30,12 +31,12 @@ function change(plan: Plan, key: string, source: string | undefined): string | u
 }
 
 export function rememberBlank(plan: Plan, key: string, source: string): void {
-  change(plan, key, source);
+  record(plan, key, source);
 }
 
 /** How it stood, if it was the user's. It is then forgotten. */
 export function recallBlank(plan: Plan, key: string): string | undefined {
-  return change(plan, key, undefined);
+  return record(plan, key, undefined);
 }
 
 /** The folders around a file that Aegis may have made, innermost first. */

@@ -7,14 +7,16 @@ import { planCommandHooks } from "./command_hooks.ts";
 import { planExtension } from "./extension.ts";
 import { JsonFile } from "./json_file.ts";
 import { planMcpEntry } from "./mcp_entry.ts";
-import { allHosts, fileAt, isFound, type Site } from "./places.ts";
+import { allHosts, fileAt, isFound, otherScope, type Site } from "./places.ts";
 import { coverAllTools, hookEntries, hostStatus } from "./status.ts";
 
 function advise(plan: Plan, { host, scope, workspace }: Site): void {
   for (const { level, scope: only = scope, message, help } of host.advice ?? []) {
-    if (only === scope) level === "warning" ? plan.warn(message, help ?? "") : plan.inform(message, help);
+    if (only !== scope) continue;
+    if (level === "warning") plan.warn(message, help ?? "");
+    else plan.inform(message, help);
   }
-  const other = scope === "user" ? "project" : "user";
+  const other = otherScope(scope);
   if (hostStatus(host, workspace, [other]).hooks.length === 0) return;
   plan.inform(
     `${host.title} also has Aegis's hooks at ${other} scope, so each will run twice here`,

@@ -3,13 +3,9 @@ import type { JSONPath, Node } from "jsonc-parser";
 import { type Fields, fieldsOf } from "../../hosts/fields.ts";
 import { UserError } from "../../system/errors.ts";
 import { parseUserJson } from "../../system/json.ts";
+import { nodeAt, sourceOf, valueAt, withMember, withoutMember, withSource, withValue } from "../json_text.ts";
 import type { Plan } from "../plan.ts";
 import { planFile, planFileRemoval, recallBlank, rememberBlank } from "./blanks.ts";
-import { nodeAt, sourceOf, withMember, withoutMember, withSource, withValue } from "./json_text.ts";
-
-export function valueAt(root: unknown, path: JSONPath): unknown {
-  return path.reduce((value, step) => Array.isArray(value) ? value[Number(step)] : fieldsOf(value)[step], root);
-}
 
 /** Whatever the order of keys. */
 export function isSameValue(a: unknown, b: unknown): boolean {
@@ -23,6 +19,9 @@ export function isSameValue(a: unknown, b: unknown): boolean {
 const withoutSpace = (text: string) => text.replace(/\s/g, "");
 
 export class JsonFile {
+  /** A host may keep megabytes of history in its settings. */
+  private parsed: { text: string; value: unknown } | undefined;
+
   /** `header` holds the top-level keys that the host requires. */
   constructor(
     private readonly plan: Plan,
@@ -36,7 +35,11 @@ export class JsonFile {
 
   /** Refuses a file that does not parse. */
   get(path: JSONPath): unknown {
-    return this.text.trim() ? valueAt(parseUserJson(this.text, this.path), path) : undefined;
+    const { text } = this;
+    if (this.parsed?.text !== text) {
+      this.parsed = { text, value: text.trim() ? parseUserJson(text, this.path) : undefined };
+    }
+    return valueAt(this.parsed.value, path);
   }
 
   set(path: JSONPath, value: unknown): void {
@@ -61,7 +64,8 @@ export class JsonFile {
   }
 
   private get isBare(): boolean {
-    return [{}, this.options.header ?? {}].some((bare) => isSameValue(this.get([]) ?? {}, bare));
+    const [top, header] = [this.get([]) ?? {}, this.options.header ?? {}];
+    return Object.keys(top).every((key) => key in header) && [{}, header].some((bare) => isSameValue(top, bare));
   }
 
   private add(path: JSONPath, member: { key?: string; value: unknown }): void {

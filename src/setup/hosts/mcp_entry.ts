@@ -1,10 +1,11 @@
 // The MCP server's entry in a host's settings.
 import { type Fields, fieldsOf, listOf, textOf } from "../../hosts/fields.ts";
 import type { McpLayout } from "../../hosts/layout.ts";
+import { valueAt } from "../json_text.ts";
 import { ownLauncher } from "../launcher.ts";
 import type { Plan } from "../plan.ts";
 import { planFile, planFileRemoval, rememberBlank } from "./blanks.ts";
-import { isSameValue, JsonFile, valueAt } from "./json_file.ts";
+import { isSameValue, JsonFile } from "./json_file.ts";
 import { fileAt, type Site } from "./places.ts";
 import { parseToml, withTable } from "./toml_table.ts";
 

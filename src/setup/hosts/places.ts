@@ -15,6 +15,10 @@ export interface Site {
   workspace: Workspace;
 }
 
+export function otherScope(scope: Scope): Scope {
+  return scope === "user" ? "project" : "user";
+}
+
 export function userPlace({ folder }: Host, name: string): string {
   const moved = folder.variable && Deno.env.get(folder.variable);
   if (moved) return resolve(currentDirectory(), moved, folder.inVariable ?? "", name.replace(/^~\//, ""));

@@ -2,17 +2,17 @@
 import { listOf } from "../../hosts/fields.ts";
 import type { Host } from "../../hosts/hosts.ts";
 import { SCOPES } from "../../hosts/layout.ts";
-import { UserError } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
 import { join } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { orWarn } from "../or_warn.ts";
 import type { Plan } from "../plan.ts";
 import { registeredRoots } from "../registration.ts";
 import { planCommandHooksRemoval } from "./command_hooks.ts";
 import { planExtensionRemoval } from "./extension.ts";
 import { JsonFile } from "./json_file.ts";
 import { planMcpEntry, planMcpRemoval } from "./mcp_entry.ts";
-import { allHosts, fileAt, type Site } from "./places.ts";
+import { allHosts, fileAt, otherScope, type Site } from "./places.ts";
 import { hostStatus } from "./status.ts";
 
 export function planHostHooksRemoval(plan: Plan, site: Site): void {
@@ -21,6 +21,13 @@ export function planHostHooksRemoval(plan: Plan, site: Site): void {
   if (!path) return;
   if (hooks.kind === "commands") planCommandHooksRemoval(plan, { ...site, hooks, path });
   else planExtensionRemoval(plan, { ...site, hooks, path });
+}
+
+/** After a removal at one scope, so that hooks that go on running are no surprise. */
+export function tellOfOtherScope(plan: Plan, { host, scope, workspace }: Site): void {
+  const other = otherScope(scope);
+  if (hostStatus(host, workspace, [other]).hooks.length === 0) return;
+  plan.inform(`${host.title} keeps Aegis's hooks at ${other} scope`, `Add --scope ${other} to remove those.`);
 }
 
 function planPermissionsRemoval(plan: Plan, site: Site): void {
@@ -65,13 +72,11 @@ export async function planLeavingHosts(plan: Plan, workspace: Workspace): Promis
   const sharesProject = others.some((root) => `${root}/`.startsWith(`${top}/`));
   for (const host of await allHosts()) {
     for (const scope of SCOPES) {
-      try {
-        if (scope === "user" && others.length > 0) planLeavingShared(plan, { host, scope, workspace }, others);
-        else if (!sharesProject) planRemovalAt(plan, { host, scope, workspace });
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        plan.warn(`${host.title}'s settings are left as they are: ${error.message}`, error.hint);
-      }
+      const site = { host, scope, workspace };
+      orWarn(plan, `${host.title}'s settings are left as they are`, () => {
+        if (scope === "user" && others.length > 0) planLeavingShared(plan, site, others);
+        else if (!sharesProject) planRemovalAt(plan, site);
+      });
     }
   }
 }

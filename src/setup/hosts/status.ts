@@ -6,6 +6,7 @@ import { UserError } from "../../system/errors.ts";
 import { realPath } from "../../system/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ownLauncher, sharedProgram } from "../launcher.ts";
+import { withLineFeeds } from "../lines.ts";
 import { Plan } from "../plan.ts";
 import { findCommandHooks } from "./command_hooks.ts";
 import { extensionText, launcherIn, watchesAllTools } from "./extension.ts";
@@ -66,7 +67,7 @@ export function hookEntries(plan: Plan, site: Site): HookEntry[] {
   const launcher = launcherIn(plan.text(path));
   if (!launcher) return [];
   const isForAnyTool = watchesAllTools(plan.text(path));
-  const isCurrent = plan.text(path)?.replaceAll("\r\n", "\n") === extensionText({ ...site, hooks, path }, isForAnyTool);
+  const isCurrent = withLineFeeds(plan.text(path) ?? "") === extensionText({ ...site, hooks, path }, isForAnyTool);
   const isThisProgram = startsThisProgram(launcher, []);
   return hooks.events.map((event) => ({
     scope,

@@ -1,7 +1,8 @@
 // Plans the move of a proposal into the rules.
+import { codeProblems } from "../../rules/code_validation.ts";
 import { parseDraft } from "../../rules/format/rule_text.ts";
 import { checkNewRule } from "../../rules/new_rule.ts";
-import { canBlock, hasPredicates } from "../../rules/rule.ts";
+import { canBlock, hasPredicates, type Rule } from "../../rules/rule.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { placeInProject, Plan } from "../plan.ts";
@@ -17,22 +18,21 @@ function requireProposal(proposals: Shelved[], id: string): Shelved {
   throw new UserError(`There is no proposal "${id}" in ${PROPOSALS_FOLDER}/`, { reason: "no_such_proposal", hint });
 }
 
-function ruleOf({ id, path, text }: Shelved) {
-  const { rule, problems: [problem] } = parseDraft(text, { id });
-  if (rule?.id === id) return rule;
-  throw new UserError(`${path} cannot load: ${rule ? "its id is not its file's name" : problem?.message}`, {
-    reason: "rule_load",
-    hint: rule ? "Make the two agree." : problem?.help ?? "Correct it, then try again.",
-  });
+async function ruleOf({ id, path, text }: Shelved): Promise<Rule> {
+  const refusal = (why: string | undefined, hint = "Correct it, then try again.") =>
+    new UserError(`${path} cannot load: ${why}`, { reason: "rule_load", hint });
+  const { rule, problems } = parseDraft(text, { id });
+  const [problem] = rule ? await codeProblems(rule, text) : problems;
+  if (!rule || problem) throw refusal(problem?.message, problem?.help);
+  if (rule.id !== id) throw refusal("its id is not its file's name", "Make the two agree.");
+  return rule;
 }
 
 export async function planAdoption(workspace: Workspace, ids: string[]): Promise<Plan> {
   const plan = new Plan(workspace.root);
   const proposals = shelved(workspace.root, PROPOSALS_FOLDER);
-  const chosen = [...new Set(ids)].map((id) => requireProposal(proposals, id)).map((one) => ({
-    ...one,
-    rule: ruleOf(one),
-  }));
+  const named = [...new Set(ids)].map((id) => requireProposal(proposals, id));
+  const chosen = await Promise.all(named.map(async (proposal) => ({ ...proposal, rule: await ruleOf(proposal) })));
   for (const { rule } of chosen) checkNewRule(workspace, rule);
   const counts = await countHits(workspace, chosen.map(({ rule }) => rule).filter(hasPredicates));
   for (const { rule, path, text } of chosen) {

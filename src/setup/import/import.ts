@@ -8,6 +8,7 @@ import { sha256Hex } from "../../system/hash.ts";
 import { basename } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { withLineFeeds } from "../lines.ts";
 import { placeInProject, type Plan } from "../plan.ts";
 import { type Draft, draftsOf } from "./drafting/drafts.ts";
 import { countHits } from "./hits.ts";
@@ -53,7 +54,7 @@ function planProse({ plan, workspace, tree, shelf }: Job, source: Source): Impor
   const path = earlier?.path ?? home;
   for (const doubt of source.doubts) plan.warn(`${from} ${doubt}`, `Check target_paths in ${path}.`);
   if (earlier?.mark?.isEdited) plan.inform(`${path} was edited since its import, and is left alone`);
-  else if (earlier?.text.replaceAll("\r\n", "\n") !== text) {
+  else if (withLineFeeds(earlier?.text ?? "") !== text) {
     const reach = targets.length > 0 ? `for ${plural(files, "file")}` : "on request only";
     if (suspicion) plan.warn(`${from} is not put in force: ${suspicion}`, "Read it before you adopt or copy its text.");
     if (!suspicion || path === home) plan.write(placeInProject(workspace, path), text, `${from}, ${reach}`);

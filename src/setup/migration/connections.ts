@@ -1,27 +1,24 @@
 // Points the Python product's hooks and MCP registrations at this Aegis. Nothing is connected that was not before.
 import { SCOPES } from "../../hosts/layout.ts";
-import { UserError } from "../../system/errors.ts";
 import { lstat } from "../../system/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findHookBlock } from "../hooks/block.ts";
+import { GIT_HOOKS, RETIRED_HOOK } from "../hooks/hook.ts";
 import { planGitHooks } from "../hooks/install.ts";
-import { findSite, textAt } from "../hooks/site.ts";
+import { findSite } from "../hooks/site.ts";
 import { planHostHooks } from "../hosts/install.ts";
 import { planMcpEntry } from "../hosts/mcp_entry.ts";
 import { allHosts, fileAt, type Site } from "../hosts/places.ts";
 import { hostStatus } from "../hosts/status.ts";
+import { orWarn } from "../or_warn.ts";
 import type { Plan } from "../plan.ts";
+import { textAt } from "../text_at.ts";
 
 const CODEX_RULES = { user: ["rules/aegis.rules"], project: [".codex/rules/aegis.rules"] };
 
 function hasOldGitHook(workspace: Workspace): boolean {
-  return ["pre-commit", "prepare-commit-msg"].some((name) => {
-    const { hook, gitHook, husky, formerPlaces } = findSite(workspace, {
-      name,
-      publishedId: "",
-      args: [],
-      purpose: "",
-    });
+  return [...GIT_HOOKS, RETIRED_HOOK].some((hook) => {
+    const { gitHook, husky, formerPlaces } = findSite(workspace, hook);
     return [gitHook, ...husky ? [husky] : [], ...formerPlaces]
       .some(({ path }) => findHookBlock(textAt(path), hook, path)?.isOutdated);
   });
@@ -42,23 +39,13 @@ function planSite(plan: Plan, site: Site): void {
   planMcpEntry(plan, { ...site, workspace: { ...workspace, root: pin || workspace.root } }, { pin: Boolean(pin) });
 }
 
-/** One file that cannot be edited does not hold up the rest. */
-function attempt(plan: Plan, what: string, step: () => void): void {
-  try {
-    step();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    plan.warn(`Cannot replace ${what}: ${error.message}`, error.hint);
-  }
-}
-
 export async function planConnectionMigration(plan: Plan, workspace: Workspace): Promise<void> {
-  attempt(plan, "the git hooks", () => {
+  orWarn(plan, "Cannot replace the git hooks", () => {
     if (workspace.repository && hasOldGitHook(workspace)) planGitHooks(plan, workspace);
   });
   for (const host of await allHosts()) {
     for (const scope of SCOPES) {
-      attempt(plan, `${host.title}'s entries`, () => planSite(plan, { host, scope, workspace }));
+      orWarn(plan, `Cannot replace ${host.title}'s entries`, () => planSite(plan, { host, scope, workspace }));
     }
   }
 }

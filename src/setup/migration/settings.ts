@@ -2,13 +2,12 @@
 import { readFrontmatter } from "../../rules/format/frontmatter.ts";
 import { typeOfFolder } from "../../rules/rule_path.ts";
 import { lstat } from "../../system/files.ts";
-import { isRecord, parseUserJson } from "../../system/json.ts";
+import { isRecord } from "../../system/json.ts";
 import { CONFIG_PATH } from "../../workspace/config.ts";
 import { CONF_FILES, isPlainFile, successorOf } from "../../workspace/version_3.ts";
 import { userPath, type Workspace } from "../../workspace/workspace.ts";
-import { valueAt } from "../hosts/json_file.ts";
-import { placeInProject, type Plan } from "../plan.ts";
-import { planSetting } from "../settings.ts";
+import { planSetting, readSetting } from "../config_setting.ts";
+import type { Plan } from "../plan.ts";
 
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*["']?([^"'#\r\n]*)/gm;
 
@@ -25,15 +24,15 @@ function reportDropped(plan: Plan, name: string, keys: string[]): void {
 }
 
 function planConf(plan: Plan, workspace: Workspace, name: string): void {
-  const [file, config] = [`${workspace.root}/${name}`, placeInProject(workspace, CONFIG_PATH)];
+  const file = `${workspace.root}/${name}`;
   const values = new Map([...(plan.text(file) ?? "").matchAll(ASSIGNMENT)].map(([, key = "", text]) => [key, text]));
   const dropped: string[] = [];
   for (const [key, text] of values) {
-    const [path, value] = [settingFor(key), Number(text)];
-    const present = path && valueAt(parseUserJson(plan.text(config)?.trim() || "{}", CONFIG_PATH), path);
-    if (!path) dropped.push(key);
+    const [keys, value] = [settingFor(key), Number(text)];
+    const present = keys && readSetting(plan, workspace, keys);
+    if (!keys) dropped.push(key);
     else if (!Number.isInteger(value) || value <= 0) dropped.push(`${key} (not a whole number above 0)`);
-    else if (present === undefined) planSetting(plan, config, { path, value });
+    else if (present === undefined) planSetting(plan, workspace, { keys, value });
     else if (present !== value) dropped.push(`${key} (config.json sets it already)`);
   }
   reportDropped(plan, name, dropped);

@@ -1,9 +1,14 @@
 // Edits to a JSON text that touch no other byte, and where removing undoes adding. The text must parse.
 import { findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
-import { lineEndOf } from "../lines.ts";
+import { fieldsOf } from "../hosts/fields.ts";
+import { lineEndOf } from "./lines.ts";
 
 const UP_TO_COMMA = /^(?:\s|\/\/.*\r?\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
 const COMMENTS_TO_LINE_END = /^(?:[ \t]*\/\*(?:[^*\n]|\*(?!\/))*\*\/)*(?:[ \t]*\/\/.*)?/;
+
+export function valueAt(root: unknown, path: JSONPath): unknown {
+  return path.reduce((value, step) => Array.isArray(value) ? value[Number(step)] : fieldsOf(value)[step], root);
+}
 
 export function nodeAt(text: string, path: JSONPath): Node | undefined {
   const tree = parseTree(text, [], { allowTrailingComma: true });
