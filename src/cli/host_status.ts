@@ -31,12 +31,11 @@ export function hostHooksReply(chosen: Host[], workspace: Workspace, scope: Scop
   const isInstalled = hosts.every(({ state }) => state === "installed");
   const render = ({ host, state, hooks, help, isTried }: typeof hosts[number], style: Style) => {
     const files = [...new Set(hooks.map(({ path }) => shortPath(path, workspace.root)))].join(", ");
-    const lines = [help, !isTried && "Not tried on a real install."].flatMap((line) =>
-      line ? `\n  ${harmlessLine(line)}` : []
+    const paint = state === "installed" ? style.green : style.yellow;
+    const remarks = [help, !isTried && "Not tried on a real install."].flatMap((line) =>
+      line ? harmlessLine(line) : []
     );
-    return `${host}: ${(state === "installed" ? style.green : style.yellow)(state)}${files && ` (${files})`}${
-      lines.join("")
-    }`;
+    return [`${host}: ${paint(state)}${files && ` (${files})`}`, ...remarks].join("\n  ");
   };
   return {
     exitCode: isInstalled ? 0 : 1,

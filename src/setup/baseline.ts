@@ -52,9 +52,8 @@ export async function planBaseline(
   const added = [...new Map(found.filter(({ fp }) => !known.has(fp)).map((entry) => [entry.fp, entry])).values()];
 
   const dropped = old.length - kept.length;
-  const purpose = `${
-    plural(kept.length + added.length, "entry", "entries")
-  }: ${added.length} added, ${dropped} dropped`;
+  const total = plural(kept.length + added.length, "entry", "entries");
+  const purpose = `${total}: ${added.length} added, ${dropped} dropped`;
   if (added.length + dropped > 0) plan.write(path, baselineText([...kept, ...added]), purpose);
   if (added.length > 0) plan.inform(`The new entries take effect ${whenReviewed(ruleSet.base)}`);
   const refused = findings.filter(({ severity, built_in, baselineRule }) =>

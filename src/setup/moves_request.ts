@@ -11,6 +11,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { writeAtomic } from "../system/files.ts";
 import { findProgram } from "../system/programs.ts";
+import { withTemporaryFolderSync } from "../system/temporary.ts";
 import { plural } from "../system/text.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { decodeExactly } from "./encoding.ts";
@@ -68,11 +69,10 @@ function treeWith({ repository, prefix, base }: Destination, moves: ProposedMove
 
 /** An id is a file's name, so it could hold Markdown. */
 function wordsOf(moves: ProposedMove[]): { title: string; body: string } {
-  const lines = moves.map(({ rule, action, reason, isWeakening }) =>
-    `- ${action} \`${rule.id.replace(/[^\p{L}\p{N}._ -]/gu, "?")}\`: ${reason}.${
-      isWeakening ? " This is a weakening." : ""
-    }`
-  );
+  const lines = moves.map(({ rule, action, reason, isWeakening }) => {
+    const id = rule.id.replace(/[^\p{L}\p{N}._ -]/gu, "?");
+    return `- ${action} \`${id}\`: ${reason}.${isWeakening ? " This is a weakening." : ""}`;
+  });
   const approval = moves.some(({ isWeakening }) => isWeakening) ? ["", NEEDS_APPROVAL] : [];
   return {
     title: `Move ${plural(moves.length, "rule")} as the evidence suggests`,
@@ -82,15 +82,11 @@ function wordsOf(moves: ProposedMove[]): { title: string; body: string } {
 
 function commitOf(destination: Destination, moves: ProposedMove[]): { branch: string; commit: string } {
   const { repository, base } = destination;
-  const folder = Deno.makeTempDirSync({ prefix: "aegis-sync-" });
-  try {
-    const [tree, { title, body }] = [treeWith(destination, moves, folder), wordsOf(moves)];
-    const commit = git(repository, ["commit-tree", "--no-gpg-sign", tree, "-p", base, "-m", title, "-m", body]).trim();
-    // Named for its content, so that a second run pushes nothing.
-    return { branch: `aegis/sync-${tree.slice(0, 12)}`, commit };
-  } finally {
-    Deno.removeSync(folder, { recursive: true });
-  }
+  const tree = withTemporaryFolderSync((folder) => treeWith(destination, moves, folder));
+  const { title, body } = wordsOf(moves);
+  const commit = git(repository, ["commit-tree", "--no-gpg-sign", tree, "-p", base, "-m", title, "-m", body]).trim();
+  // Named for its content, so that a second run pushes nothing.
+  return { branch: `aegis/sync-${tree.slice(0, 12)}`, commit };
 }
 
 /** gh runs git as well, so it too is kept from the real repository's config. */

@@ -1,6 +1,8 @@
 // Plans that write a pack, or the rules in one.
+import { cannotLoad } from "../evidence/lifecycle/lookup.ts";
 import { arrivals, readPack } from "../evidence/packs/exchange.ts";
 import { type Pack, packText } from "../evidence/packs/pack.ts";
+import { codeProblems } from "../rules/code_validation.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { binds } from "../rules/standing.ts";
 import { plural } from "../system/text.ts";
@@ -10,23 +12,21 @@ import { placeInProject, placeNamed, Plan } from "./plan.ts";
 
 export function planPackExport(workspace: Workspace, pack: Pack, file: string): Plan {
   const plan = new Plan(workspace.root);
-  plan.write(
-    placeNamed(file),
-    packText(pack),
-    `a pack of ${plural(pack.rules.length, "rule")}`,
-  );
+  plan.write(placeNamed(file), packText(pack), `a pack of ${plural(pack.rules.length, "rule")}`);
   return plan;
 }
 
-export function planPackImport(
+export async function planPackImport(
   workspace: Workspace,
   { current, base }: RuleSet,
   pack: { file: string; renames: boolean },
-): Plan {
+): Promise<Plan> {
   const plan = new Plan(workspace.root);
   const all = arrivals(readPack(pack.file), { workspace, current, renames: pack.renames });
   const fresh = all.filter(({ isPresent }) => !isPresent);
   for (const { from, rule, text } of fresh) {
+    const problems = await codeProblems(rule, text);
+    if (problems.length > 0) throw cannotLoad(`Nothing was imported, since ${from}`, problems);
     plan.write(placeInProject(workspace, rule.path), text, from === rule.id ? "from the pack" : `the pack's ${from}`);
   }
   if (fresh.length < all.length) {

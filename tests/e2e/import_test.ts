@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { makePack, packText } from "../../src/evidence/packs/pack.ts";
 import { rule, sandboxTest } from "../support/sandbox.ts";
 
 const CONFIG = { ".aegis/config.json": '{"v":1}' };
@@ -180,21 +181,26 @@ sandboxTest("a changed source updates its rule, unless the rule was edited", asy
   assert.match(box.read(path), /Mine\./);
 });
 
-sandboxTest("adopt takes an insight's proposal, and refuses one that cannot load", async (box) => {
-  await box.commit({ ...CONFIG, ".aegis/proposals/bad.md": file("forbid_ast: 3", "x") });
-  assert.equal((await box.json("rule", "adopt", "bad", "--yes")).reason, "rule_load");
-  const keys = "id: odd\ntype: trap\ndomain: style\ntarget_paths: ['*.py']\nforbid_code: [{ kind: no_such_node }]";
-  box.write({ ".aegis/proposals/odd.md": file(keys, "x") });
-  assert.match((await box.json("rule", "adopt", "odd", "--yes")).error, /forbid_code\[0\] is not valid in python/);
-  const { proposalFor } = await import("../../src/evidence/insights/proposals.ts");
-  const { id, path, text } = proposalFor({
-    id: "ins-1",
-    insights: [{ id: "ins-1", level: "signed", text: "Be brief.", paths: [] }],
-  });
-  box.write({ [path]: text });
-  await box.json("rule", "adopt", id, "--yes");
-  assert.deepEqual([box.read(`.aegis/rules/traps/${id}.md`), box.exists(path)], [text, false]);
-});
+sandboxTest(
+  "adopt takes an insight's proposal, and neither it nor a pack lands a rule that cannot load",
+  async (box) => {
+    await box.commit({ ...CONFIG, ".aegis/proposals/bad.md": file("forbid_ast: 3", "x") });
+    assert.equal((await box.json("rule", "adopt", "bad", "--yes")).reason, "rule_load");
+    const keys = "id: odd\ntype: trap\ndomain: style\ntarget_paths: ['*.py']\nforbid_code: [{ kind: no_such_node }]";
+    box.write({ ".aegis/proposals/odd.md": file(keys, "x") });
+    assert.match((await box.json("rule", "adopt", "odd", "--yes")).error, /forbid_code\[0\] is not valid in python/);
+    box.write({ "pack.json": packText(makePack([{ path: "traps/odd.md", text: file(keys, "x") }])) });
+    assert.match((await box.json("rule", "import", "pack.json", "--yes")).error, /forbid_code\[0\] is not valid/);
+    const { proposalFor } = await import("../../src/evidence/insights/proposals.ts");
+    const { id, path, text } = proposalFor({
+      id: "ins-1",
+      insights: [{ id: "ins-1", level: "signed", text: "Be brief.", paths: [] }],
+    });
+    box.write({ [path]: text });
+    await box.json("rule", "adopt", id, "--yes");
+    assert.deepEqual([box.read(`.aegis/rules/traps/${id}.md`), box.exists(path)], [text, false]);
+  },
+);
 
 sandboxTest("init offers an import, and makes one only when asked", async (box) => {
   await box.commit({ "AGENTS.md": "Never use `eval`.\n" });

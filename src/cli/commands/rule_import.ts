@@ -35,7 +35,7 @@ export default defineCommand({
       });
     }
     if (flags.from) return (await import("../host_rules.ts")).importFromHosts(workspace, flags.from, invocation);
-    const plan = planPackImport(workspace, await loadRuleSet(workspace), { file, renames: flags.rename });
+    const plan = await planPackImport(workspace, await loadRuleSet(workspace), { file, renames: flags.rename });
     return carryOut(
       plan,
       invocation,

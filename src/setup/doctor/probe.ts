@@ -3,7 +3,8 @@
 import { findRepository } from "../../git/repository.ts";
 import type { HostId } from "../../hosts/hosts.ts";
 import { UserError } from "../../system/errors.ts";
-import { realPath, writeAtomic } from "../../system/files.ts";
+import { writeAtomic } from "../../system/files.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import { ownLauncher } from "../launcher.ts";
 import { trialRun } from "../trial_run.ts";
 import { TRIAL_EDITS } from "./trial_edits.ts";
@@ -48,16 +49,13 @@ async function failureIn(home: string, { args, input, answer }: Trial): Promise<
 }
 
 /** What went wrong. Undefined when it answered. */
-async function failureOf(trial: Trial): Promise<string | undefined> {
-  const home = realPath(Deno.makeTempDirSync({ prefix: "aegis-doctor-" }));
-  try {
-    if (!findRepository(home)) return await failureIn(home, trial);
+function failureOf(trial: Trial): Promise<string | undefined> {
+  return withTemporaryFolder((home) => {
+    if (!findRepository(home)) return failureIn(home, trial);
     throw new UserError("Cannot try the hooks or the server: the temporary folder is inside a git repository", {
       hint: "Set TMPDIR to a folder outside it.",
     });
-  } finally {
-    Deno.removeSync(home, { recursive: true });
-  }
+  });
 }
 
 export function hookFailure(host: HostId): Promise<string | undefined> {

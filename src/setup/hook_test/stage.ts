@@ -1,9 +1,10 @@
 // A throwaway home and repository for the battery, so that it neither reads the user's work nor leaves records in it.
 import { gitFailure } from "../../git/run.ts";
 import { UserError } from "../../system/errors.ts";
-import { realPath, writeAtomic } from "../../system/files.ts";
+import { writeAtomic } from "../../system/files.ts";
 import { dirname, IS_WINDOWS } from "../../system/paths.ts";
 import { findProgram, searchPath } from "../../system/programs.ts";
+import { withTemporaryFolder } from "../../system/temporary.ts";
 import { sharedProgram } from "../launcher.ts";
 
 const COMMITTED = { "src/app.py": "answer = 1\n", ".gitignore": "node_modules/\n.env\n", ".env.example": "KEY=\n" };
@@ -50,14 +51,11 @@ function furnish({ repository, env }: Stage): void {
   write(UNCOMMITTED);
 }
 
-export async function onStage<T>(use: (stage: Stage) => Promise<T>): Promise<T> {
-  const base = realPath(Deno.makeTempDirSync({ prefix: "aegis-hook-test-" }));
-  try {
+export function onStage<T>(use: (stage: Stage) => Promise<T>): Promise<T> {
+  return withTemporaryFolder((base) => {
     for (const name of ["home", "tmp", "project/.aegis/rules"]) Deno.mkdirSync(`${base}/${name}`, { recursive: true });
     const stage = { repository: `${base}/project`, env: environmentIn(base) };
     furnish(stage);
-    return await use(stage);
-  } finally {
-    Deno.removeSync(base, { recursive: true });
-  }
+    return use(stage);
+  });
 }
