@@ -1,7 +1,8 @@
 // Finds the latest stable release, and puts it at the same path: so hooks and host entries need no change.
 import { parseTarGzip } from "nanotar";
 import { messageOf, UserError } from "../../system/errors.ts";
-import { listFolder, stat, writeAtomic } from "../../system/files.ts";
+import { Draft, listFolder, stat, writeAtomic } from "../../system/files.ts";
+import { removeLeftovers } from "../../system/leftovers.ts";
 import { dirname, IS_WINDOWS, join } from "../../system/paths.ts";
 import { archiveName, type Asset, checksumOf, programName, stableAssets, THIS_PLATFORM } from "./assets.ts";
 import { download } from "./download.ts";
@@ -66,7 +67,10 @@ async function swapOnWindows(staged: string, executable: string): Promise<void> 
 
 export async function installRelease(releases: string, asset: Asset, executable: string): Promise<void> {
   const program = await verifiedProgram(releases, asset);
-  const staged = join(dirname(executable), `.aegis-${crypto.randomUUID()}-${programName(asset.platform)}`);
+  removeLeftovers(dirname(executable));
+  // In a draft's folder, which the next update removes if this one is killed.
+  const draft = new Draft(executable);
+  const staged = join(dirname(draft.path), programName(asset.platform));
   try {
     writeAtomic(staged, program, { mode: stat(executable)?.mode ?? 0o755 });
     if (await versionOf(staged) !== asset.version) throw badRelease(asset, `does not run here as ${asset.version}`);
@@ -79,6 +83,6 @@ export async function installRelease(releases: string, asset: Asset, executable:
       cause,
     });
   } finally {
-    if (stat(staged)) Deno.removeSync(staged);
+    draft.discard();
   }
 }
