@@ -156,9 +156,10 @@ sandboxTest(
     configure(box, { scanners: ["ruff"] });
     await branch(box, { "my app.py": "a = 1\n" });
     await box.commit({ "my app.py": "a = 1\nb = 2\nc = 3\n" });
-    const report = await ci(box, "--sarif", log);
+    box.write({ [`${log}.stray`]: text.replaceAll("my%20app", "elsewhere") });
+    const report = await ci(box, "--sarif", log, "--sarif", `${log}.stray`);
     assert.deepEqual([report.code, report.status, places(report)], [1, "fail", ["lint:R1 my app.py:2"]]);
-    assert.deepEqual(places(report, "warning"), ["ruff my app.py:1"]);
+    assert.deepEqual(places(report, "warning"), ["sarif .:1", "ruff my app.py:1"]);
     assert.ok(!JSON.stringify(report).includes(token));
     assert.equal((await ci(box, "--sarif", `${log}.cut`)).code, 2);
     configure(box, { scanners: ["rough"] });

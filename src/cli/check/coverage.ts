@@ -1,6 +1,7 @@
 // `aegis check --coverage` and `--coverage-report`. It advises, and never changes the exit code.
 import { type Finding, findingAt } from "../../check/finding.ts";
 import { type Coverage, coverageOf } from "../../evidence/coverage/coverage.ts";
+import { testLanguageOf } from "../../evidence/runs/suites.ts";
 import { currentDirectory, resolve } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import type { CheckInvocation, Outcome } from "./invocation.ts";
@@ -34,11 +35,11 @@ function notRun({ path, uncovered }: Coverage["files"][number]): Finding[] {
 }
 
 function notMeasured(path: string, { problems }: Coverage): Finding {
-  const reasons = problems.map(({ language, detail }) => `${language}: ${detail}`).join("; ");
+  const problem = problems.find(({ language }) => language === testLanguageOf(path));
   return findingAt({
     ...ADVICE,
     path,
-    message: `Its coverage was not measured (${reasons || "no report mentions it"})`,
+    message: `Its coverage was not measured: ${problem?.detail ?? "no report mentions it"}`,
     help: "Make the tests pass and load this file, or name a report that has it with --coverage-report.",
   });
 }

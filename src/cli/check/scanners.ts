@@ -19,6 +19,14 @@ function unverified({ name, detail }: Scan, { verdict }: Outcome, { flags }: Che
   });
 }
 
+/** A log whose paths all lead nowhere would otherwise read as a clean one. */
+function whollyUnplaced({ name, findings, outside, unplaced }: Scan): Finding[] {
+  if (unplaced === 0 || findings.length + outside > 0) return [];
+  const message = `${name} has ${plural(unplaced, "result")}, and none names a file of this workspace`;
+  const help = "Run the scanner in this checkout, so that its paths match.";
+  return [findingAt({ rule: "sarif", check: "scanner", severity: "warning", path: ".", message, help })];
+}
+
 /** What the findings do not show. */
 function linesOf({ name, findings, outside, unplaced, output }: Scan): string[] {
   if (output) return [`${name} printed:`, ...quoted(output)];
@@ -41,7 +49,7 @@ export async function addScanners(outcome: Outcome, invocation: CheckInvocation)
   }
   if (scans.length === 0) return outcome;
   const findings = scans.flatMap((one) =>
-    one.status === "unverified" ? unverified(one, outcome, invocation) : one.findings
+    one.status === "unverified" ? unverified(one, outcome, invocation) : [...one.findings, ...whollyUnplaced(one)]
   );
   const scanners = scans.map((one) => ({ ...one, findings: one.findings.length }));
   const lines = scans.flatMap(linesOf);
