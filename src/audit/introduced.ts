@@ -33,7 +33,8 @@ function without(flaws: Flaw[], old: Flaw[], { files }: Change): Flaw[] {
   const known = old.map((flaw) => identity(flaw, moved.get(flaw.path) ?? flaw.path));
   return flaws.filter((flaw) => {
     const index = known.indexOf(identity(flaw, flaw.path));
-    return index < 0 || !known.splice(index, 1);
+    if (index >= 0) known.splice(index, 1);
+    return index < 0;
   });
 }
 
@@ -54,8 +55,9 @@ export async function introducedFlaws(change: Change, detectors: Detector[]): Pr
   for (const detector of detectors) {
     let flaws = await singleFlaws(detector, after);
     flaws = flaws.filter(({ kind, path }) => kind.points > 0 && named?.has(path) !== false);
-    for (const tree of flaws.length > 0 ? earlier ??= before() : []) {
-      flaws = without(flaws, await singleFlaws(detector, tree), change);
+    if (flaws.length > 0) {
+      earlier ??= before();
+      for (const tree of earlier) flaws = without(flaws, await singleFlaws(detector, tree), change);
     }
     byDetector.set(detector, flaws);
   }

@@ -3,7 +3,7 @@ import { audit } from "../../src/audit/audit.ts";
 import { detect as instructions } from "../../src/audit/instructions/detect.ts";
 import { scoresOf } from "../../src/audit/score.ts";
 import { detect as skills } from "../../src/audit/skills/detect.ts";
-import { memoryTree } from "../../src/audit/trees/memory.ts";
+import { memoryTree } from "../support/memory_tree.ts";
 
 const agents = (text, others = {}) => ({ "AGENTS.md": text, ...others });
 const head = (keys, body = "") => `---\n${keys}\n---\n${body}`;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { runDetector } from "../../src/audit/audit.ts";
 import { DETECTORS } from "../../src/audit/detectors.ts";
 import { comparePowers } from "../../src/audit/diff/compare.ts";
-import { memoryTree } from "../../src/audit/trees/memory.ts";
+import { memoryTree } from "../support/memory_tree.ts";
 
 const text = JSON.stringify;
 const settings = (data) => ({ ".claude/settings.json": text(data) });
@@ -158,4 +158,11 @@ Deno.test("a widening is seen through a linked host folder", async () => {
   const files = { ".claude": "config", "config/settings.json": text({ permissions: { allow: ["Bash"] } }) };
   const { widenings } = await comparePowers(memoryTree({}), memoryTree(files, { ".claude": "link" }));
   assert.deepEqual(widenings.map(({ path }) => path), [".claude/settings.json"]);
+  const holders = {
+    ".claude": "config",
+    "config/agents/a.md": "---\ntools: Bash\n---\n",
+    "config/skills/s/SKILL.md": "---\nallowed-tools: Bash\n---\n",
+  };
+  const { widenings: more } = await comparePowers(memoryTree({}), memoryTree(holders, { ".claude": "link" }));
+  assert.deepEqual(more.map(({ path }) => path), ["config/skills/s/SKILL.md", ".claude/agents/a.md"]);
 });

@@ -2,7 +2,7 @@
 import { commandLine, type Hook, hookFiles, hooksOf } from "../hooks/declared.ts";
 import { alternativesOf, selects } from "../hooks/matchers.ts";
 import { faultyScripts } from "../hooks/scripts.ts";
-import { type Server, serversOf } from "../mcp/servers.ts";
+import { type Server, serversOf, valueTablesOf } from "../mcp/servers.ts";
 import { type Holder, holdersIn } from "../permissions/holders.ts";
 import { covers } from "../permissions/rules.ts";
 import { MCP_FILE, PERMISSION_FILE } from "../setting_places.ts";
@@ -15,11 +15,12 @@ const HARMLESS_TOOL = /^(?:Read|Grep|Glob|LS|NotebookRead|TodoWrite|TodoRead|Ask
 
 const sorted = (table: unknown) => Object.entries(tableOf(table)).sort(([a], [b]) => a < b ? -1 : 1);
 
-function serverPowers({ file: { path }, name, words, url, entry }: Server): Power[] {
+function serverPowers(declared: Server): Power[] {
+  const { file: { path }, name, words, url, entry } = declared;
   const place = { kind: "server", path, subject: `${path} ${name}` } as const;
   const server = `the MCP server ${quoted(name)}`;
-  const { env, environment, headers, http_headers, env_vars, headersHelper, cwd } = entry;
-  const tables = [env, environment, headers, http_headers].map(sorted);
+  const { env_vars, headersHelper, cwd } = entry;
+  const tables = valueTablesOf(declared).map(sorted);
   const tools = (effect: Power["effect"], what: string, names: unknown) =>
     stringsOf(names).map((tool): Power => (
       {

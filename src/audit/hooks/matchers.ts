@@ -1,6 +1,7 @@
 // Which tools a hook's matcher selects, and the matchers that select none.
 import { hasMatch } from "../../system/regex.ts";
 import { editDistance } from "../../system/spelling.ts";
+import { CLAUDE_TOOLS } from "../claude_tools.ts";
 import type { Flaw, Kind } from "../detector.ts";
 import { lineOf, quoted } from "../settings_file.ts";
 import type { Hook } from "./declared.ts";
@@ -8,9 +9,6 @@ import type { Hook } from "./declared.ts";
 const DEAD_MATCHER: Kind = { id: "dead_matcher", category: "structure", points: 15, breaks: true };
 
 const TOOL_EVENT = /^(?:PreToolUse|PostToolUse(?:Failure)?|Permission(?:Request|Denied))$/;
-const TOOLS =
-  `Bash PowerShell Monitor Read Write Edit MultiEdit NotebookEdit NotebookRead Glob Grep LS WebFetch WebSearch
-  Task Agent Skill TodoWrite TodoRead ExitPlanMode EnterPlanMode AskUserQuestion LSP`.split(/\s+/);
 const NAMES = /^[\w|, -]+$/;
 
 /** A list of names is compared whole. Anything else is a regex that may match anywhere. */
@@ -43,20 +41,20 @@ function faultOf(matcher: string): [problem: string, fix: string] | undefined {
   const names = alternativesOf(matcher);
   if (names[0] === "*") return undefined;
   const tool = /^([A-Z]\w+)[(:]/.exec(matcher)?.[1];
-  if (tool && TOOLS.includes(tool) && !TOOLS.some((name) => selects(matcher, name))) {
+  if (tool && CLAUDE_TOOLS.includes(tool) && !CLAUDE_TOOLS.some((name) => selects(matcher, name))) {
     return ["tests a tool's arguments, but only its name is matched", `Match ${tool}, and test the rest in the hook.`];
   }
   if (!isRegex(matcher)) return ["is not a valid regular expression", "Match tool names, such as Edit|Write."];
-  if (/^\w+ *(?:==|matches) *["']/.test(matcher) && !TOOLS.some((name) => selects(matcher, name))) {
+  if (/^\w+ *(?:==|matches) *["']/.test(matcher) && !CLAUDE_TOOLS.some((name) => selects(matcher, name))) {
     return ["is an expression, but only a tool's name is matched", "Match tool names, such as Edit|Write."];
   }
   if (!NAMES.test(matcher)) return undefined;
-  for (const name of names.filter((name) => !TOOLS.includes(name))) {
+  for (const name of names.filter((name) => !CLAUDE_TOOLS.includes(name))) {
     if (/^mcp__(?:(?!__).)+(?:__)?$/.test(name)) {
       return ["names a server and none of its tools", `Write ${name.replace(/__$/, "")}__.* for all of them.`];
     }
     const distance = (known: string) => editDistance(name.toLowerCase().slice(0, 40), known.toLowerCase());
-    const meant = TOOLS.find((known) => distance(known) <= (known.length > 3 ? 1 : 0));
+    const meant = CLAUDE_TOOLS.find((known) => distance(known) <= (known.length > 3 ? 1 : 0));
     if (meant && !names.includes(meant)) return [`names ${quoted(name)}, which is no tool`, `Write ${meant}.`];
   }
   return undefined;

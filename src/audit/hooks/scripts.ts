@@ -62,7 +62,7 @@ export function scriptsOf(hook: Hook): Script[] {
     const operand = args.find((word) =>
       /^(?:-[cemp]|--(?:directory|project|cwd).*)$/.test(word) || SCRIPT_NAME.test(word)
     );
-    const word = isInterpreted ? operand : program.includes("/") ? program : undefined;
+    const word = isInterpreted ? operand : program.includes("/") && program;
     const path = word && !word.startsWith("-") && placeOf(word, hook, folder);
     if (path) scripts.push({ path, isDirect: !isInterpreted });
   }

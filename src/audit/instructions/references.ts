@@ -77,7 +77,8 @@ function byName(tree: Tree): (target: string) => string[] {
   const index = new Map<string, string[]>();
   for (const path of [...tree.paths, ...tree.folders]) {
     const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-    index.get(name)?.push(path) ?? index.set(name, [path]);
+    if (!index.has(name)) index.set(name, []);
+    index.get(name)?.push(path);
   }
   return (target) => index.get(basename(target).toLowerCase()) ?? [];
 }
@@ -107,9 +108,7 @@ function flawOf({ kind, document, offset, target }: Reference, namesakes: string
 /** A bare path is often an example or a file to be made, so it is stale only if history once had it. */
 export async function deadReferences(documents: Document[], tree: Tree): Promise<Flaw[]> {
   const namesakes = byName(tree);
-  const missing = documents.flatMap((
-    document,
-  ) => [...links(document), ...imports(document), ...barePaths(document, tree)])
+  const missing = documents.flatMap((one) => [...links(one), ...imports(one), ...barePaths(one, tree)])
     .filter((reference) => isMissing(reference, tree, namesakes(reference.target)));
   const placesOf = ({ document, target }: Reference) =>
     readingsOf(document, target.replace(/^\//, "")).filter((path) => tree.lacks(path))

@@ -1,8 +1,16 @@
 import { nearest } from "../../system/spelling.ts";
 import type { Detection, Flaw, Kind } from "../detector.ts";
 import { CLAUDE_SETTINGS, MCP_FILE } from "../setting_places.ts";
-import { brokenFiles, lineOf, quoted, quotedList, type Settings, settingsIn } from "../settings_file.ts";
-import { stringsOf, tableOf } from "../settings_file.ts";
+import {
+  brokenFiles,
+  lineOf,
+  quoted,
+  quotedList,
+  type Settings,
+  settingsIn,
+  stringsOf,
+  tableOf,
+} from "../settings_file.ts";
 import type { Tree } from "../tree.ts";
 import { unpinnedPackage } from "./pins.ts";
 import { inlineSecrets } from "./secrets.ts";

@@ -4,7 +4,7 @@ import { isPlaceholder } from "../../check/secrets/harmless.ts";
 import { Lines } from "../../system/text.ts";
 import type { Flaw, Kind } from "../detector.ts";
 import { quoted, type Settings, tableOf } from "../settings_file.ts";
-import { serversOf } from "./servers.ts";
+import { serversOf, valueTablesOf } from "./servers.ts";
 
 const INLINE_SECRET: Kind = { id: "inline_secret", category: "safety", points: 20 };
 const SECRET_NAME = /(?:key|token|secret|password|^authorization)$/i;
@@ -13,9 +13,7 @@ const FIX = "Revoke it, and have the host read it from an environment variable."
 
 /** Of no known format, but named as a secret and plainly generated. */
 function namedSecrets(file: Settings): string[] {
-  const tables = serversOf(file).flatMap((
-    { entry },
-  ) => [entry.env, entry.environment, entry.headers, entry.http_headers]);
+  const tables = serversOf(file).flatMap(valueTablesOf);
   return [file.data.env, ...tables].flatMap((table) => Object.entries(tableOf(table))).filter(([name, value]) => {
     const body = SECRET_NAME.test(name) && !/public|publishable/i.test(name) && GENERATED.exec(String(value))?.[1];
     return body && !isPlaceholder(body) && findSecrets(JSON.stringify({ [name]: value })).length === 0;

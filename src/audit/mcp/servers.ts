@@ -27,3 +27,8 @@ export function serversOf(file: Settings): Server[] {
     return [{ file, name, words, url, isEnabled: entry.disabled !== true && entry.enabled !== false, entry }];
   });
 }
+
+/** The variables and headers that a server is given, under each host's name for them. */
+export function valueTablesOf({ entry }: Server): unknown[] {
+  return [entry.env, entry.environment, entry.headers, entry.http_headers];
+}

@@ -1,5 +1,6 @@
 // Subagents, skills and commands, each with the tools that its frontmatter gives it.
 import { basename, dirname } from "../../system/paths.ts";
+import { hostPaths } from "../host_paths.ts";
 import { SKILL_FILE, SUBAGENT_FILE } from "../places.ts";
 import { COMMAND_FILE } from "../setting_places.ts";
 import { stringsOf, type Table, tableOf } from "../settings_file.ts";
@@ -40,27 +41,24 @@ function toolList(value: unknown): string[] {
 
 function typeOf(tree: Tree, path: string): Holder["type"] | undefined {
   if (SKILL_FILE.test(path)) return "skill";
-  const type = SUBAGENT_FILE.test(path) ? "subagent" : COMMAND_FILE.test(path) ? "command" : undefined;
-  const isLoaded = () => /(?:^|\/)\.claude\//.test(path) || tree.has(`${dirname(dirname(path))}/.claude-plugin`);
-  return type && isLoaded() ? type : undefined;
+  if (!SUBAGENT_FILE.test(path) && !COMMAND_FILE.test(path)) return undefined;
+  const isLoaded = /(?:^|\/)\.claude\//.test(path) || tree.has(`${dirname(dirname(path))}/.claude-plugin`);
+  if (!isLoaded) return undefined;
+  return SUBAGENT_FILE.test(path) ? "subagent" : "command";
+}
+
+function holderAt(tree: Tree, path: string): Holder | undefined {
+  const type = typeOf(tree, path);
+  const text = type && tree.read(path);
+  const head = text && headOf(text);
+  if (!type || !text || !head) return undefined;
+  const name = stringsOf(head.name)[0] ?? basename(type === "skill" ? dirname(path) : path, ".md");
+  const tools = toolList(type === "subagent" ? head.tools ?? "*" : head["allowed-tools"]);
+  return { type, name, path, text, tools, denied: toolList(head.disallowedTools ?? head["disallowed-tools"]), head };
 }
 
 export function holdersIn(tree: Tree): Holder[] {
-  return tree.list(/\.md$/).flatMap((path) => {
-    const type = typeOf(tree, path);
-    const text = type && tree.read(path);
-    const head = text && headOf(text);
-    if (!type || !text || !head) return [];
-    const name = stringsOf(head.name)[0] ?? basename(type === "skill" ? dirname(path) : path, ".md");
-    const tools = type === "subagent" ? toolList(head.tools ?? "*") : toolList(head["allowed-tools"]);
-    return [{
-      type,
-      name,
-      path,
-      text,
-      tools,
-      denied: toolList(head.disallowedTools ?? head["disallowed-tools"]),
-      head,
-    }];
-  });
+  const holders = hostPaths(tree, /\.md$/).flatMap((path) => holderAt(tree, path) ?? []);
+  // A skill is one wherever it lies, so a link to its folder must not make it two.
+  return holders.filter(({ type, path }) => type !== "skill" || tree.mode(path) !== undefined);
 }

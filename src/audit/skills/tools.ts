@@ -1,15 +1,11 @@
-// Tool lists that name a tool wrongly. Hosts add tools often, so only a near miss of a known one is reported.
+// Tool lists that name a tool wrongly.
 import { editDistance } from "../../system/spelling.ts";
+import { CLAUDE_TOOLS } from "../claude_tools.ts";
 import type { Flaw, Kind } from "../detector.ts";
 import type { Unit } from "./unit.ts";
 
 const MISSPELT_TOOL: Kind = { id: "misspelt_tool", category: "structure", points: 8 };
 const MISSPELT_DENIAL: Kind = { id: "misspelt_denial", category: "safety", points: 10, breaks: true };
-
-const TOOLS =
-  ("Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode ExitPlanMode Glob Grep KillBash KillShell LS " +
-    "LSP MultiEdit NotebookEdit NotebookRead PowerShell Read Skill SlashCommand Task TaskCreate TaskGet TaskList " +
-    "TaskOutput TaskStop TaskUpdate TeamCreate TodoRead TodoWrite ToolSearch WebFetch WebSearch Write").split(" ");
 
 const LISTS = {
   tools: MISSPELT_TOOL,
@@ -24,12 +20,12 @@ function namesIn(list: unknown): string[] {
 }
 
 function meantBy(name: string): string | undefined {
-  if (TOOLS.includes(name)) return undefined;
+  if (CLAUDE_TOOLS.includes(name)) return undefined;
   if (/^mcp_[^_]/.test(name)) return "mcp__SERVER__TOOL";
   const plain = name.toLowerCase().replace(/[_-]/g, "").slice(0, 40);
   const distanceTo = (tool: string) => editDistance(plain, tool.toLowerCase());
-  return TOOLS.find((tool) => distanceTo(tool) === 0) ??
-    TOOLS.find((tool) => tool.length > 3 && distanceTo(tool) === 1);
+  return CLAUDE_TOOLS.find((tool) => distanceTo(tool) === 0) ??
+    CLAUDE_TOOLS.find((tool) => tool.length > 3 && distanceTo(tool) === 1);
 }
 
 export function misspeltTools({ path, header }: Unit): Flaw[] {

@@ -10,7 +10,8 @@ function modeOf(info: Deno.FileInfo | undefined, inIndex: string | undefined): M
   if (!info) return undefined;
   // Without link support, git checks a link out as a file that holds the target's name.
   if (info.isSymlink || (inIndex === "120000" && info.isFile && info.size < 256)) return "link";
-  if (!info.isFile) return info.isDirectory ? inIndex === "160000" ? "submodule" : "folder" : undefined;
+  if (info.isDirectory) return inIndex === "160000" ? "submodule" : "folder";
+  if (!info.isFile) return undefined;
   const runs = IS_WINDOWS ? inIndex !== "100644" : (info.mode ?? 0) & 0o100;
   return runs ? "executable" : "file";
 }
