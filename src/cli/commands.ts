@@ -63,6 +63,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "secret bind", load: () => import("./commands/secret_bind.ts") },
   { name: "secret revoke", load: () => import("./commands/secret_revoke.ts") },
   { name: "secret backup", load: () => import("./commands/secret_backup.ts") },
+  { name: "secret passphrase", load: () => import("./commands/secret_passphrase.ts") },
   { name: "secret canary", load: () => import("./commands/secret_canary.ts") },
   { name: "log show", load: () => import("./commands/log_show.ts") },
   { name: "log verify", load: () => import("./commands/log_verify.ts") },

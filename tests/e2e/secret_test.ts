@@ -93,6 +93,32 @@ sandboxTest("secrets are put, rotated, backed up, revoked and restored, and neve
   assertNoFileHoldsOne(box);
 });
 
+sandboxTest("a new passphrase opens all that the old one did, and a refused change leaves the store", async (box) => {
+  await box.commit(policy({}));
+  seed(box, { github: VALUE });
+  await secret(box, ["bind", "github", "--repo", "acme/shop"]);
+  const [sound, before] = [box.read(storePath(box)), stored(box)];
+  assert.equal((await secret(box, ["passphrase"], "short\n")).reason, "bad_passphrase");
+  assert.equal((await secret(box, ["passphrase"], NEXT, "not the passphrase")).reason, "wrong_passphrase");
+  assert.equal(box.read(storePath(box)), sound);
+  const edited = sound.replace("acme/shop", "acme/*");
+  box.write({ [storePath(box)]: edited });
+  assert.equal((await secret(box, ["passphrase"], NEXT)).reason, "store_altered");
+  assert.equal(box.read(storePath(box)), edited);
+
+  box.write({ [storePath(box)]: sound });
+  assert.equal((await secret(box, ["passphrase"], `${NEXT}\n`)).code, 0);
+  const after = stored(box);
+  const [keyring, [github]] = [new Keyring(after, NEXT), after.secrets];
+  assert.equal(new TextDecoder().decode(keyring.decrypt(github, github.versions[0])), VALUE);
+  assert.equal(github.versions[0].created, before.secrets[0].versions[0].created);
+  keyring.verifyBinding(after.bindings[0]);
+  assert.throws(() => new Keyring(after, PASSPHRASE), { reason: "wrong_passphrase" });
+  assert.throws(() => new Keyring(before, PASSPHRASE).decrypt(github, github.versions[0]), { reason: "store_altered" });
+  assert.deepEqual(ledgerRows(box).map(({ turn }) => turn), ["bound", "passphrase_changed"]);
+  assertNoFileHoldsOne(box);
+});
+
 sandboxTest("parallel puts lose nothing, and a ciphertext moved to another record fails", async (box) => {
   seed(box);
   await Promise.all(["a", "b", "c"].map((name) => secret(box, ["put", name], name)));
@@ -240,6 +266,9 @@ sandboxTest("the broker serves a host that filters its environment, and only whi
           box.write({ [storePath(box)]: JSON.stringify(store) });
           assert.equal((await read("acme/shop")).reason, "store_altered");
         }
+        box.write({ [storePath(box)]: sound });
+        await secret(box, ["passphrase"], `${NEXT}\n`);
+        assert.equal((await read("acme/shop")).reason, "store_changed");
         box.write({ [storePath(box)]: sound });
         await secret(box, ["canary", ".env", "--yes"]);
         const hook = { hook_event_name: "PreToolUse", session_id: "s", cwd: box.repo, tool_name: "Bash" };

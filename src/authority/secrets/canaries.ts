@@ -3,6 +3,7 @@ import { UserError } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { below } from "../../system/paths.ts";
+import { hasShape, type Shape } from "../../system/shape.ts";
 import { userPath, type Workspace } from "../../workspace/workspace.ts";
 
 export const MARKER_LENGTH = 40;
@@ -17,6 +18,8 @@ export interface Canary {
   digest: string;
 }
 
+const CANARY: Shape<Canary> = { id: "string", path: "string", start: "string", digest: "string" };
+
 export const CANARIES_FILE = "secrets/canaries.json";
 
 export function readCanaries(): Canary[] {
@@ -25,7 +28,7 @@ export function readCanaries(): Canary[] {
   if (text === undefined) return [];
   try {
     const { v, canaries } = JSON.parse(text);
-    if (v === 1 && Array.isArray(canaries)) return canaries;
+    if (v === 1 && Array.isArray(canaries) && canaries.every((one) => hasShape(one, CANARY))) return canaries;
   } catch {
     // Reported below.
   }

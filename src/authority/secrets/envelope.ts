@@ -43,10 +43,15 @@ function stretch(passphrase: string, { passes, memory_kib, lanes }: Cost, salt: 
   return argon2id(bytes, hexToBytes(salt), { t: passes, m: memory_kib, p: lanes, dkLen: KEY_BYTES });
 }
 
+export function newMasterKey(storeId: string, passphrase: string, cost: Cost): Store["master"] {
+  const [id, salt] = [newId("k"), bytesToHex(randomBytes(16))];
+  const sealed = seal(stretch(passphrase, cost, salt), [storeId, id, "master key"], randomBytes(KEY_BYTES));
+  return { ...cost, id, kdf: "argon2id", salt, sealed };
+}
+
 export function newStore(passphrase: string, cost: Cost = DEFAULT_COST): Store {
-  const [id, keyId, salt] = [newId("t"), newId("k"), bytesToHex(randomBytes(16))];
-  const sealed = seal(stretch(passphrase, cost, salt), [id, keyId, "master key"], randomBytes(KEY_BYTES));
-  return { v: 1, id, master: { id: keyId, kdf: "argon2id", ...cost, salt, sealed }, secrets: [], bindings: [] };
+  const id = newId("t");
+  return { v: 1, id, master: newMasterKey(id, passphrase, cost), secrets: [], bindings: [] };
 }
 
 /** An unlocked store's master key. */
@@ -54,7 +59,7 @@ export class Keyring {
   readonly #key: Uint8Array;
   readonly #context: Context;
 
-  constructor({ id, master }: Store, passphrase: string) {
+  constructor({ id, master }: Pick<Store, "id" | "master">, passphrase: string) {
     this.#context = [id, master.id];
     const key = open(stretch(passphrase, master, master.salt), [...this.#context, "master key"], master.sealed);
     if (!key) {

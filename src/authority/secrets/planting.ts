@@ -18,15 +18,15 @@ function newMarker(): string {
 
 /** Exactly as it stands, so that writing it back changes nothing else. */
 function textOf(path: string): string {
+  const refusal = new UserError(`${path} is not a UTF-8 text file`, { hint: "Name a file such as .env.production." });
+  if (stat(path)?.isFile === false) throw refusal;
+  const bytes = readBytes(path);
+  if (bytes?.includes(0)) throw refusal;
   try {
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(
-      stat(path)?.isFile === false ? Uint8Array.of(0) : readBytes(path),
-    );
-    if (!text.includes("\0")) return text;
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw refusal;
   }
-  throw new UserError(`${path} is not a UTF-8 text file`, { hint: "Name a file such as .env.production." });
 }
 
 /** What the file would hold with a marker under this variable name. */

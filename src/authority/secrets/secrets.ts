@@ -69,6 +69,20 @@ export function revokeSecret(store: Store, secret: Secret): void {
   Object.assign(secret, { revoked: new Date().toISOString(), versions: [] });
 }
 
+/** Encrypts everything anew. Were the master key kept, an old backup and its passphrase would open later values too. */
+export function rekeyStore(store: Store, old: Keyring, fresh: { master: Store["master"]; keyring: Keyring }): void {
+  for (const secret of store.secrets) {
+    secret.versions = secret.versions.map((stored) => {
+      const value = old.decrypt(secret, stored);
+      return { ...fresh.keyring.encrypt(secret, stored.version, value), created: stored.created };
+    });
+  }
+  // A binding that was edited must not come out sealed.
+  for (const binding of store.bindings) old.verifyBinding(binding);
+  store.bindings = store.bindings.map((binding) => fresh.keyring.sealBinding(binding));
+  store.master = fresh.master;
+}
+
 /** All that may be shown of a secret. */
 export function describeSecret({ bindings }: Store, { id, name, created, revoked, versions }: Secret) {
   return {

@@ -13,11 +13,8 @@ export default defineCommand({
   flags: {},
   examples: ["aegis secret backup ~/secrets-backup.json"],
   run({ flags, operands: [file = ""] }) {
-    const [path, store, record] = [
-      join(placeNamed(dirname(file)), basename(file)),
-      readStore(),
-      recorder(flags.workspace),
-    ];
+    const path = join(placeNamed(dirname(file)), basename(file));
+    const [store, record] = [readStore(), recorder(flags.workspace)];
     refuseExisting(path);
     const keyring = unlock(store);
     verifyStore(store, keyring);

@@ -69,7 +69,7 @@ export function readPassphrase(question = "Passphrase"): string {
 export function readNewPassphrase(): string {
   const passphrase = readPassphrase("New passphrase");
   if (!Deno.stdin.isTerminal() || askUnseen("Once more") === passphrase) return passphrase;
-  throw new UserError("The two passphrases differ", { hint: "Nothing was made. Try again." });
+  throw new UserError("The two passphrases differ", { hint: "Nothing was changed. Try again." });
 }
 
 export function unlock(store: Store): Keyring {

@@ -43,8 +43,8 @@ export function grantsIn(store: Store, { authority, workspace }: Pick<Standing, 
   );
 }
 
-function grantFor(standing: Standing, request: Request): Grant {
-  const [grant, ...others] = grantsIn(readStore(), standing).filter(({ secret: { name }, binding }) =>
+function grantFor(store: Store, standing: Standing, request: Request): Grant {
+  const [grant, ...others] = grantsIn(store, standing).filter(({ secret: { name }, binding }) =>
     name === (request.secret ?? name) && binding.operation === request.operation &&
     allowsRepository(binding.repositories, request.repository)
   );
@@ -67,7 +67,15 @@ async function serve(desk: Desk, request: Request, stop: AbortSignal): Promise<o
   const { ended, halt } = standing.mandate.state();
   if (ended) throw refusal("mandate_ended", `This session's mandate is over: ${ended}`);
   if (halt) throw refusal("mandate_halted", `This session is halted, because ${halt}`);
-  const { secret, binding } = grantFor(standing, request);
+  const store = readStore();
+  if (!desk.keyring.isFor(store)) {
+    throw refusal(
+      "store_changed",
+      "The store has a new key since this session unlocked it",
+      "A person must start a new session.",
+    );
+  }
+  const { secret, binding } = grantFor(store, standing, request);
   desk.keyring.verifyBinding(binding);
   const stored = versionOf(secret, binding.pin);
   const token = new TextDecoder().decode(desk.keyring.decrypt(secret, stored));
