@@ -43,10 +43,12 @@ sandboxTest("an agent cannot change what its authority rests on", async (box) =>
 
 sandboxTest("a command may be listed by its path, and a shell's own can be denied", async (box) => {
   const agent = await under(box, {
-    commands: { allow: ["./scripts/test.sh", "deploy.sh"], deny: ["./deploy.sh", "export"] },
+    commands: { allow: ["./scripts/test.sh", "deploy.sh", "git"], deny: ["./deploy.sh", "export", "git push"] },
   });
-  assert.deepEqual(await agent.before("echo go; ./scripts/test.sh -q"), SILENT);
-  for (const command of ["./deploy.sh", "export A=1"]) await assertDenied(agent.before(command), /policy-command/);
+  assert.deepEqual(await agent.before("echo go; ./scripts/test.sh -q; git -C . stash push"), SILENT);
+  for (const command of ["./deploy.sh", "export A=1", "git -C . push"]) {
+    await assertDenied(agent.before(command), /policy-command/);
+  }
 });
 
 sandboxTest("the stop gate raises what the agent changed out of scope, and nothing else", async (box) => {

@@ -1,16 +1,10 @@
 // What one profile may do. Every term must agree, so no layer can loosen another, whatever it says.
 import { matchesGlob } from "../../rules/glob.ts";
-import {
-  type Budget,
-  type Grant,
-  type Guard,
-  type Layer,
-  type Term,
-  TOOL_VERDICTS,
-  type ToolVerdict,
-} from "./policy.ts";
+import { type Cap, type Grant, type Guard, type Layer, type Term, TOOL_VERDICTS, type ToolVerdict } from "./policy.ts";
 
-export type ToolKind = "read" | "edit" | "shell" | "other";
+export const TOOL_KINDS = ["read", "edit", "shell", "other"] as const;
+
+export type ToolKind = typeof TOOL_KINDS[number];
 
 export const DEFAULT_PROFILE = "default";
 
@@ -46,6 +40,15 @@ export function startsWithWords(words: string[], command: string): boolean {
   return wordsOf(command).every((word, index) => word === words[index]);
 }
 
+/** For a denial. Other words may stand between, as in `npm --prefix web publish` and `make build deploy`. */
+function holdsWords([program, ...args]: string[], command: string): boolean {
+  const [named, ...wanted] = wordsOf(command);
+  // `git stash push` is no push. Where options come first, the same command is judged again without them.
+  if (program === "git" && /^\w/.test(wanted[0] ?? "") && wanted[0] !== args[0]) return false;
+  let next = 0;
+  return named === program && wanted.every((word) => (next = args.indexOf(word, next) + 1) > 0);
+}
+
 /** Each question gives the term that refuses, so that a denial can name it. */
 export class Authority {
   constructor(readonly profile: string, readonly terms: Term[]) {}
@@ -73,16 +76,10 @@ export class Authority {
    */
   refusesCommand(spellings: string[][], isWrapper: boolean): Term | undefined {
     const [words = []] = spellings;
-    // Options may stand before a subcommand: `git -C x push`.
-    const holds = (command: string) => {
-      const [program, ...rest] = wordsOf(command);
-      return program === words[0] &&
-        words.slice(1).reduce((left, word) => left[0] === word ? left.slice(1) : left, rest).length === 0;
-    };
     const isAllowed = (allow: string[]) =>
       isWrapper || spellings.some((one) => allow.some((command) => startsWithWords(one, command)));
     return this.terms.find(({ grant: { commands: { allow, deny = [] } = {} } }) =>
-      deny.some(holds) || (allow && !isAllowed(allow))
+      deny.some((command) => holdsWords(words, command)) || (allow && !isAllowed(allow))
     );
   }
 
@@ -94,7 +91,7 @@ export class Authority {
   }
 
   /** Undefined where there is no cap. */
-  cap(name: Budget | "ttl_s"): { value: number; term: Term } | undefined {
+  cap(name: Cap): { value: number; term: Term } | undefined {
     return this.terms.flatMap((term) => {
       const value = name === "ttl_s" ? term.grant.ttl_s : term.grant.budgets?.[name];
       return value === undefined ? [] : [{ value, term }];

@@ -59,9 +59,8 @@ export async function policyFindings(change: Change): Promise<Finding[]> {
 }
 
 export function widenings(before: Policy, after: Policy): string[] {
-  const [old = [], next = []] = [before, after].map((
-    policy,
-  ): Layer[] => [{ name: "project", source: POLICY_PATH, policy }]);
+  const layersOf = (policy: Policy): Layer[] => [{ name: "project", source: POLICY_PATH, policy }];
+  const [old, next] = [layersOf(before), layersOf(after)];
   const raisesCeiling = (after.ceiling?.monthly_cost ?? Infinity) > (before.ceiling?.monthly_cost ?? Infinity);
   return [
     ...raisesCeiling ? ["The ceiling was raised"] : [],

@@ -1,6 +1,6 @@
 // Each value in force for a profile, and where it came from.
 import type { Authority } from "./authority.ts";
-import { BUDGETS, GUARDS, type Term } from "./policy.ts";
+import { capKey, CAPS, GUARDS, type Term } from "./policy.ts";
 
 export interface Explained {
   key: string;
@@ -27,11 +27,9 @@ export function explain(authority: Authority): Explained[] {
     ...each("tools", ({ tools }) => tools, "any"),
     ...each("commands", ({ commands }) => commands, "any"),
     { key: "secrets", value: authority.secrets, source: sources(({ secrets }) => secrets) },
-    ...(["ttl_s", ...BUDGETS] as const).flatMap((name) => {
+    ...CAPS.flatMap((name) => {
       const cap = authority.cap(name);
-      return cap
-        ? [{ key: name === "ttl_s" ? name : `budgets.${name}`, value: cap.value, source: cap.term.source }]
-        : [];
+      return cap ? [{ key: capKey(name), value: cap.value, source: cap.term.source }] : [];
     }),
     ...GUARDS.map((name) => {
       const value = authority.guards(name);

@@ -3,12 +3,19 @@
 export const TOOL_VERDICTS = ["allow", "ask", "deny"] as const;
 export const TRIGGERS = ["user", "event", "schedule"] as const;
 export const BUDGETS = ["tool_calls", "wall_time_s", "run_cost", "daily_cost"] as const;
+export const CAPS = ["ttl_s", ...BUDGETS] as const;
 export const GUARDS = ["scope", "read_before_edit", "three_strikes", "injection", "redaction"] as const;
 
 export type ToolVerdict = typeof TOOL_VERDICTS[number];
 export type Trigger = typeof TRIGGERS[number];
-export type Budget = typeof BUDGETS[number];
+type Budget = typeof BUDGETS[number];
+export type Cap = typeof CAPS[number];
 export type Guard = typeof GUARDS[number];
+
+/** As a policy file spells it. */
+export function capKey(name: Cap): string {
+  return name === "ttl_s" ? name : `budgets.${name}`;
+}
 
 /** What an agent may do. A key that is left out sets no bound. */
 export interface Grant {

@@ -7,12 +7,12 @@ import { parseLayers } from "../../authority/policy/layers.ts";
 import { TRIGGERS } from "../../authority/policy/policy.ts";
 import { selectAuthority } from "../../authority/policy/selection.ts";
 import type { Broker } from "../../authority/secrets/broker/server.ts";
+import { programName } from "../../guard/shell/invocation.ts";
 import { allHosts } from "../../setup/hosts/places.ts";
 import { harmless } from "../../report/style.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { runInForeground } from "../../system/foreground.ts";
-import { basename } from "../../system/paths.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand, type Invocation } from "../command.ts";
 import { policyTexts, RUN_LAYER_FLAG } from "../policy_texts.ts";
@@ -39,11 +39,10 @@ async function grant({ flags, terminal, operands: [command = ""] }: Invocation<t
   }
   const workspace = chooseWorkspace(flags.workspace);
   const texts = await policyTexts(workspace, { ...flags, from: "base" });
-  const [{ layers }, { digest }] = [
-    await parseLayers(texts),
-    await parseLayers(texts.filter(({ name }) => name !== "run")),
-  ];
-  const program = basename(command).replace(/\.(exe|cmd)$/i, "");
+  const { layers } = await parseLayers(texts);
+  // Hooks compare it with the policy of their moment, which has no layer for one run.
+  const { digest } = await parseLayers(texts.filter(({ name }) => name !== "run"));
+  const program = programName(command);
   const host = (await allHosts()).find(({ programs }) => programs.includes(program));
   const identity = currentIdentity(host?.id, flags.trigger);
   const authority = selectAuthority(layers, identity, flags.profile);

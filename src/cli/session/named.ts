@@ -13,11 +13,8 @@ export function namedMandate(
   const found = id === undefined ? Mandate.all(workspace.root).filter(fits) : [Mandate.find(id) ?? []].flat();
   const [only] = found;
   if (only && found.length === 1) return only;
-  const problem = id
-    ? `There is no session ${id}`
-    : only
-    ? "Several sessions could be meant"
-    : "No session here could be meant";
+  const unnamed = only ? "Several sessions could be meant" : "No session here could be meant";
+  const problem = id ? `There is no session ${id}` : unnamed;
   throw new UserError(problem, { reason: "no_such_session", hint: "`aegis session list` shows the ids." });
 }
 
