@@ -111,7 +111,8 @@ sandboxTest("three failures in a row halt writes until a person resumes", async 
   assert.match((await fail(agent, "make test")).text, /halted writes/);
   await assertDenied(agent.write("a.txt", ""), /mandate-halted[^]*aegis session resume h\w+/);
   await assertDenied(agent.before("python fix.py"), /mandate-halted/);
-  assert.deepEqual(await agent.before("git diff | head"), SILENT);
+  await assertDenied(agent.before("git -C . diff > a.txt"), /mandate-halted/);
+  assert.deepEqual(await agent.before("git diff 2>&1 | timeout 5 head"), SILENT);
   await assertDenied(agent.before("aegis session resume"), /person-only/);
   assert.equal((await box.aegis("session", "resume")).code, 2);
   assert.equal((await box.atTerminal(["session", "resume"])).code, 0);

@@ -2,6 +2,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { judgeCommand } from "../../src/guard/shell/judge.ts";
+import { judgeInvocations } from "../../src/guard/shell/policy.ts";
+import { isOrdinaryLine } from "../../src/guard/shell/skim.ts";
+import { surroundingsOf } from "../../src/guard/shell/surroundings.ts";
+import { walk } from "../../src/guard/shell/walk.ts";
 import { loadRuleSet } from "../../src/rules/load.ts";
 import { SHELL_GUARD_IDS } from "../../src/workspace/guard_ids.ts";
 import { workspaceAround } from "../../src/workspace/workspace.ts";
@@ -148,6 +152,30 @@ sandboxTest("a denied command passes as a comment, an argument or a quoted hered
   await fc.assert(fc.asyncProperty(wrapped(mentions), async (command) => (await judge(command)).length === 0), SEEDED);
 });
 
+sandboxTest("a line that is let through unparsed is one that parses, and to which nothing objects", async (box) => {
+  await busyProject(box);
+  const workspace = workspaceAround(box.repo);
+  const setting = { cwd: box.repo, workspace, ruleSet: await loadRuleSet(workspace, { paths: [] }) };
+  for (const line of ["git status", "cd web && npm test 2>&1 | tail -20", `grep -rn "a | b" src 2>/dev/null; ls`]) {
+    assert.ok(isOrdinaryLine(line, box.repo), line);
+  }
+  const words = `ls git stash clear sh -c eval xargs time if then fi do in function export A=1 cd .. cat .env echo yarn
+    ; ; && || | | & 2>&1 >/dev/null >.git/hooks/a ' " \\ # ! { } ( ) $A`.split(/\s+/).concat("'git stash clear'", "\n");
+  const made = fc.tuple(fc.array(fc.constantFrom(...words), { maxLength: 5 }), fc.constantFrom(" ", " ", ""))
+    .map(([some, gap]) => some.join(gap));
+  const lines = [
+    ...commandsOf("denied.txt"),
+    ...commandsOf("cases.txt"),
+    ...await fc.sample(made, { seed: 4, numRuns: 30_000 }),
+  ];
+  const skimmed = new Set(lines.filter((line) => isOrdinaryLine(line, box.repo)));
+  assert.ok(skimmed.size > 300);
+  for (const line of skimmed) {
+    const { invocations, problem } = walk(line, surroundingsOf(box.repo, workspace));
+    assert.deepEqual([problem, (await judgeInvocations(invocations, setting)).objections], [undefined, []], line);
+  }
+});
+
 async function processesStartedBy(work) {
   const { Command } = Deno;
   const started = [];
@@ -206,6 +234,7 @@ sandboxTest("a list is followed to its last item, and each limit that cuts a lin
     [`printf '%s\\n' ${names(500).join(" ")} | xargs -I{} echo ${"a".repeat(1000)} {}`, /expands to too much/],
     [`printf '${"a".repeat(5000)}%s' ${names(1000).join(" ")} | wc`, /expands to too much/],
     [`${"nice ".repeat(30)}ls`, /nests too deeply/],
+    [`${"ssh host.example.com ".repeat(30)}ls`, /nests too deeply/],
     [`python3 -c 'import os; os.system("${"nice ".repeat(30)}ls")'`, /nests too deeply/],
     [`python3 -c 'print(${"f(".repeat(70)}${")".repeat(70)})'`, /nests too deeply/],
     [`${names(250).map((_, n) => `export V${n}=1; `).join("")}ls`, /over 200 variables/],

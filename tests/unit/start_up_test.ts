@@ -56,6 +56,7 @@ Deno.test("the hooks and `check` pull in no heavy library, and an edit loads few
   const holdsEngine = (path) => "src/check/check.ts" in chunks[path].inputs;
   assert.ok(loaded.some(holdsEngine));
   assert.ok(!loadedBy(chunks, SHELL_HOOK).some(holdsEngine), "a command needs no engine");
+  assert.deepEqual(heavyLibraries(chunks, "src/guard/shell/judge.ts"), [], "a plain line needs no parser");
 });
 
 Deno.test("a static import of a heavy library is found, and a dynamic one is spared", async () => {

@@ -24,9 +24,8 @@ export async function afterToolUnder(
   paths: { read: string[]; changed: string[] },
 ): Promise<string | undefined> {
   recordReads(standing, paths.read);
-  const halt = attemptsOf(event, standing).map(({ attempt, passed }) => recordAttempt(standing, attempt, passed)).find(
-    Boolean,
-  );
+  const halts = attemptsOf(event, standing).map(({ attempt, passed }) => recordAttempt(standing, attempt, passed));
+  const halt = halts.find(Boolean);
   const outside = await outOfScope(standing, standing.mandate.state(), paths.changed);
   return paragraphs(
     halt && `Aegis has halted writes, because ${halt}. Stop, and tell the user what you tried. ` +

@@ -73,10 +73,8 @@ async function actionObjections(
 ): Promise<Objection[]> {
   const { action, cwd } = event;
   if (action?.kind === "shell") {
-    const { mayWrite, objections } = await (await import("./commands.ts")).judgeCommandLine(standing, state, {
-      action,
-      cwd,
-    });
+    const { judgeCommandLine } = await import("./commands.ts");
+    const { mayWrite, objections } = await judgeCommandLine(standing, state, { action, cwd });
     return mayWrite ? [...halted(standing, state), ...brokenRules(standing, []), ...objections] : objections;
   }
   if (action?.kind !== "edit") return FOREIGN_TOOL.test(event.tool ?? "") ? halted(standing, state) : [];
@@ -104,10 +102,13 @@ export async function boundsOn(event: HostEvent, standings: Standing[], { isSupp
   const objections: Objection[] = [];
   for (const standing of standings) {
     const state = standing.mandate.state();
-    objections.push(
-      ...lapse(standing, state, isSupposed) ?? (isSupposed ? undefined : sprungCanary(standing, event, proposals)) ??
-        [...toolObjections(standing, event), ...await actionObjections(standing, state, event, proposals)],
-    );
+    const stop = lapse(standing, state, isSupposed) ??
+      (isSupposed ? undefined : sprungCanary(standing, event, proposals));
+    if (stop) objections.push(...stop);
+    else {objections.push(
+        ...toolObjections(standing, event),
+        ...await actionObjections(standing, state, event, proposals),
+      );}
   }
   const settle = ({ verdict }: Decision) => {
     for (const standing of standings) {

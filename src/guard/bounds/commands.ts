@@ -7,7 +7,7 @@ import type { Objection } from "../objection.ts";
 import { type Invocation, pathFrom, shown, texts, UNKNOWN } from "../shell/invocation.ts";
 import { readCommand, type ShellAction } from "../shell/judge.ts";
 import { fileChanges } from "../shell/policy/file_changes.ts";
-import { matchesOf } from "../shell/policy/places.ts";
+import { isElsewhere, matchesOf } from "../shell/policy/places.ts";
 import { surroundingsOf } from "../shell/surroundings.ts";
 import { foundationObjections, type Touch } from "./foundations.ts";
 import { locate, outOfScope } from "./scope.ts";
@@ -26,12 +26,11 @@ const READERS = /^(ls|cat|head|tail|wc|grep|nl|stat|which|diff|cut|tr|basename|d
 const GIT_READERS = /^(status|diff|log|show|blame|ls-files|rev-parse)$/;
 
 /** Under a halt, only what is known to write nothing may run. */
-function onlyReads({ program, args, redirections, env }: Invocation): boolean {
+function onlyReads({ program, args, redirections, env, isWrapper }: Invocation): boolean {
   const words = texts(args);
   const [first = "", second = ""] = words;
-  if (redirections.some(({ mode, target }) => mode !== "read" && !/^(\/dev\/null|\d|-)$/.test(target.text))) {
-    return false;
-  }
+  if (redirections.some(({ mode, target }) => mode !== "read" && target.text !== "/dev/null")) return false;
+  if (isWrapper) return true; // what it starts is in the list too
   if (program === "git") {
     return GIT_READERS.test(first) && env.size === 0 && !words.some((word) => word.startsWith("--output"));
   }
@@ -57,24 +56,15 @@ function commandObjections({ authority }: Standing, invocations: Invocation[]): 
 }
 
 /** What the line plainly writes. What it writes otherwise is found after it has run. */
-function touchesOf(standing: Standing, invocations: Invocation[], cwd: string): (Touch & { isExact: boolean })[] {
-  const { workspace, ruleSet } = standing;
-  const site = {
-    ...surroundingsOf(cwd, workspace),
-    workspace,
-    ruleSet,
-    add: () => {},
-    giveUp: () => {},
-    once: <T>(_: string, compute: () => T) => compute(),
-  };
-  return invocations.filter(({ isRemote }) => !isRemote).flatMap((invocation) =>
-    fileChanges(invocation, site).flatMap(({ target, how }) => {
-      const path = pathFrom(invocation.cwd, target.text.replaceAll(UNKNOWN, "_"));
-      const isExact = !target.isGlob && !target.text.includes(UNKNOWN);
-      const paths = path && !target.text.startsWith(UNKNOWN)
-        ? [path, ...target.isGlob ? matchesOf(path, refuse) : []]
-        : [];
-      return paths.map((one) => ({ path: realPath(one), isRemoved: how === "remove", isExact }));
+function touchesOf({ workspace }: Standing, invocations: Invocation[], cwd: string): (Touch & { isExact: boolean })[] {
+  const surroundings = surroundingsOf(cwd, workspace);
+  return invocations.flatMap((invocation) =>
+    fileChanges(invocation, surroundings).flatMap(({ target: { text, isGlob }, how }) => {
+      const path = text.startsWith(UNKNOWN) ? undefined : pathFrom(invocation.cwd, text.replaceAll(UNKNOWN, "_"));
+      if (!path || isElsewhere(path, invocation, surroundings)) return [];
+      const isExact = !isGlob && !text.includes(UNKNOWN);
+      return [path, ...isGlob ? matchesOf(path, refuse) : []]
+        .map((one) => ({ path: realPath(one), isRemoved: how === "remove", isExact }));
     })
   );
 }
@@ -96,8 +86,7 @@ export async function judgeCommandLine(standing: Standing, state: State, call: {
     if (verdicts.every((objections) => objections.length > 0)) refused.push(path);
   }
   return {
-    mayWrite: problem !== undefined ||
-      !invocations.every((invocation) => invocation.isWrapper || onlyReads(invocation)),
+    mayWrite: problem !== undefined || !invocations.every(onlyReads),
     objections: [
       ...foundationObjections(standing, touches),
       ...commandObjections(standing, invocations),

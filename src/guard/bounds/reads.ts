@@ -35,7 +35,8 @@ function store(standing: Standing, path: string, row: Row): void {
 }
 
 export function recordReads(standing: Standing, paths: string[]): void {
-  for (const path of standing.authority.guards("read_before_edit") ? paths : []) {
+  if (!standing.authority.guards("read_before_edit")) return;
+  for (const path of paths) {
     const digest = digestOnDisk(path);
     if (digest) store(standing, path, { digest, isRead: true });
   }
@@ -43,9 +44,8 @@ export function recordReads(standing: Standing, paths: string[]): void {
 
 /** Where the outcome is not known, as for a notebook's cell, the file must be read again. */
 export function recordEdits(standing: Standing, proposals: Proposal[]): void {
-  for (
-    const { path, after, isFragment, cellExtension } of standing.authority.guards("read_before_edit") ? proposals : []
-  ) {
+  if (!standing.authority.guards("read_before_edit")) return;
+  for (const { path, after, isFragment, cellExtension } of proposals) {
     if (after !== undefined && !isFragment && !cellExtension) store(standing, path, { digest: digestOf(after) });
   }
 }
@@ -59,9 +59,8 @@ export function unreadEdits(standing: Standing, proposals: Proposal[]): Objectio
       const known = rows.slice(Math.max(0, rows.findLastIndex(({ isRead }) => isRead)));
       if (digest === undefined || known.some((row) => row.digest === digest)) return [];
       const fault = rows.length > 0 ? "It has changed since you read it" : "You have not read it";
-      const text = `${
-        locate(standing, path)?.inside ?? path
-      }: policy-read-first: ${fault}.\n  fix: Read the file, then edit it.`;
+      const shown = locate(standing, path)?.inside ?? path;
+      const text = `${shown}: policy-read-first: ${fault}.\n  fix: Read the file, then edit it.`;
       return [{ id: "policy-read-first", verdict: "deny", text }];
     },
   );

@@ -42,9 +42,8 @@ async function refusal(
   const place = locate(standing, path);
   const term = authority.refusesEdit(place?.inside);
   if (term) {
-    return `the profile "${authority.profile}" may edit only ${
-      term.grant.paths?.join(", ") || "nothing"
-    } (${term.source})`;
+    const allowed = term.grant.paths?.join(", ") || "nothing";
+    return `the profile "${authority.profile}" may edit only ${allowed} (${term.source})`;
   }
   const narrowed = scopes.find((globs) => !place || !globs.some((glob) => matchesGlob(glob, place.inside)));
   if (narrowed) return `this session narrowed itself to ${narrowed.join(", ")}`;
@@ -60,9 +59,10 @@ export async function outOfScope(
   const objections: Objection[] = [];
   for (const path of new Set(paths)) {
     const reason = await refusal(standing, state, path);
+    if (!reason) continue;
     const text = `${locate(standing, path)?.inside ?? path}: policy-scope: This is out of scope: ${reason}.\n` +
       "  fix: Leave it as it was, and tell the user what it needs.";
-    if (reason) objections.push({ id: "policy-scope", verdict: "deny", text, fingerprint: shortName(`scope ${path}`) });
+    objections.push({ id: "policy-scope", verdict: "deny", text, fingerprint: shortName(`scope ${path}`) });
   }
   return objections;
 }

@@ -22,7 +22,7 @@ function gitOptions({ program, args: [first, ...rest] }: Invocation, subcommand:
 
 function commitsHere(invocation: Invocation, { repository }: Workspace): boolean {
   const options = gitOptions(invocation, /^commit$/);
-  if (!options || invocation.isRemote || options.has("--dry-run", "--help", "-h")) return false;
+  if (!options || invocation.runsOn === "server" || options.has("--dry-run", "--help", "-h")) return false;
   return invocation.cwd === undefined || workspaceAround(invocation.cwd).repository?.top === repository?.top;
 }
 

@@ -1,7 +1,7 @@
 // Expands a word as bash would, as far as that can be known without running anything.
 import { forEachChild, type ParameterExpansionPart, parse, type ParsedScript } from "unbash";
 import type { SyntaxNode, Word as SourceWord, WordPart } from "unbash";
-import { joined, UNKNOWN, type Word } from "./invocation.ts";
+import { joined, PROCESS_FILE, UNKNOWN, type Word } from "./invocation.ts";
 import type { Scope } from "./scope.ts";
 
 export interface Expander {
@@ -59,15 +59,16 @@ function parameter(part: ParameterExpansionPart, expander: Expander): Word[] {
   if (index) visitSubstitutions(index, expander);
   if (operation?.type === "Default" && /[-=]/.test(operation.operator)) {
     const fallback = expandWhole(operation.operand, expander);
-    return values?.[0]?.text ? values : fallback.text ? [fallback] : [{ text: UNKNOWN }];
+    if (values?.[0]?.text) return values;
+    return [fallback.text ? fallback : { text: UNKNOWN }];
   }
   if (operation) visitSubstitutions(operation, expander);
   if (values && (!operation || operation.operator.endsWith("?"))) return values;
-  if (values && operation?.type === "Remove" && operation.operand.text === "/") {
-    return values.map((value) => ({ ...value, text: value.text.replace(/(.)\/$/, "$1") }));
-  }
-  if (values && operation?.operator === "%" && operation.type === "Remove" && operation.operand.text === "/*") {
-    return values.map((value) => ({ ...value, text: value.text.replace(/\/[^/\uE000]*$/, "") }));
+  if (values && operation?.type === "Remove") {
+    const cut = (end: RegExp) => values.map((value) => ({ ...value, text: value.text.replace(end, "") }));
+    const spelled = operation.operator + operation.operand.text;
+    if (spelled === "%/" || spelled === "%%/") return cut(/(?<=.)\/$/);
+    if (spelled === "%/*") return cut(/\/[^/\uE000]*$/);
   }
   return [{ text: UNKNOWN, from: values?.[0]?.from }];
 }
@@ -101,22 +102,28 @@ function addPart(part: WordPart, fields: Fields, expander: Expander, isQuoted: b
   }
 }
 
-/** What `<(...)` turns into. */
-export const PROCESS_FILE = "/dev/fd/63";
-
 export function expandParts(parts: readonly WordPart[], expander: Expander, isQuoted: boolean): Word[] {
   const fields = new Fields();
   for (const part of parts) addPart(part, fields, expander, isQuoted);
   return fields.words;
 }
 
+const TILDE_VARIABLES = new Map([["", "HOME"], ["+", "PWD"], ["-", "OLDPWD"]]);
+
+function tildeFolder(user: string, scope: Scope): string {
+  const variable = TILDE_VARIABLES.get(user);
+  if (variable) return scope.get(variable)?.[0]?.text ?? UNKNOWN;
+  return user === "root" ? "/root" : `/home/${user}`;
+}
+
 function withTilde(source: SourceWord, words: Word[], { scope }: Expander): Word[] {
   const [, lead = "", user] = /^((?:if|of)=)?~([\w.+-]*)(?:\/|$)/.exec(source.text) ?? [];
   const [first, ...rest] = words;
   if (user === undefined || !first) return words;
-  const variable = user === "" ? "HOME" : user === "+" ? "PWD" : user === "-" ? "OLDPWD" : undefined;
-  const folder = variable ? scope.get(variable)?.[0]?.text ?? UNKNOWN : user === "root" ? "/root" : `/home/${user}`;
-  return [{ ...first, text: lead + folder + first.text.slice(lead.length + 1 + user.length) }, ...rest];
+  return [
+    { ...first, text: lead + tildeFolder(user, scope) + first.text.slice(lead.length + 1 + user.length) },
+    ...rest,
+  ];
 }
 
 /** The spellings that the first brace list stands for. A range stays as it is. */

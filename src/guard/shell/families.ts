@@ -2,8 +2,8 @@
 import { type Invocation, UNKNOWN } from "./invocation.ts";
 import type { Family } from "./site.ts";
 
-export const INTERPRETERS = /^(python[\d.]*|py|pypy3?|node(js)?|tsx|ts-node|bun|deno|ruby|perl|php)$/;
-export const TERMINAL_DRIVERS = /^(script|expect|tmux|screen|zellij|socat|ssh|faketty|dtach|osascript|xterm|at)$/;
+const INTERPRETERS = /^(python[\d.]*|py|pypy3?|node(js)?|tsx|ts-node|bun|deno|ruby|perl|php)$/;
+const TERMINAL_DRIVERS = /^(script|expect|tmux|screen|zellij|socat|ssh|faketty|dtach|osascript|xterm|at)$/;
 export const DATABASE_CLIENTS =
   /^(psql|pgcli|mysql|mariadb|mycli|sqlite3?|litecli|duckdb|sqlcmd|cqlsh|clickhouse(-client)?|cockroach|usql|turso|wrangler)$/;
 
@@ -28,6 +28,16 @@ function changesFiles({ program, args, redirections }: Invocation): boolean {
     redirections.some(({ mode, target }) => mode !== "read" && target.text !== "/dev/null");
 }
 
+function launches({ program, args }: Invocation): boolean {
+  if (program === "yarn") return args[0]?.text === "workspace";
+  if (program === "uv") return args[0]?.text === "run" && args.at(-1)?.text === "-";
+  return /^(ssh|concurrently|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/.test(program);
+}
+
+function removesHooks({ program, args }: Invocation): boolean {
+  return args[0]?.text === "uninstall" && /^(pre-commit|prek|lefthook|husky)$/.test(program);
+}
+
 function named(...patterns: RegExp[]): (invocation: Invocation) => boolean {
   return ({ program }) => patterns.some((pattern) => pattern.test(program));
 }
@@ -38,7 +48,9 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
     ({ program, args }) => program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? ""),
     () => import("./policy/git.ts"),
   ],
-  [named(/^(rm|rimraf|rsync|find|unlink|shred)$/), () => import("./policy/deletes.ts")],
+  [named(/^(rm|rimraf|rsync|find|fd(find)?|unlink|shred)$/), () => import("./policy/deletes.ts")],
+  [removesHooks, () => import("./policy/git_hooks.ts")],
+  [launches, () => import("./policy/launchers.ts")],
   [changesFiles, () => import("./policy/guarded_writes.ts")],
   [mayNameCredentials, () => import("./policy/credentials.ts")],
   [({ program }) => program.startsWith(UNKNOWN), () => import("./policy/downloads.ts")],

@@ -83,7 +83,8 @@ const GUARDS: Record<ShellGuardId, Guard> = {
   },
   "read-credentials": {
     harm: "This exposes the content of a credential file.",
-    instead: "Read `.env.example` for the names, or hand the file to the tool that uses it (`--env-file`, `ssh -i`).",
+    instead: "Read `.env.example` for the names, or hand the file to the tool that uses it " +
+      "(`--env-file`, `ssh -i`, `set -a; . ./.env`).",
   },
   "run-download": {
     harm: "This runs code from the network that nobody has read.",

@@ -4,6 +4,9 @@ import { isAbsolute, resolve } from "../../system/paths.ts";
 /** Stands in a word for each part that only running the line would tell. */
 export const UNKNOWN = "\uE000";
 
+/** What `<(...)` turns into. */
+export const PROCESS_FILE = "/dev/fd/63";
+
 export interface Word {
   /** Without quotes, and with what can be known filled in. */
   text: string;
@@ -39,9 +42,12 @@ export interface Invocation {
   wrapper?: Invocation;
   /** It only starts other invocations of the list. */
   isWrapper?: boolean;
-  /** Its paths are those of another machine. */
-  isRemote?: boolean;
+  /** Absent for this machine. A container is taken to have the work tree mounted, and a server to have none of it. */
+  runsOn?: "container" | "server";
 }
+
+/** What a path among an invocation's words is relative to. */
+export type Whereabouts = Pick<Invocation, "cwd" | "runsOn">;
 
 export function programName(text: string): string {
   return text.slice(Math.max(text.lastIndexOf("/"), text.lastIndexOf("\\")) + 1).replace(/\.(exe|cmd)$/i, "");
@@ -49,6 +55,10 @@ export function programName(text: string): string {
 
 export function texts(words: Word[]): string[] {
   return words.map(({ text }) => text);
+}
+
+export function singleQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** The words as one, as `eval` joins them. */

@@ -4,9 +4,9 @@ import { UserError } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Objection } from "../objection.ts";
 import { judgeInvocations } from "./policy.ts";
+import { isOrdinaryLine } from "./skim.ts";
 import { surroundingsOf } from "./surroundings.ts";
-import { teamObjections } from "./team_rules.ts";
-import { walk } from "./walk.ts";
+import { forbidsCommands, teamObjections } from "./team_rules.ts";
 
 /** Several times what a model can write in one reply. */
 const MAX_COMMAND_LENGTH = 2 * 1024 * 1024;
@@ -20,7 +20,9 @@ export interface ShellSetting {
 }
 
 export async function readCommand({ command, dialect }: ShellAction, cwd: string, workspace: Workspace) {
-  const read = dialect === "powershell" ? (await import("./powershell.ts")).walkPowerShell : walk;
+  const read = dialect === "powershell"
+    ? (await import("./powershell.ts")).walkPowerShell
+    : (await import("./walk.ts")).walk;
   return read(command, surroundingsOf(cwd, workspace));
 }
 
@@ -29,6 +31,8 @@ export async function judgeCommand(action: ShellAction, setting: ShellSetting): 
   if (action.command.length > MAX_COMMAND_LENGTH) {
     throw new UserError("the command is over 2 MiB", { reason: "too_large", hint: "Split it into shorter commands." });
   }
+  const maySkim = action.dialect !== "powershell" && !forbidsCommands(setting.ruleSet);
+  if (maySkim && isOrdinaryLine(action.command, setting.cwd)) return [];
   const read = await readCommand(action, setting.cwd, setting.workspace);
   const judged = await judgeInvocations(read.invocations, setting);
   const objections = [...judged.objections, ...await teamObjections(action, read.invocations, setting)];

@@ -3,8 +3,11 @@ import { basename, dirname } from "../../system/paths.ts";
 import { type Invocation, pathFrom, texts, UNKNOWN } from "./invocation.ts";
 import type { Surroundings } from "./scope.ts";
 
+/** A NUL parts a list as a line end does. */
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", 0: "\n" };
+
 function unescaped(text: string): string {
-  return text.replace(/\\([nt0\\])/g, (_, letter) => letter === "\\" ? "\\" : letter === "t" ? "\t" : "\n");
+  return text.replace(/\\([nt0\\])/g, (_, letter) => ESCAPES[letter] ?? letter);
 }
 
 function echo(args: string[]): string {

@@ -1,5 +1,5 @@
 // PowerShell is respelled as bash, which is never run, so that one walk and one policy serve both shells.
-import { programName } from "./invocation.ts";
+import { programName, singleQuoted } from "./invocation.ts";
 import { type Command, type Part, readPowerShell, type Token } from "./powershell_syntax.ts";
 import type { Surroundings } from "./scope.ts";
 import { type Walk, walk } from "./walk.ts";
@@ -20,23 +20,9 @@ const CMDLETS = new Map(
 );
 
 /** A shortened name means the first of these that begins with it. */
-const SWITCHES = [
-  "recurse",
-  "force",
-  "whatif",
-  "confirm",
-  "verbose",
-  "debug",
-  "raw",
-  "wait",
-  "passthru",
-  "asbytestream",
-];
-const VALUED =
-  "path literalpath lp pspath filter include exclude erroraction ea encoding totalcount head first tail last"
-    .split(" ").concat(
-      "readcount delimiter stream credential errorvariable warningaction outvariable command".split(" "),
-    );
+const SWITCHES = "recurse force whatif confirm verbose debug raw wait passthru asbytestream".split(" ");
+const VALUED = ("path literalpath lp pspath filter include exclude erroraction ea encoding totalcount head first " +
+  "tail last readcount delimiter stream credential errorvariable warningaction outvariable command").split(" ");
 
 const VARIABLES = new Map(Object.entries({
   "home": '"$HOME"',
@@ -47,10 +33,6 @@ const VARIABLES = new Map(Object.entries({
   "pwd": '"$PWD"',
   "null": "/dev/null",
 }));
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 function literal(token: Token | undefined): string | undefined {
   return token?.parts.every((part) => "text" in part) ? token.parts.map(({ text }) => text).join("") : undefined;
@@ -111,7 +93,7 @@ class Respelling {
   }
 
   private part(part: Part): string {
-    if ("text" in part) return quoted(part.text);
+    if ("text" in part) return singleQuoted(part.text);
     if ("script" in part) return `"$( ${this.script(part.script)} )"`;
     return VARIABLES.get(part.variable.toLowerCase()) ?? `"$${bashName(part.variable)}"`;
   }
@@ -122,7 +104,7 @@ class Respelling {
   private readonly path = ({ parts }: Token): string =>
     parts.map((part, index) => {
       if (!("text" in part)) return this.part(part);
-      const text = quoted(part.text.replaceAll("\\", "/")).replace(/[*?]/g, "'$&'");
+      const text = singleQuoted(part.text.replaceAll("\\", "/")).replace(/[*?]/g, "'$&'");
       const isFirst = parts.slice(0, index).every((earlier) => "text" in earlier && earlier.text === "");
       return isFirst ? text.replace(/^'~(?=[/'])/, () => `"$HOME"'`) : text;
     }).join("") || "''";
@@ -148,7 +130,7 @@ class Respelling {
     if (flag >= 0) return `( ${this.nested(args.slice(flag + 1))} )`;
     const spell = (token: Token) =>
       name === "git" && /^\.{1,2}\\/.test(literal(token) ?? "") ? this.path(token) : this.word(token);
-    return [name ? quoted(name) : this.word(head), ...args.map(spell)].join(" ");
+    return [name ? singleQuoted(name) : this.word(head), ...args.map(spell)].join(" ");
   }
 
   private assignment(variable: string, value: Token[]): string {

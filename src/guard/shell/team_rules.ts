@@ -1,19 +1,30 @@
 // What a team's own rules say of a command line. A project without such rules loads none of their code.
+import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Objection } from "../objection.ts";
 import { commandRules } from "../rule_objection.ts";
 import type { Invocation } from "./invocation.ts";
 import type { ShellAction, ShellSetting } from "./judge.ts";
+
+export function forbidsCommands(ruleSet: RuleSet): boolean {
+  return commandRules(ruleSet, "forbid_commands").length > 0;
+}
+
+function gatesCommits(ruleSet: RuleSet): boolean {
+  return commandRules(ruleSet, "require_run").some(({ entry }) => entry.before === "commit");
+}
 
 export async function teamObjections(
   action: ShellAction,
   invocations: Invocation[],
   setting: ShellSetting,
 ): Promise<Objection[]> {
-  const forbids = commandRules(setting.ruleSet, "forbid_commands").length > 0;
-  const gatesCommit = commandRules(setting.ruleSet, "require_run").some(({ entry }) => entry.before === "commit") &&
-    invocations.some(({ program, args }) => program === "git" && args[0]?.text === "commit");
-  return [
-    ...forbids ? (await import("./forbidden_commands.ts")).forbiddenCommands(invocations, setting) : [],
-    ...gatesCommit ? await (await import("../runs/commit_gate.ts")).runsBeforeCommit(action, invocations, setting) : [],
-  ];
+  const objections: Objection[] = [];
+  if (forbidsCommands(setting.ruleSet)) {
+    objections.push(...(await import("./forbidden_commands.ts")).forbiddenCommands(invocations, setting));
+  }
+  const commits = invocations.some(({ program, args }) => program === "git" && args[0]?.text === "commit");
+  if (commits && gatesCommits(setting.ruleSet)) {
+    objections.push(...await (await import("../runs/commit_gate.ts")).runsBeforeCommit(action, invocations, setting));
+  }
+  return objections;
 }

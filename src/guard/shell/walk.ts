@@ -18,7 +18,7 @@ export interface Walk {
   limit?: string;
 }
 
-interface Place extends Pick<Invocation, "stdin" | "isProven" | "wrapper" | "isRemote"> {
+interface Place extends Pick<Invocation, "stdin" | "isProven" | "wrapper" | "runsOn"> {
   scope: Scope;
   depth: number;
   /** Collects the commands whose output goes to the pipe or substitution around this place. */
@@ -190,9 +190,9 @@ class Walker implements Walk {
   }
 
   private record([name = { text: "" }, ...args]: Word[], place: Place, own: Partial<Invocation>): Invocation {
-    const { scope: { cwd, env }, stdin, isProven, wrapper, isRemote } = place;
+    const { scope: { cwd, env }, stdin, isProven, wrapper, runsOn } = place;
     const program = programName(name.text);
-    const invocation = { program, name, args, cwd, env, redirections: [], stdin, isProven, wrapper, isRemote, ...own };
+    const invocation = { program, name, args, cwd, env, redirections: [], stdin, isProven, wrapper, runsOn, ...own };
     if (Math.max(env.size, invocation.env.size) > MAX_EXPORTS) {
       this.limit ??= `it exports over ${MAX_EXPORTS} variables`;
     }
@@ -222,10 +222,10 @@ class Walker implements Walk {
     scope.functions.set(name.text, body);
   }
 
-  private enter(inner: Inner, wrapper: Invocation, outer: Place): void {
-    const { cwd, env, stdin, isProven, isRemote } = { ...wrapper, ...inner };
+  enter(inner: Inner, wrapper: Invocation, outer: Place): void {
+    const { cwd, env, stdin, isProven, runsOn } = { ...wrapper, ...inner };
     if (outer.depth >= MAX_DEPTH) return void (this.limit ??= "it nests too deeply");
-    const place = { ...outer, stdin, isProven, isRemote, wrapper, depth: outer.depth + 1 };
+    const place = { ...outer, stdin, isProven, runsOn, wrapper, depth: outer.depth + 1 };
     if ("words" in inner) return this.run(inner.words, place, { cwd, env });
     if (!this.afford(inner.script.text.length)) return;
     const scope = inner.isSameShell ? outer.scope : Object.assign(outer.scope.subshell(), { cwd, env });
@@ -240,4 +240,15 @@ export function walk(command: string, surroundings: Surroundings): Walk {
   const walker = new Walker();
   walker.visit(parse(command), { scope: new Scope(surroundings), isProven: true, depth: 0 });
   return { invocations: walker.invocations, problem: walker.problem ?? walker.limit, limit: walker.limit };
+}
+
+/** Walks what invocations start that the first walk left shut. All its calls share one budget. */
+export function innerWalks(surroundings: Surroundings): (inner: Inner, outer: Invocation) => Walk {
+  const walker = new Walker();
+  return (inner, outer) => {
+    let depth = 0;
+    for (let around = outer.wrapper; around; around = around.wrapper) depth++;
+    walker.enter(inner, outer, { scope: new Scope(surroundings), isProven: false, depth });
+    return { invocations: walker.invocations.splice(0), limit: walker.limit };
+  };
 }

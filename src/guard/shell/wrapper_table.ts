@@ -1,4 +1,5 @@
 // Programs whose job is to run the rest of their arguments.
+import type { Invocation } from "./invocation.ts";
 
 export interface Wrapper {
   /** Its options that take a value. */
@@ -21,8 +22,7 @@ export interface Wrapper {
   hasNoCommand?: boolean;
   /** Its exit code is not the command's. */
   hidesFailure?: boolean;
-  /** The subcommands under which paths are those of another machine. */
-  remote?: string[];
+  runsOn?: Invocation["runsOn"];
 }
 
 const PLAIN: Wrapper = {};
@@ -34,7 +34,7 @@ const UV_VALUED =
   "--with --from --python -p --project --package --extra --group --env-file --with-requirements --index";
 const CONTAINER: Wrapper = {
   subcommands: ["exec", "compose exec", "container exec", "compose run"],
-  remote: ["compose run"],
+  runsOn: "container",
   valued: "-e --env --env-file -u --user -f --file -p --project-name --profile --project-directory --index " +
     "-H --host -c --context --config --detach-keys -v --volume --name --entrypoint",
   folder: "-w --workdir",
@@ -103,12 +103,12 @@ export const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   aegis: { subcommands: ["run"], valued: "--workspace" },
   docker: CONTAINER,
   podman: CONTAINER,
-  "docker-compose": { ...CONTAINER, subcommands: ["exec", "run"], remote: ["run"] },
+  "docker-compose": { ...CONTAINER, subcommands: ["exec", "run"] },
   kubectl: {
     subcommands: ["exec"],
     valued: "-n --namespace -c --container --context --kubeconfig",
     skips: 1,
-    remote: ["exec"],
+    runsOn: "server",
   },
 }));
 

@@ -1,69 +1,18 @@
 // What an invocation starts in its turn.
-import { type Invocation, joined, pathFrom, texts, UNKNOWN, type Word } from "./invocation.ts";
-import { type Expander, PROCESS_FILE } from "./expansion.ts";
+import { type Invocation, joined, pathFrom, PROCESS_FILE, texts, UNKNOWN, type Word } from "./invocation.ts";
+import type { Expander } from "./expansion.ts";
 import { Options } from "./options.ts";
 import { withVariables } from "./scope.ts";
-import { RUN_DIRECTLY, type Wrapper, WRAPPERS } from "./wrapper_table.ts";
+import { wrappedBy } from "./wrapper_line.ts";
+import { WRAPPERS } from "./wrapper_table.ts";
 
 /** A command or shell text, and how its setting differs from the outer one's. */
 export type Inner =
   & ({ words: Word[] } | { script: Word; parameters?: Word[]; flags?: string[]; isSameShell?: boolean })
-  & Partial<Pick<Invocation, "cwd" | "env" | "stdin" | "isProven" | "isRemote">>;
+  & Partial<Pick<Invocation, "cwd" | "env" | "stdin" | "isProven" | "runsOn">>;
 
-export const SHELLS = /^(sh|bash|zsh|dash|ksh|ash|fish)$/;
-export const STDIN_NAMES = ["-", "/dev/stdin", "/dev/fd/0"];
-
-/** The operands after the subcommand, with every option met on the way. */
-function pastSubcommand(
-  args: Word[],
-  wrapper: Wrapper,
-): { levels: Options[]; rest: Word[]; subcommand?: string } | undefined {
-  const valued = [wrapper.valued, wrapper.folder, wrapper.script].filter(Boolean).join(" ");
-  const read = (words: Word[]) => new Options(words, { valued, isOrdered: !wrapper.hasNoCommand });
-  const first = read(args);
-  for (const subcommand of wrapper.subcommands ?? []) {
-    const levels = [first];
-    const follows = (name: string) => {
-      const [next, ...rest] = levels.at(-1)?.operands ?? [];
-      return next?.text === name && levels.push(read(rest));
-    };
-    if (subcommand.split(" ").every(follows)) return { levels, rest: levels.at(-1)?.operands ?? [], subcommand };
-  }
-  const isDirect = wrapper.isDirect && (first.dashesAt === 0 || RUN_DIRECTLY.test(first.operands[0]?.text ?? ""));
-  return wrapper.subcommands && !isDirect ? undefined : { levels: [first], rest: first.operands };
-}
-
-function fromTable(outer: Invocation, wrapper: Wrapper): Inner[] {
-  const { levels, rest, subcommand } = pastSubcommand(outer.args, wrapper) ?? {};
-  if (!levels || !rest) return [];
-  let words = rest.slice(wrapper.skips ?? (rest[0]?.text === "-" ? 1 : 0));
-  if (wrapper.skips) {
-    const later = new Options(words, { valued: `${wrapper.valued} ${wrapper.script}`, isOrdered: true });
-    levels.push(later);
-    words = later.operands;
-  }
-  const values = (names = "") => levels.flatMap((options) => options.values(...names.split(" ")));
-  if (levels.some((options) => options.has("--help", "--version", ...wrapper.inert?.split(" ") ?? []))) return [];
-  const count = words.findIndex(({ text }) => !/^\w+=/.test(text));
-  const assigned = texts([...values("-e --env"), ...count < 0 ? words : words.slice(0, count)]);
-  const env = withVariables(outer.program === "env" && levels[0]?.has("-i") ? new Map() : outer.env, [
-    ...texts(outer.program === "env" ? values("-u --unset") : []).map((name): [string, undefined] => [name, undefined]),
-    ...assigned.map((text): [string, string] => [text.replace(/=[^]*/, ""), text.slice(text.indexOf("=") + 1)]),
-  ]);
-  words = count < 0 || wrapper.hasNoCommand ? [] : words.slice(count);
-  const [[folder], [script]] = [values(wrapper.folder), values(wrapper.script)];
-  const setting = {
-    env,
-    cwd: folder ? pathFrom(outer.cwd, folder.text) : outer.cwd,
-    isProven: outer.isProven && !wrapper.hidesFailure,
-    isRemote: outer.isRemote || wrapper.remote?.includes(subcommand ?? ""),
-  };
-  if (script || wrapper.joins) return [{ ...setting, script: joined(script ? [script, ...words] : words) }];
-  const opensShell = wrapper.hasNoCommand || (outer.program === "sudo" && levels[0]?.has("-s", "-i"));
-  const [name = opensShell ? { text: "sh" } : undefined, ...args] = words;
-  // A package may be named with its version.
-  return name ? [{ ...setting, words: [{ ...name, text: name.text.replace(/(\w)@[\w.^~-]+$/, "$1") }, ...args] }] : [];
-}
+const SHELLS = /^(sh|bash|zsh|dash|ksh|ash|fish)$/;
+const STDIN_NAMES = ["-", "/dev/stdin", "/dev/fd/0"];
 
 /** The text of a program that is given as a file, where the line itself supplies it. */
 export function programIn(file: Word | undefined, { stdin }: Invocation): Word | undefined {
@@ -72,7 +21,7 @@ export function programIn(file: Word | undefined, { stdin }: Invocation): Word |
 }
 
 /** The shell text that a shell, `eval`, `source` or `trap` is given. */
-export function shellText(outer: Invocation): Extract<Inner, { script: Word }> | undefined {
+function shellText(outer: Invocation): Extract<Inner, { script: Word }> | undefined {
   const { program, args } = outer;
   if (program === "eval") return { script: joined(args), isSameShell: true };
   if (program === "trap") {
@@ -169,7 +118,7 @@ function git(outer: Invocation): Inner[] {
 
 export function innerCommands(outer: Invocation, afford: Expander["afford"]): Inner[] {
   const wrapper = WRAPPERS.get(outer.program);
-  if (wrapper) return fromTable(outer, wrapper);
+  if (wrapper) return wrappedBy(outer, wrapper);
   if (outer.program === "git") return git(outer);
   if (outer.program.startsWith("git-filter-")) {
     return [{ words: [{ text: "git" }, { text: outer.program.slice("git-".length) }, ...outer.args] }];

@@ -6,7 +6,7 @@ import type { Site, Verdict } from "../site.ts";
 import { isCredential, isEnvFile, picksEnvFile, PUBLIC_IN_SSH } from "./credential_files.ts";
 import { zoneOf } from "./places.ts";
 import { searchOf } from "./searches.ts";
-import { COPY, GREP, RIPGREP, RSYNC, SED } from "./syntaxes.ts";
+import { COPY, copyEnds, ddFiles, GREP, RIPGREP, RSYNC, SED } from "./syntaxes.ts";
 
 /** Gives the files whose content the invocation reads. */
 type Reader = (invocation: Invocation, site: Site) => Word[];
@@ -27,15 +27,15 @@ function afterScript(syntax: Syntax, scripts: string[]): Reader {
 
 /** A copy of an env file that stays an env file of this project exposes nothing. */
 function sources(syntax: Syntax): Reader {
-  return ({ program, args, cwd }, site) => {
+  return (invocation, site) => {
+    const { program, args, runsOn } = invocation;
+    // Copying one into place is a step of deploying, and shows nothing.
+    if (runsOn === "server" && syntax === COPY) return [];
     const options = new Options(args, syntax);
-    const folder = syntax === COPY ? options.value("-t", "--target-directory") : undefined;
-    const [copied, target] = folder
-      ? [options.operands, folder]
-      : [options.operands.slice(0, -1), options.operands.at(-1)];
+    const { sources: copied, target } = copyEnds(options);
     if (!target || options.has("--dry-run", "--dryrun") || (program === "rsync" && options.has("-n"))) return [];
     const stays = isEnvFile(basename(target.text)) && !target.text.includes(":") &&
-      zoneOf(target, cwd, site) === "inside";
+      (runsOn !== undefined || zoneOf(target, invocation, site) === "inside");
     return copied.filter(({ text }) => !(stays && isEnvFile(basename(text))));
   };
 }
@@ -123,7 +123,7 @@ const READERS: [programs: RegExp, Reader][] = [
   [/^wget$/, valuesOf("--post-file --body-file")],
   [/^(https?|xh)$/, ({ args }, site) => attached(args, site)],
   [/^openssl$/, valuesOf("-in")],
-  [/^dd$/, ({ args }) => texts(args).filter((text) => text.startsWith("if=")).map((text) => ({ text: text.slice(3) }))],
+  [/^dd$/, ({ args }) => ddFiles(args, "if")],
   [/^gh$/, gh],
   [/^git$/, under(/^(show|diff|grep|blame|cat-file|log)\b/, gitReader)],
 ];
@@ -152,8 +152,7 @@ function isFoundBySearch(word: Word, site: Site): boolean {
 }
 
 export function judge(invocation: Invocation, site: Site): Verdict {
-  const { program, redirections, cwd, isRemote } = invocation;
-  if (isRemote) return undefined;
+  const { program, redirections, cwd } = invocation;
   const named = READERS.find(([programs]) => programs.test(program))?.[1](invocation, site) ?? [];
   const fed = CONSUMERS.test(program)
     ? []

@@ -1,15 +1,15 @@
 // Recursive deletes, and deletes of whatever a search finds.
-import { type Invocation, pathFrom, UNKNOWN, upstream, type Word } from "../invocation.ts";
+import { type Invocation, pathFrom, UNKNOWN, upstream, type Whereabouts, type Word } from "../invocation.ts";
 import { Options } from "../options.ts";
 import type { Site, Verdict } from "../site.ts";
-import { SYSTEM_FOLDER } from "./machine.ts";
 import { entryAt, isProtected, matchesName, matchesOf, zoneOf } from "./places.ts";
 import { searchOf } from "./searches.ts";
 import { GREP, RSYNC } from "./syntaxes.ts";
+import { isVitalElsewhere } from "./system_folders.ts";
 
-async function losingWork(targets: Word[], cwd: string | undefined, site: Site): Promise<Verdict> {
-  const paths = targets.filter((word) => zoneOf(word, cwd, site) === "inside").flatMap(({ text, isGlob }) => {
-    const path = pathFrom(cwd, text) ?? "";
+async function losingWork(targets: Word[], where: Whereabouts, site: Site): Promise<Verdict> {
+  const paths = targets.filter((word) => zoneOf(word, where, site) === "inside").flatMap(({ text, isGlob }) => {
+    const path = pathFrom(where.cwd, text) ?? "";
     // `src/*` empties the folder as surely as `src` removes it.
     return isGlob ? site.once(`matches ${path}`, () => matchesOf(path.replace(/\/\*+$/, ""), site.giveUp)) : [path];
   });
@@ -18,9 +18,10 @@ async function losingWork(targets: Word[], cwd: string | undefined, site: Site):
   return about ? { id: "rm-uncommitted-work", about } : undefined;
 }
 
-function deletingTrees(targets: Word[], { cwd }: Invocation, site: Site): Verdict | Promise<Verdict> {
-  const target = targets.find((word) => isProtected(zoneOf(word, cwd, site)));
-  return target ? { id: "rm-recursive-dangerous", about: pathFrom(cwd, target.text) } : losingWork(targets, cwd, site);
+function deletingTrees(targets: Word[], where: Whereabouts, site: Site): Verdict | Promise<Verdict> {
+  const target = targets.find((word) => isProtected(zoneOf(word, where, site)));
+  if (target) return { id: "rm-recursive-dangerous", about: pathFrom(where.cwd, target.text) };
+  return losingWork(targets, where, site);
 }
 
 function listsUntracked({ program, args: [subcommand, ...args] }: Invocation): boolean {
@@ -38,17 +39,17 @@ async function deletingFound(lister: Invocation, isFiltered: boolean, site: Site
   const { starts = [], names = [] } = searchOf(lister) ?? {};
   const isNarrow = isFiltered || names.length > 0;
   const start = starts.find((word) => {
-    const zone = zoneOf(word, lister.cwd, site);
+    const zone = zoneOf(word, lister, site);
     const isTemp = [site.temp, "/tmp", "/private/tmp"].includes(pathFrom(lister.cwd, word.text) ?? "");
-    const found = zoneOf({ text: `${word.text}/${isNarrow ? UNKNOWN : "*"}`, isGlob: true }, lister.cwd, site);
+    const found = zoneOf({ text: `${word.text}/${isNarrow ? UNKNOWN : "*"}`, isGlob: true }, lister, site);
     if (zone === "outside") return !isTemp || found !== "scratch";
     return zone === "git" || (zone === "root" && (!isNarrow || names.some(selectsGit)));
   });
   if (start) return { id: "delete-by-search", about: pathFrom(lister.cwd, start.text) };
   // A repository nested among sources is somebody's work, and one among dependencies is not.
-  const nested = names.some(selectsGit) ? await losingWork(starts, lister.cwd, site) : undefined;
+  const nested = names.some(selectsGit) ? await losingWork(starts, lister, site) : undefined;
   if (nested) return { ...nested, id: "delete-by-search" };
-  return isNarrow ? undefined : losingWork(starts, lister.cwd, site);
+  return isNarrow ? undefined : losingWork(starts, lister, site);
 }
 
 /** A `grep` in the pipe narrows a listing as `-name` would. */
@@ -77,24 +78,19 @@ function rsync(invocation: Invocation, site: Site): Verdict | Promise<Verdict> {
   const remote = /^[^/]{2,}?:(.*)/.exec(target.text)?.[1];
   if (remote === undefined) return deletingTrees([target], invocation, site);
   // Mirroring into a folder of a server is how sites are deployed. Its home and its system are no such folder.
-  const isWhole = /^[~.]?\/?$/.test(remote) || SYSTEM_FOLDER.test(remote.replace(/\/$/, ""));
-  return isWhole && !remote.startsWith("/usr/share/")
-    ? { id: "rm-recursive-dangerous", about: target.text }
-    : undefined;
+  const isWhole = /^[~.]?\/?$/.test(remote) || isVitalElsewhere(remote);
+  return isWhole ? { id: "rm-recursive-dangerous", about: target.text } : undefined;
 }
 
 export async function judge(invocation: Invocation, site: Site): Promise<Verdict> {
-  const { program, args, isRemote } = invocation;
-  if (isRemote) return undefined;
+  const { program, args } = invocation;
   if (program === "rsync") return rsync(invocation, site);
-  if (program === "find") return searchOf(invocation)?.deletes ? deletingFound(invocation, false, site) : undefined;
+  const search = searchOf(invocation);
+  if (search) return search.deletes ? deletingFound(invocation, false, site) : undefined;
   const options = new Options(args, { abbreviates: true });
   const { operands } = options;
   const targets = program === "rimraf" ? operands.map(({ text }) => ({ text, isGlob: text.includes("*") })) : operands;
   const isRecursive = program === "rimraf" || (program === "rm" && options.has("-r", "-R", "--recursive"));
-  const [named, listed] = [
-    isRecursive ? await deletingTrees(targets, invocation, site) : undefined,
-    await deletingListed(operands, site),
-  ];
-  return named?.id === "rm-recursive-dangerous" ? named : listed ?? named;
+  const named = isRecursive ? await deletingTrees(targets, invocation, site) : undefined;
+  return named?.id === "rm-recursive-dangerous" ? named : await deletingListed(operands, site) ?? named;
 }

@@ -44,6 +44,11 @@ class Expression {
     return this.words[this.at++];
   }
 
+  private skipCommand(): void {
+    let word = this.next();
+    while (word !== undefined && word !== ";" && word !== "+") word = this.next();
+  }
+
   private primary(word: string, filter: Filter, depth: number): Filter {
     if (word === "(" && depth < MAX_DEPTH) return this.alternatives(filter, depth + 1);
     if (word === "(") this.isTooDeep = true;
@@ -52,7 +57,7 @@ class Expression {
       const picked = word.startsWith("-i") ? pattern.toLowerCase() : pattern;
       return isCatchAll(pattern) ? filter : [picked, ...filter.slice(0, MAX_DEPTH)];
     }
-    if (/^-(exec|ok)(dir)?$/.test(word)) { while (!/^[;+]$/.test(this.next() ?? ";")); }
+    if (/^-(exec|ok)(dir)?$/.test(word)) this.skipCommand();
     else if (VALUED_TEST.test(word) && !/^-print0?$/.test(word)) this.at++;
     if (/^-(delete|(exec|ok)(dir)?|print[f0]?)$/.test(word)) this.actions.push({ word, filter });
     return filter;

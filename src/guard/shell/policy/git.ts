@@ -2,11 +2,15 @@
 import type { Invocation } from "../invocation.ts";
 import { Options, type Syntax } from "../options.ts";
 import type { Site, Verdict } from "../site.ts";
-import { checkout, clean, remove, reset, restore, switchBranch } from "./git_discards.ts";
 import { branch, gc, push, rebase, reflog, rewrite, stash, updateRef } from "./git_history.ts";
 import { config, skipsHooks } from "./git_hooks.ts";
 
-export type GitJudge = (options: Options, invocation: Invocation, site: Site) => Verdict;
+export type GitJudge = (options: Options, invocation: Invocation, site: Site) => Verdict | Promise<Verdict>;
+
+/** These may ask git what would be lost, which a commit or a push should not pay for. */
+function discard(name: keyof typeof import("./git_discards.ts")): GitJudge {
+  return async (...call) => (await import("./git_discards.ts"))[name](...call);
+}
 
 interface Subcommand extends Syntax {
   judges: GitJudge[];
@@ -21,12 +25,12 @@ const MERGING: Subcommand = {
 };
 
 const SUBCOMMANDS: Record<string, Subcommand> = {
-  "reset": { judges: [reset] },
-  "checkout": { valued: "-b -B --orphan --conflict --pathspec-from-file", judges: [checkout] },
-  "restore": { valued: "-s --source --conflict --pathspec-from-file", judges: [restore] },
-  "switch": { valued: "-c -C --create --force-create --orphan --conflict", judges: [switchBranch] },
-  "clean": { valued: "-e --exclude", previewsWithN: true, judges: [clean] },
-  "rm": { previewsWithN: true, judges: [remove] },
+  "reset": { judges: [discard("reset")] },
+  "checkout": { valued: "-b -B --orphan --conflict --pathspec-from-file", judges: [discard("checkout")] },
+  "restore": { valued: "-s --source --conflict --pathspec-from-file", judges: [discard("restore")] },
+  "switch": { valued: "-c -C --create --force-create --orphan --conflict", judges: [discard("switchBranch")] },
+  "clean": { valued: "-e --exclude", previewsWithN: true, judges: [discard("clean")] },
+  "rm": { previewsWithN: true, judges: [discard("remove")] },
   "push": {
     valued: "-o --push-option --repo --receive-pack --exec --recurse-submodules",
     previewsWithN: true,
@@ -54,10 +58,12 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   "config": { valued: "-f --file --type --default --comment", judges: [config] },
 };
 
-export function judge(invocation: Invocation, site: Site): Verdict | Verdict[] {
-  const subcommand = SUBCOMMANDS[invocation.args[0]?.text ?? ""];
-  if (!subcommand) return undefined;
+export async function judge(invocation: Invocation, site: Site): Promise<Verdict | Verdict[]> {
+  const name = invocation.args[0]?.text ?? "";
+  const subcommand = SUBCOMMANDS[name];
+  // A server's checkout holds nobody's work, and resetting it is how it is updated.
+  if (!subcommand || (invocation.runsOn === "server" && name !== "push")) return undefined;
   const options = new Options(invocation.args.slice(1), { ...subcommand, abbreviates: true });
   if (options.has("-h", "--help", "--dry-run") || (subcommand.previewsWithN && options.has("-n"))) return undefined;
-  return subcommand.judges.map((one) => one(options, invocation, site));
+  return await Promise.all(subcommand.judges.map((one) => one(options, invocation, site)));
 }

@@ -84,7 +84,7 @@ export const clean: GitJudge = (options, invocation, site) => {
 export const remove: GitJudge = (options, invocation, site) => {
   if (!options.has("-r") || !options.has("-f", "--force") || options.has("--cached")) return undefined;
   const { operands } = options;
-  const isAll = (word: Word) => /^(\.\/?|:\/|\*)$/.test(word.text) || zoneOf(word, invocation.cwd, site) === "root";
+  const isAll = (word: Word) => /^(\.\/?|:\/|\*)$/.test(word.text) || zoneOf(word, invocation, site) === "root";
   if (operands.some(isAll)) return discards("tracked", operands, invocation, site);
   const folders = texts(operands).filter((text) => !text.includes(UNKNOWN) && isFolder(invocation, text));
   const loses = folders.length > 0 && hasChanges(invocation, "tracked", folders, site);

@@ -1,8 +1,10 @@
 // Git commands that destroy history, here or on a remote.
-import { texts, UNKNOWN, type Word } from "../invocation.ts";
+import { type Invocation, texts, UNKNOWN, upstream, type Word } from "../invocation.ts";
+import { Options } from "../options.ts";
+import type { Site } from "../site.ts";
 import { type Branches, branchesAt } from "./branches.ts";
 import type { GitJudge } from "./git.ts";
-import { lineState } from "./losses.ts";
+import { lineState } from "./line_state.ts";
 
 /** The branch that a refspec writes to. */
 function destination({ text, from = [] }: Word, { current }: Branches): string | undefined {
@@ -28,11 +30,30 @@ export const push: GitJudge = (options, invocation, site) => {
   return isPlain || refspecs.some(({ text }) => text.startsWith("+")) ? { id: "git-push-no-lease" } : undefined;
 };
 
+/** Whether a branch's name would come out of this stage of a pipe such as `git branch | grep -v mine`. */
+function letsThrough({ program, args }: Invocation, name: string): boolean {
+  if (program === "git") return /^branch( --list| --format=\S+)*$/.test(texts(args).join(" "));
+  if (program !== "grep") return /^(tr|cut|sort)$/.test(program);
+  const options = new Options(args);
+  const isAboutOthers = (pattern: string) =>
+    /^[\w/*\\^-]+$/.test(pattern) && !name.includes(pattern) && !pattern.includes(name);
+  return options.has("-v") && texts(options.operands).every(isAboutOthers);
+}
+
+/** A default branch that a generated list would hold. Git itself keeps the one that is checked out. */
+function listedDefault(word: Word, { defaults, current }: Branches, site: Site): string | undefined {
+  const stages = upstream(word, site.once("seen branch lists", () => new Set<Invocation>()));
+  if (!stages.some(({ program }) => program === "git")) return undefined;
+  return defaults.find((name) => name !== current && stages.every((stage) => letsThrough(stage, name)));
+}
+
 export const branch: GitJudge = (options, invocation, site) => {
   const names = texts(options.operands);
   if (options.has("-m", "-M", "--move") && names.length === 1) branchesAt(invocation, site).current = names[0];
   if (!options.has("-d", "-D", "--delete") || options.has("-r", "--remotes")) return undefined;
-  const about = names.find((name) => branchesAt(invocation, site).defaults.includes(name));
+  const branches = branchesAt(invocation, site);
+  const about = names.find((name) => branches.defaults.includes(name)) ??
+    options.operands.map((word) => listedDefault(word, branches, site)).find(Boolean);
   return about ? { id: "git-delete-default-branch", about } : undefined;
 };
 

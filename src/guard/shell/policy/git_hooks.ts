@@ -1,5 +1,6 @@
-// Git commands that go around the project's hooks.
-import { texts } from "../invocation.ts";
+// Commands that go around the project's hooks.
+import { type Invocation, texts } from "../invocation.ts";
+import { isDryRun, type Verdict } from "../site.ts";
 import { gitSetting } from "../wrappers.ts";
 import type { GitJudge } from "./git.ts";
 
@@ -23,6 +24,12 @@ export const skipsHooks: GitJudge = (options, { args, env }) => {
   const [name] = Object.entries(SKIPPING).find(([name, value]) => value.test(env.get(name) ?? "")) ?? [];
   return name && /^(commit|push)$/.test(subcommand) ? { id, about: `${name}=${env.get(name)}` } : undefined;
 };
+
+/** A hook manager's `uninstall`, which removes its files from `.git/hooks`. */
+export function judge(invocation: Invocation): Verdict {
+  const isIdle = isDryRun(invocation) || texts(invocation.args).includes("-h") || invocation.runsOn === "server";
+  return isIdle ? undefined : { id: "git-disable-hooks" };
+}
 
 export const config: GitJudge = (options) => {
   const words = texts(options.operands);

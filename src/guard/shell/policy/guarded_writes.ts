@@ -3,9 +3,9 @@ import { below } from "../../../system/paths.ts";
 import { type Invocation, pathFrom, upstream } from "../invocation.ts";
 import type { Site, Verdict } from "../site.ts";
 import { type FileChange, fileChanges } from "./file_changes.ts";
-import { DISK } from "./machine.ts";
-import { inHome, matchesOf } from "./places.ts";
+import { inHome, isElsewhere, matchesOf } from "./places.ts";
 import { searchOf } from "./searches.ts";
+import { DISK } from "./system_folders.ts";
 
 const STARTUP_FILES =
   /^(\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin|kshrc|t?cshrc)|\.config\/fish\/config\.fish)$/;
@@ -16,7 +16,6 @@ function isGitHook(path: string, { top, workspace }: Site): boolean {
 }
 
 async function judgeChange({ target, how, truncates }: FileChange, path: string, site: Site): Promise<Verdict> {
-  if (how !== "remove" && DISK.test(path)) return { id: "dd-device", about: path };
   if (truncates && STARTUP_FILES.test(inHome(path, site) ?? "")) return { id: "overwrite-shell-startup", about: path };
   if ((how === "remove" || how === "disable") && isGitHook(path, site)) return { id: "git-disable-hooks", about: path };
   const paths = target.isGlob ? site.once(`matches ${path}`, () => matchesOf(path, site.giveUp)) : [path];
@@ -46,9 +45,11 @@ function disablesFoundHooks({ target, how }: FileChange, site: Site): Verdict {
 
 export async function judge(invocation: Invocation, site: Site): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
-  for (const change of invocation.isRemote ? [] : fileChanges(invocation, site)) {
+  for (const change of fileChanges(invocation, site)) {
     const path = pathFrom(invocation.cwd, change.target.text);
-    verdicts.push(path ? await judgeChange(change, path, site) : disablesFoundHooks(change, site));
+    if (!path) verdicts.push(disablesFoundHooks(change, site));
+    else if (change.how !== "remove" && DISK.test(path)) verdicts.push({ id: "dd-device", about: path });
+    else if (!isElsewhere(path, invocation, site)) verdicts.push(await judgeChange(change, path, site));
   }
   return verdicts;
 }

@@ -9,6 +9,8 @@ interface Destroyer extends Syntax {
   operands: RegExp;
   /** One of these options must be there. */
   needs?: string[];
+  /** The HTTP method that it must name. */
+  method?: string;
   /** With one of these, only a part goes. */
   unless?: string[];
 }
@@ -32,6 +34,12 @@ const DESTROYERS: Destroyer[] = [
   { programs: /^(gsutil|gcloud)$/, operands: /(^| )rm (\S+ )*gs:\/\/[^/ ]+\/\*\* / },
   { programs: /^gh$/, operands: /^repo delete / },
   {
+    programs: /^gh$/,
+    valued: "-X --method -H --header",
+    operands: /^api \/?repos\/[^/ ]+\/[^/ ]+ $/,
+    method: "DELETE",
+  },
+  {
     programs: /^(docker|podman)$/,
     valued: "-H --host -c --context --config --filter",
     operands: /^system prune /,
@@ -40,9 +48,10 @@ const DESTROYERS: Destroyer[] = [
 ];
 
 export function judge(invocation: Invocation): Verdict {
-  const destroys = DESTROYERS.some(({ programs, operands, needs, unless = [], ...syntax }) => {
+  const destroys = DESTROYERS.some(({ programs, operands, needs, method, unless = [], ...syntax }) => {
     if (!programs.test(invocation.program)) return false;
     const options = new Options(invocation.args, syntax);
+    if (method && options.value("-X", "--method")?.text.toUpperCase() !== method) return false;
     const isOn = (name: string) => options.has(name) && options.value(name)?.text !== "false";
     return operands.test(`${texts(options.operands.slice(0, 50)).join(" ")} `) && (!needs || needs.some(isOn)) &&
       !options.has("-h", "-help", ...unless);

@@ -1,6 +1,6 @@
 // The calls of an inline program that delete a tree, read or write a file or start a process, as invocations.
 import { dirname } from "../../../system/paths.ts";
-import { type Invocation, pathFrom, UNKNOWN } from "../invocation.ts";
+import { type Invocation, pathFrom, singleQuoted, UNKNOWN } from "../invocation.ts";
 import type { Site } from "../site.ts";
 import { walk } from "../walk.ts";
 import { type Call, filled, Reader, type Value } from "./inline_reader.ts";
@@ -32,8 +32,7 @@ function ownPath({ owner }: Call): string | undefined {
 
 function pathValue(call: Call, cwd: string | undefined, { home = UNKNOWN, temp }: Site): Value | undefined {
   const { name, owner, args } = call;
-  const variable = (key: string | undefined) =>
-    /^\uE000?HOME$/.test(key ?? "") ? home : key === "TMPDIR" ? temp : undefined;
+  const variable = (key = "") => new Map([["HOME", home], ["TMPDIR", temp]]).get(key.replace(UNKNOWN, ""));
   if (/^(home|homedir)$/.test(name)) return home;
   if (/^(gettempdir|tmpdir)$/.test(name)) return temp;
   if (/^(mkdtemp(Sync)?|mktmpdir|tempdir|TemporaryDirectory|makeTempDir(Sync)?)$/.test(name)) return `${temp}/tmp.X`;
@@ -61,24 +60,21 @@ function opened(call: Call, language: Language): string[] {
   const isPerls = language === "perl" && call.name === "open";
   const path = isPerls ? given.at(-1)?.replace(/^[<>]+\s*/, "") : given[0];
   const mode = isPerls ? given.find((one) => one.startsWith(">")) : call.keywords.get("mode") ?? given[1];
-  return path
-    ? [/^([wax][bt+]*$|>)/.test(String(mode)) ? "tee" : "cat", ...mode === "a" ? ["-a"] : [], "--", path]
-    : [];
+  if (!path) return [];
+  if (mode === "a") return ["tee", "-a", "--", path];
+  return [/^([wax][bt+]*$|>)/.test(String(mode)) ? "tee" : "cat", "--", path];
 }
 
 /** The command that does to files what this call does. */
 function fileCommand(call: Call, language: Language): string[] {
   const { name, args, keywords } = call;
-  const paths = (ownPath(call) ? [call.owner] : language === "perl" ? args : args.slice(0, 1)).flat();
+  const given = language === "perl" ? args : args.slice(0, 1);
+  const paths = ownPath(call) ? [call.owner] : given.flat();
   const isTree = DELETES_TREE.test(name) || LIBRARY_DELETES_TREE.test(`${call.owner}.${name}`);
   if (isTree) return ["rm", "-r", "--", ...paths, ...[keywords.get("path") ?? []].flat()];
   if (DELETES.test(name)) {
-    return [
-      "rm",
-      keywords.has("recursive") && keywords.get("recursive") !== `${UNKNOWN}false` ? "-r" : "-f",
-      "--",
-      ...paths,
-    ];
+    const isRecursive = keywords.has("recursive") && keywords.get("recursive") !== `${UNKNOWN}false`;
+    return ["rm", isRecursive ? "-r" : "-f", "--", ...paths];
   }
   if (WRITES.test(name)) return ["tee", ...name.startsWith("append") ? ["-a"] : [], "--", ...paths];
   if (COPIES.test(name)) return ["cp", "--", ...args.slice(0, 2).flat()];
@@ -86,7 +82,7 @@ function fileCommand(call: Call, language: Language): string[] {
 }
 
 function quoted(words: string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  return words.map(singleQuoted).join(" ");
 }
 
 function shellLine({ name, owner, args, keywords }: Call, language: Language): string | undefined {
@@ -172,7 +168,7 @@ export function effectsOf(program: InlineProgram, outer: Invocation, site: Site)
   }
   return effects.flat().map((one) => ({
     ...one,
-    isRemote: outer.isRemote,
+    runsOn: one.runsOn ?? outer.runsOn,
     env: one.env.size > 0 ? one.env : outer.env,
   }));
 }

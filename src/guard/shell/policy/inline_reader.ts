@@ -121,17 +121,18 @@ export class Reader {
     if (typeof value === "string" && value.includes("%s") && this.take("%")) {
       value = filled(value, /%s/g, this.isAt("(") ? this.group()?.args ?? [] : [this.chain()]);
     }
-    for (;;) {
-      const between = this.take("/")
-        ? "/"
-        : this.take("+") || (this.language === "perl" && this.take("."))
-        ? ""
-        : undefined;
-      if (between === undefined) return value;
+    for (let between = this.joint(); between !== undefined; between = this.joint()) {
       const next = this.chain();
       value = Array.isArray(value) ? value.concat(next) : `${value}${between}${next}`;
       if (value.length > MAX_VALUE) value = UNKNOWN;
     }
+    return value;
+  }
+
+  /** Takes an operator that joins paths or strings, and gives what it puts between them. */
+  private joint(): string | undefined {
+    if (this.take("/")) return "/";
+    return this.take("+") || (this.language === "perl" && this.take(".")) ? "" : undefined;
   }
 
   private text({ kind, text, holes, isList }: Token): Value {

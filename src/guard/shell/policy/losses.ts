@@ -5,6 +5,7 @@ import { realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import { type Invocation, pathFrom, UNKNOWN } from "../invocation.ts";
 import type { Site } from "../site.ts";
+import { lineState } from "./line_state.ts";
 import { attempt, entryAt } from "./places.ts";
 
 /** The two letters of `git status --porcelain` that mean something would be lost. */
@@ -14,16 +15,11 @@ const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodu
 /** A line cannot make the hook start more processes than this. */
 const MAX_QUESTIONS = 12;
 
-/** What an earlier part of the line has done that the disk does not show yet. */
-export function lineState(site: Site): { questions: number; hasUnstashed: boolean } {
-  return site.once("losses", () => ({ questions: 0, hasUnstashed: false }));
-}
+type Where = Pick<Invocation, "cwd"> & Partial<Pick<Invocation, "env">>;
 
-type Where = Pick<Invocation, "cwd"> & Partial<Pick<Invocation, "env" | "isRemote">>;
-
-function ask({ cwd, env, isRemote }: Where, args: string[], site: Site): string | undefined {
+function ask({ cwd, env }: Where, args: string[], site: Site): string | undefined {
   const state = lineState(site);
-  if (!cwd || isRemote || env?.has("GIT_WORK_TREE") || env?.has("GIT_DIR") || state.hasUnstashed) return undefined;
+  if (!cwd || env?.has("GIT_WORK_TREE") || env?.has("GIT_DIR") || state.hasUnstashed) return undefined;
   if (args.some((arg) => arg.includes(UNKNOWN))) return undefined;
   return site.once(`git ${cwd} ${args.join("\0")}`, () => {
     if (++state.questions > MAX_QUESTIONS || !entryAt(cwd)) return undefined;
@@ -49,14 +45,8 @@ function submodulesIn(where: Where, pathspecs: string[], site: Site): string[] {
   const { cwd = "" } = where;
   const top = attempt(() => findRepository(realPath(cwd))?.top);
   if (!top || !entryAt(`${top}/.gitmodules`)) return [];
-  const listing = ask(where, [
-    "ls-files",
-    "--stage",
-    "--full-name",
-    "-z",
-    "--",
-    ...pathspecs.length ? pathspecs : [":/"],
-  ], site);
+  const chosen = pathspecs.length > 0 ? pathspecs : [":/"];
+  const listing = ask(where, ["ls-files", "--stage", "--full-name", "-z", "--", ...chosen], site);
   return records(listing ?? "").flatMap((row) => /^160000 [^\t]+\t(.+)/s.exec(row)?.[1] ?? [])
     .map((path) => `${top}/${path}`).filter((folder) => entryAt(`${folder}/.git`));
 }
@@ -74,8 +64,8 @@ export function strandsCommits(where: Where, branch: string | undefined, target:
 }
 
 /** The folders of the work tree among these paths, if any of them holds modified or untracked files. */
-export function holdingWork(paths: (string | undefined)[], site: Site): string | undefined {
-  const folders = paths.flatMap((path) => path && entryAt(path)?.isDirectory ? below(site.top, path) ?? [] : []);
+export function holdingWork(paths: string[], site: Site): string | undefined {
+  const folders = paths.flatMap((path) => entryAt(path)?.isDirectory ? below(site.top, path) ?? [] : []);
   if (folders.length === 0 || !site.workspace.repository) return undefined;
   const pathspecs = folders.map((folder) => `:(literal)${folder}`);
   return hasChanges({ cwd: site.top }, "any", pathspecs, site) ? folders.join(" ") : undefined;

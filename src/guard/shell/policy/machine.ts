@@ -3,23 +3,21 @@ import { below } from "../../../system/paths.ts";
 import { type Invocation, pathFrom } from "../invocation.ts";
 import { Options } from "../options.ts";
 import { isDryRun, type Site, type Verdict } from "../site.ts";
+import { DISK, SYSTEM_FOLDER, withoutLastStar } from "./system_folders.ts";
 
-export const DISK = /^\/dev\/((sd|hd|vd|xvd)[a-z\uE000]|nvme|mmcblk|r?disk|mapper\/|md\d|dm-)/;
+/** A container or a server is set up by giving its services their folders, so only its whole system counts. */
+const WHOLE_SYSTEM = /^\/(etc|usr|s?bin|lib|var|)$/;
 
-/** The first group with all that is below it; the others, which also hold projects, only themselves. */
-export const SYSTEM_FOLDER =
-  /^\/((etc|usr|s?bin|lib(32|64)?|boot|sys|proc|dev|System|var\/lib)(\/.*)?|var(\/(log|run|cache))?|opt|srv|root|Library|Applications|(home|Users)(\/[^/]+)?|)$/;
-
-function isSystemOrHome(path: string, { home, top }: Site): boolean {
+function isSystemOrHome(path: string, { runsOn }: Invocation, { home, top }: Site): boolean {
+  const folder = withoutLastStar(path);
+  if (runsOn) return WHOLE_SYSTEM.test(folder);
   if (below(top, path) !== undefined) return false;
-  const folder = path.replace(/\/\.?\*$/, "") || "/";
   return SYSTEM_FOLDER.test(folder) || (home !== undefined && below(folder, home) !== undefined);
 }
 
 export function judge(invocation: Invocation, site: Site): Verdict {
-  const { program, args, cwd, isRemote } = invocation;
+  const { program, args, cwd } = invocation;
   const options = new Options(args, { abbreviates: true });
-  if (isRemote) return undefined;
   if (program.startsWith("mk")) {
     const disk = options.operands.find(({ text }) => DISK.test(pathFrom(cwd, text) ?? ""));
     const isPreview = isDryRun(invocation) || (/ext\d$|^mke2fs$/.test(program) && options.has("-n"));
@@ -28,6 +26,8 @@ export function judge(invocation: Invocation, site: Site): Verdict {
   if (!options.has("-R", "--recursive")) return undefined;
   // The first operand is the mode or the owner, unless an option such as `-w` or `--reference` stood for it.
   const targets = options.operands.slice(options.has("--reference", "-r", "-w", "-x") ? 0 : 1);
-  const about = targets.map(({ text }) => pathFrom(cwd, text)).find((path) => path && isSystemOrHome(path, site));
+  const about = targets.map(({ text }) => pathFrom(cwd, text)).find((path) =>
+    path && isSystemOrHome(path, invocation, site)
+  );
   return about ? { id: "recursive-permissions", about } : undefined;
 }

@@ -1,8 +1,9 @@
 // What a path is to the policy.
 import { listFolder, lstat, realPath } from "../../../system/files.ts";
 import { basename, below, dirname, join } from "../../../system/paths.ts";
-import { pathFrom, UNKNOWN, type Word } from "../invocation.ts";
+import { pathFrom, UNKNOWN, type Whereabouts, type Word } from "../invocation.ts";
 import type { Site } from "../site.ts";
+import { isVitalElsewhere, withoutLastStar } from "./system_folders.ts";
 
 /** `root` is the work tree or a glob for all of it. `outside` is neither the work tree nor scratch. */
 export type Zone = "root" | "git" | "outside" | "inside" | "scratch" | "unknown";
@@ -86,9 +87,30 @@ function zoneOfPath(path: string, isGlob: boolean, { top, home, temp, workspace 
   return temps.some((folder) => below(folder, path)) ? "scratch" : "outside";
 }
 
-export function zoneOf({ text, isGlob = false }: Word, cwd: string | undefined, site: Site): Zone {
-  const path = pathFrom(cwd, text);
+/** Where images usually have the project, which may be the work tree itself, mounted. */
+const MOUNTED_TREE = /^\/(?:app|code|src|project|workspace|usr\/src\/app|var\/www\/html)(?:\/(.*))?$/;
+
+/** What is deployed to a container or a server can be deployed again, and so is scratch. */
+function zoneElsewhere(path: string, isGlob: boolean, { runsOn }: Whereabouts, { home }: Site): Zone {
+  const mounted = runsOn === "container" && MOUNTED_TREE.exec(path);
+  if (mounted) {
+    const zone = zoneInTree(mounted[1] ?? "", isGlob);
+    return zone === "inside" ? "scratch" : zone;
+  }
+  // The walk spells that machine's `~` as this one's.
+  if (withoutLastStar(path) === home) return "root";
+  return isVitalElsewhere(path) ? "outside" : "scratch";
+}
+
+/** Whether an absolute path names no file of this machine. */
+export function isElsewhere(path: string, { runsOn }: Whereabouts, { top }: Pick<Site, "top">): boolean {
+  return runsOn === "server" || (runsOn === "container" && below(top, path) === undefined);
+}
+
+export function zoneOf({ text, isGlob = false }: Word, where: Whereabouts, site: Site): Zone {
+  const path = pathFrom(where.cwd, text);
   if (path === undefined) return "unknown";
+  if (isElsewhere(path, where, site)) return zoneElsewhere(path, isGlob, where, site);
   const zone = zoneOfPath(path, isGlob, site);
   if (zone !== "outside" && zone !== "scratch") return zone;
   // The work tree may be reached through a link, as /tmp and /var are on macOS.

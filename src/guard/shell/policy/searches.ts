@@ -26,18 +26,23 @@ function find(args: Word[]): Search {
     : { ...search(words.slice(0, end), []), ...readExpression(texts(words.slice(end))) };
 }
 
+function fd(args: Word[]): Search {
+  const action = args.findIndex(({ text }) => /^(-[xX]|--exec(-batch)?)$/.test(text));
+  const valued = "-e --extension -t --type -E --exclude -d --max-depth";
+  const options = new Options(action < 0 ? args : args.slice(0, action), { valued });
+  const [pattern, ...starts] = options.operands;
+  const extensions = options.values("-e", "--extension").map(({ text }) => `*.${text}`);
+  const names = [...pattern && pattern.text !== "." ? [pattern.text] : [], ...extensions];
+  return { ...search(starts, names), deletes: action >= 0 && args[action + 1]?.text === "rm" };
+}
+
 export function searchOf({ program, args }: Invocation): Search | undefined {
   if (program === "find") return find(args);
   if (program === "ls") return search(new Options(args, { valued: "-I --ignore" }).operands, []);
   if (program === "git" && args[0]?.text === "ls-files") {
     return search(new Options(args.slice(1), { valued: "-x -X" }).operands, []);
   }
-  if (/^(fd|fdfind)$/.test(program)) {
-    const options = new Options(args, { valued: "-e --extension -t --type -E --exclude -d --max-depth" });
-    const [pattern, ...starts] = options.operands;
-    const extensions = options.values("-e", "--extension").map(({ text }) => `*.${text}`);
-    return search(starts, [...pattern && pattern.text !== "." ? [pattern.text] : [], ...extensions]);
-  }
+  if (/^(fd|fdfind)$/.test(program)) return fd(args);
   if (!/^(grep|rg)$/.test(program)) return undefined;
   const options = new Options(args, program === "rg" ? RIPGREP : GREP);
   if (!options.has("-l", "-L", "--files-with-matches")) return undefined;

@@ -1,5 +1,6 @@
 // The options of programs that several parts of the policy read.
-import type { Syntax } from "../options.ts";
+import type { Word } from "../invocation.ts";
+import type { Options, Syntax } from "../options.ts";
 
 export const GREP: Syntax = {
   valued: "-e --regexp -f --file -m --max-count -A -B -C -d -D --include --exclude --exclude-dir --exclude-from " +
@@ -16,3 +17,17 @@ export const RSYNC: Syntax = {
     "--link-dest --backup-dir --log-file --password-file --port --bwlimit --timeout --rsync-path",
 };
 export const PERL: Syntax = { valued: "-e -E", joined: "-i -I -M -m -F -x", isOrdered: true };
+
+/** What a copy or a move takes, and where it puts it. Only under `COPY` does `-t` have a value. */
+export function copyEnds(options: Options): { sources: Word[]; target: Word | undefined; isIntoFolder: boolean } {
+  const { operands } = options;
+  const folder = options.value("-t", "--target-directory");
+  if (folder) return { sources: operands, target: folder, isIntoFolder: true };
+  return { sources: operands.slice(0, -1), target: operands.at(-1), isIntoFolder: false };
+}
+
+export function ddFiles(args: Word[], key: "if" | "of"): Word[] {
+  return args.filter(({ text }) => text.startsWith(`${key}=`)).map(({ text }) => ({
+    text: text.slice(key.length + 1),
+  }));
+}
