@@ -4,7 +4,8 @@ import { sectionsText } from "../../report/sections.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { placeNamed } from "../../setup/plan.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
-import { lstat, readText, writeAtomic } from "../../system/files.ts";
+import { lstat, readText } from "../../system/files.ts";
+import { replaceFile } from "../../system/leftovers.ts";
 import { basename, dirname, join } from "../../system/paths.ts";
 import { requireMigrated } from "../../workspace/version_3.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
@@ -16,7 +17,7 @@ function writePage(file: string, page: string): void {
     // A slip such as `--html src/app.py` must lose nothing.
     const isReplaceable = !lstat(path) || (lstat(path)?.isFile && /^$|<title>Aegis status/.test(readText(path) ?? ""));
     if (!isReplaceable) throw new Error("something else is there");
-    writeAtomic(path, page);
+    replaceFile(path, page);
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${messageOf(error)}`, { hint: "Name another file for --html." });
   }
