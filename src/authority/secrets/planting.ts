@@ -1,7 +1,8 @@
 // Plants and removes canaries.
 import { UserError } from "../../system/errors.ts";
-import { readBytes, stat, writeAtomic } from "../../system/files.ts";
+import { readBytes, stat } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
+import { replaceFile } from "../../system/leftovers.ts";
 import { extname } from "../../system/paths.ts";
 import { CANARIES_FILE, type Canary, holdsCanary, MARKER_LENGTH, readCanaries } from "./canaries.ts";
 import { newId } from "./envelope.ts";
@@ -48,7 +49,7 @@ export function withMarker(path: string, name: string, marker = newMarker()): st
 }
 
 function save(canaries: Canary[]): void {
-  writeAtomic(privatePath(CANARIES_FILE), JSON.stringify({ v: 1, canaries }), { mode: 0o600 });
+  replaceFile(privatePath(CANARIES_FILE), JSON.stringify({ v: 1, canaries }), { mode: 0o600 });
 }
 
 export function plantCanary(path: string, name: string): Canary {
@@ -58,7 +59,7 @@ export function plantCanary(path: string, name: string): Canary {
     const canary = { id: newId("c"), path, start: marker.slice(0, START_LENGTH), digest: sha256Hex(marker) };
     // Recorded first: a marker that nothing recognises would be false comfort.
     save([...readCanaries(), canary]);
-    writeAtomic(path, text);
+    replaceFile(path, text);
     return canary;
   });
 }
@@ -70,7 +71,7 @@ export function removeCanaries(path: string): Canary[] {
     const own = all.filter((canary) => canary.path === path);
     const lines = textOf(path).split(/(?<=\n)/);
     const kept = lines.filter((line) => !own.some((canary) => holdsCanary(line, canary)));
-    if (kept.length < lines.length) writeAtomic(path, kept.join(""));
+    if (kept.length < lines.length) replaceFile(path, kept.join(""));
     save(all.filter((canary) => !own.includes(canary)));
     return own;
   });

@@ -1,6 +1,7 @@
 // Reads and writes the store, and its backups.
 import { UserError } from "../../system/errors.ts";
-import { lstat, readText, writeAtomic } from "../../system/files.ts";
+import { lstat, readText } from "../../system/files.ts";
+import { replaceFile } from "../../system/leftovers.ts";
 import type { Keyring } from "./envelope.ts";
 import { privatePath, STORE_FILE, withLock } from "./folder.ts";
 import { STORE, type Store } from "./format.ts";
@@ -33,7 +34,7 @@ export function refuseExisting(path: string): void {
 }
 
 function write(path: string, store: Store): void {
-  writeAtomic(path, `${JSON.stringify(store, null, 2)}\n`, { mode: 0o600 });
+  replaceFile(path, `${JSON.stringify(store, null, 2)}\n`, { mode: 0o600 });
 }
 
 export function createStore(store: Store, path = storePath()): void {

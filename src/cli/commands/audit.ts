@@ -4,7 +4,8 @@ import { surveyText } from "../../audit/render/text.ts";
 import { type Survey, survey } from "../../audit/targets.ts";
 import { placeNamed } from "../../setup/plan.ts";
 import { UserError } from "../../system/errors.ts";
-import { stat, writeAtomic } from "../../system/files.ts";
+import { stat } from "../../system/files.ts";
+import { replaceFile } from "../../system/leftovers.ts";
 import { basename, dirname, join } from "../../system/paths.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
@@ -21,7 +22,7 @@ async function writePage(file: string, result: Survey): Promise<void> {
   if (stat(path) && (!/\.html?$/i.test(path) || !stat(path)?.isFile)) {
     throw new UserError(`${file} exists, and is not an HTML file`, { hint: "Name the page, as in --html audit.html." });
   }
-  writeAtomic(path, (await import("../../audit/render/html.ts")).surveyHtml(result));
+  replaceFile(path, (await import("../../audit/render/html.ts")).surveyHtml(result));
 }
 
 export default defineCommand({

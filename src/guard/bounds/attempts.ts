@@ -27,7 +27,7 @@ export function leaveAttempt(workspace: Workspace, attempt: Attempt): void {
   const folder = folderOf(workspace);
   if (!folder) return;
   const ignoreFile = `${workspace.root}/.aegis/state/.gitignore`;
-  if (!lstat(ignoreFile)) writeAtomic(ignoreFile, "*\n", { durable: false });
+  if (!lstat(ignoreFile)) writeAtomic(ignoreFile, "*\n");
   appendRows(`${folder}/${Date.now()}-${crypto.randomUUID()}`, [{ v: 1, root: workspace.root, ...attempt }]);
 }
 
