@@ -6,6 +6,7 @@ import { nearest } from "../system/spelling.ts";
 import { checkOperands, parseArguments } from "./arguments.ts";
 import { type Command, GLOBAL_FLAGS, type Invocation, type Reply } from "./command.ts";
 import { type CommandEntry, COMMANDS } from "./commands.ts";
+import { undoInterruptedRun } from "./interruption.ts";
 import { Terminal } from "./terminal.ts";
 
 const COULD_NOT_RUN = 2;
@@ -82,6 +83,7 @@ async function invoke(
     return { exitCode: flags.help ? 0 : COULD_NOT_RUN, json: { help }, text: () => help };
   }
   checkOperands(operands, command.operands ?? "", helpHint);
+  if ("yes" in command.flags) await undoInterruptedRun(terminal);
   return await command.run({ flags, operands, terminal } as Invocation);
 }
 

@@ -52,7 +52,7 @@ export default defineCommand({
       throw new UserError("Nothing was allowed", { hint: "Answer y to allow it." });
     }
     if (!await grant(workspace, denial)) {
-      throw new UserError("Cannot store the grant", { hint: "Check that .git is writable." });
+      throw new UserError("Cannot store the grant", { hint: "Check that .git is writable and the disk has room." });
     }
     return {
       json: { status: "OK", ticket: denial.ticket, ids: denial.ids },

@@ -64,7 +64,7 @@ export class Results {
   private writeInTree(name: string, text: string): boolean {
     const state = `${this.workspace.root}/${IN_TREE}`;
     if (!this.isOurs(`runs/${name}`)) return false;
-    if (!lstat(`${state}/.gitignore`)) writeAtomic(`${state}/.gitignore`, "*\n", { durable: false });
+    if (!lstat(`${state}/.gitignore`)) writeAtomic(`${state}/.gitignore`, "*\n");
     writeAtomic(`${state}/runs/${name}`, text, { durable: false });
     if (!this.trackedState().some((path) => path.startsWith("runs/"))) dropOlderThan(`${state}/runs`, KEPT_MS);
     return true;
