@@ -1,5 +1,6 @@
 // Runs probes on one file. This is all that a worker does.
 import { coversTests } from "../rules/targets.ts";
+import { foreignCodec } from "../syntax/python/cookie.ts";
 import { SourceFile } from "../syntax/source_file.ts";
 import { messageOf, SlowRegex } from "../system/errors.ts";
 import { extname } from "../system/paths.ts";
@@ -31,6 +32,8 @@ function obstacle(
       return ["no_driver", `Aegis has no grammar for ${extension ? `${extension} files` : "this script"}`];
     }
   }
+  const codec = predicate.readsCode && file.language?.id === "python" && foreignCodec(file.text);
+  if (codec) return ["unreadable", `Aegis cannot read the coding ${codec} that the file names: save it as UTF-8`];
   return size > predicate.maxBytes ? ["too_large", `The file is over ${predicate.maxBytes / 2 ** 20} MiB`] : undefined;
 }
 

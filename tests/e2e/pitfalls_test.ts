@@ -32,7 +32,7 @@ sandboxTest("an encoding or its cookie hides no finding, and base and head are d
     "bom.py": (text) => `\ufeff# café\n${text}`,
     "cp1252.py": (text) => latin1(`# -*- coding: cp1252 -*-\n${text}`),
     "latin1.py": (text) => latin1(`# café\n${text}`),
-    "unknown.py": (text) => `# coding: no-such-codec\n${text}`,
+    "unix.py": (text) => `# -*- coding: utf-8-unix -*-\n${text}`,
     "utf16.py": (text) => latin1(`\xff\xfe${`# café\n${text}`.replace(/[^]/g, "$&\0")}`),
   };
   const saved = (text) => Object.fromEntries(Object.entries(forms).map(([path, encode]) => [path, encode(text)]));
@@ -42,6 +42,18 @@ sandboxTest("an encoding or its cookie hides no finding, and base and head are d
   assert.deepEqual(places(await box.json("check", "--rule", "r")), expected);
   await box.stage({});
   assert.deepEqual(places(await box.json("check", "--hook", "--rule", "r")), expected);
+});
+
+sandboxTest("a cookie under which Python would read other code fails as unverified", async (box) => {
+  await box.commit(NO_EVAL);
+  await box.stage({
+    "escaped.py": "#!/usr/bin/python\r\n# coding=unicode_escape\r\nx = 1 # \\x0aeval(x)\r\n",
+    "late.py": "x = 1\n# coding: utf-7\n",
+    "plain.py": "# vim: set fileencoding=ISO_8859-15 :\nx = 1\n",
+    "utf7.py": "# coding: utf-7\n+AGU-val(x)\n",
+  });
+  const report = await box.json("check", "--hook", "--rule", "no-eval");
+  assert.deepEqual([report.code, places(report)], [1, ["no-eval escaped.py:1", "no-eval utf7.py:1"]]);
 });
 
 sandboxTest("staged Go, Rust and TypeScript are judged from the index, and clean ones pass", async (box) => {
