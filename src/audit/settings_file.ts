@@ -2,7 +2,7 @@
 import { parse as parseJson, type ParseError } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { maskSecrets } from "../check/secrets/mask.ts";
-import { isRecord } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { Lines } from "../system/text.ts";
 import type { Flaw, Kind } from "./detector.ts";
 import { hostPaths } from "./host_paths.ts";

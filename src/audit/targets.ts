@@ -1,7 +1,7 @@
 // The folders that one `aegis audit` covers.
 import { UserError } from "../system/errors.ts";
 import { realPath, stat } from "../system/files.ts";
-import { isRecord } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { currentDirectory, join, resolve } from "../system/paths.ts";
 import { workspaceAt } from "../workspace/workspace.ts";
 import { type Audit, audit } from "./audit.ts";

@@ -1,5 +1,6 @@
 // The ids of the trees that a commit, the index and the work tree stand for.
 import { stat, writeAtomic } from "../system/files.ts";
+import { withTemporaryFolderSync } from "../system/temporary.ts";
 import { indexEntries } from "./listing.ts";
 import type { Repository } from "./repository.ts";
 import { git } from "./run.ts";
@@ -20,9 +21,8 @@ export function treeOfIndex(repository: Repository): string {
 
 /** What `git add -A` would stage. It works on a copy, so the user's index stays as it is. */
 export function treeOfWork(repository: Repository): string {
-  const folder = Deno.makeTempDirSync({ prefix: "aegis-index-" });
-  const [index, copy] = [`${repository.gitDir}/index`, `${folder}/index`];
-  try {
+  return withTemporaryFolderSync((folder) => {
+    const [index, copy] = [`${repository.gitDir}/index`, `${folder}/index`];
     const written = stat(index)?.mtime;
     if (written) {
       writeAtomic(copy, Deno.readFileSync(index), { durable: false });
@@ -35,7 +35,5 @@ export function treeOfWork(repository: Repository): string {
     const others = [".", ...submodules.map(({ path }) => `:(exclude,literal)${path}`)];
     git(repository, [...WHOLE_INDEX, "-c", "core.safecrlf=false", "add", "-A", "--", ...others], options);
     return git(repository, [...WHOLE_INDEX, "write-tree"], options).trim();
-  } finally {
-    Deno.removeSync(folder, { recursive: true });
-  }
+  });
 }

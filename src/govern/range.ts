@@ -6,7 +6,8 @@ import type { Repository } from "../git/repository.ts";
 import { git } from "../git/run.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { readUserConfig } from "../workspace/user_config.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 

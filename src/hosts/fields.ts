@@ -1,4 +1,5 @@
 // Lenient readers for payloads, which hold more than any host documents.
+import { isRecord } from "../system/shape.ts";
 import type { Action, Decision, HostEvent, Replacement, Wire } from "./event.ts";
 
 export type Fields = Record<string, unknown>;
@@ -13,7 +14,7 @@ export function textOf(value: unknown): string | undefined {
 }
 
 export function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? value as Fields : {};
+  return isRecord(value) ? value : {};
 }
 
 export function listOf(value: unknown): unknown[] {

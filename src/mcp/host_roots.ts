@@ -1,7 +1,7 @@
 // The folders that the host says its agent works in.
 import type { Server } from "@modelcontextprotocol/sdk/server";
 import { z } from "zod";
-import { isRecord } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { fromFileUrl } from "../system/paths.ts";
 import { RootsListChangedNotificationSchema } from "./protocol.ts";
 

@@ -1,6 +1,6 @@
 // Sorts each incoming line into a message for the server, or the error that it gets instead.
 import type { ZodError, ZodType } from "zod";
-import { isRecord } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import {
   CallToolRequestSchema,
   ErrorCode,

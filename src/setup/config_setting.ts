@@ -1,6 +1,7 @@
 // One value in a workspace's config.json, whose comments, order and line ends stay.
 import { UserError } from "../system/errors.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { CONFIG_PATH } from "../workspace/config.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { nodeAt, valueAt, withMember, withValue } from "./json_text.ts";

@@ -1,4 +1,4 @@
-import { isIgnored } from "../git/hooks.ts";
+import { isIgnored } from "../git/tracking.ts";
 import type { Host } from "../hosts/hosts.ts";
 import { assetPath } from "../system/build.ts";
 import { UserError } from "../system/errors.ts";

@@ -1,5 +1,5 @@
 // The block in AGENTS.md that tells agents about Aegis, and the import that brings it to Claude Code.
-import { isLinkInIndex } from "../git/hooks.ts";
+import { isLinkInIndex } from "../git/tracking.ts";
 import { CLAUDE_FILES, CODEX_BYTE_LIMIT, importsAgents } from "../hosts/instructions.ts";
 import { assetPath } from "../system/build.ts";
 import { UserError } from "../system/errors.ts";

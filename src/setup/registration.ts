@@ -2,7 +2,8 @@
 import { UserError } from "../system/errors.ts";
 import { lstat, realPath } from "../system/files.ts";
 import { homeDirectory } from "../system/paths.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { registryPath, rootOfEntry } from "../workspace/registry.ts";
 import { nodeAt, sourceOf, withMember, withoutMember, withSource } from "./json_text.ts";
 import { orWarn } from "./or_warn.ts";

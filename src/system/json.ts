@@ -3,10 +3,6 @@ import { type Node, type ParseError, parseTree, printParseErrorCode } from "json
 import { UserError } from "./errors.ts";
 import { Lines } from "./text.ts";
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Accepts comments and trailing commas. Refuses a key that stands twice, since readers disagree on which wins. */
 export function parseUserJson(text: string, name: string): unknown {
   const refuse = (offset: number, problem: string): never => {

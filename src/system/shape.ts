@@ -1,9 +1,13 @@
-// Checks the shape of stored rows on the hook path, where a schema library would cost too much to load.
+// Checks the shape of parsed JSON where a schema library would cost too much to load.
 
 /** A `typeof` name, with `?` if the field may be absent. */
 type Kind = `${"string" | "number" | "boolean" | "strings" | "object"}${"" | "?"}`;
 
 export type Shape<Row> = { [Field in Row extends unknown ? keyof Row : never]?: Kind };
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 function isOfKind(value: unknown, kind: string): boolean {
   if (value === undefined) return kind.endsWith("?");
@@ -12,8 +16,8 @@ function isOfKind(value: unknown, kind: string): boolean {
 }
 
 export function hasShape<Row>(value: unknown, shape: Shape<Row>): value is Row {
-  if (!isOfKind(value, "object")) return false;
-  const [fields, kinds] = [value as Record<string, unknown>, shape as Record<string, string>];
-  for (const field in kinds) if (!isOfKind(fields[field], kinds[field] as string)) return false;
+  if (!isRecord(value)) return false;
+  const kinds = shape as Record<string, string>;
+  for (const field in kinds) if (!isOfKind(value[field], kinds[field] as string)) return false;
   return true;
 }

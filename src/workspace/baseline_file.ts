@@ -1,6 +1,7 @@
 // `.aegis/baseline.json`: the findings that old code may keep.
 import { UserError } from "../system/errors.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { BASELINE_PATH } from "./config.ts";
 
 export interface BaselineEntry {

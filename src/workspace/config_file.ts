@@ -1,6 +1,7 @@
 // Reads the text of `.aegis/config.json`.
 import { UserError } from "../system/errors.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { nearest } from "../system/spelling.ts";
 import { Lines } from "../system/text.ts";
 import { type Config, CONFIG_PATH, DEFAULT_CONFIG, type Level } from "./config.ts";

@@ -1,6 +1,7 @@
 // `~/.aegis/workspaces.json`: the workspaces in which this user has run `aegis init`.
 import { readText } from "../system/files.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { isAbsolute, normalize } from "../system/paths.ts";
 import { userPath } from "./workspace.ts";
 

@@ -1,5 +1,5 @@
 // The sections of `~/.aegis/config.json` that say what Aegis may run.
-import { isRecord } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { badSetting, readUserSettings } from "./user_config.ts";
 
 /** A program with its arguments, or a line for `sh`. */

@@ -1,7 +1,8 @@
 // `~/.aegis/config.json`: the user's own settings, and the only file that may name a command.
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
-import { isRecord, parseUserJson } from "../system/json.ts";
+import { parseUserJson } from "../system/json.ts";
+import { isRecord } from "../system/shape.ts";
 import { userPath } from "./workspace.ts";
 
 export interface UserConfig {

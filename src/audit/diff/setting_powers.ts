@@ -1,5 +1,5 @@
 // The grants and limits in a host's permission settings.
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { covers, type List, rulesIn } from "../permissions/rules.ts";
 import { quoted, type Settings, tableOf } from "../settings_file.ts";
 import type { Power } from "./power.ts";

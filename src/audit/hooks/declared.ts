@@ -1,6 +1,6 @@
 // Every host's hook files, as one list of handlers.
 import type { HostId } from "../../hosts/hosts.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { HOOK_FILE } from "../setting_places.ts";
 import { lineOf, type Settings, settingsIn, stringOf, stringsOf, type Table, tableOf } from "../settings_file.ts";
 import type { Tree } from "../tree.ts";

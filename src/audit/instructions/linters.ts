@@ -1,6 +1,6 @@
 // Linter rules that instructions rely on, and that the linter's config does not turn on.
 import { parse } from "smol-toml";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import type { Flaw, Kind } from "../detector.ts";
 import type { Tree } from "../tree.ts";
 import type { Document } from "./document.ts";

@@ -1,6 +1,6 @@
 // Package scripts, make targets and the like that instructions tell an agent to run, and that nothing defines.
 import { parse } from "jsonc-parser";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { join } from "../../system/paths.ts";
 import { nearest } from "../../system/spelling.ts";
 import type { Flaw, Kind } from "../detector.ts";

@@ -1,5 +1,5 @@
 // The MCP servers that a settings file declares, in any host's form.
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { type Settings, stringOf, stringsOf, type Table, tableOf } from "../settings_file.ts";
 
 export interface Server {

@@ -1,6 +1,6 @@
 // The frontmatter of a skill or subagent, read as forgivingly as the most forgiving host reads it.
 import { parseDocument } from "yaml";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 
 export interface Header {
   keys: Record<string, unknown>;

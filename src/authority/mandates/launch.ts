@@ -1,6 +1,6 @@
 // The environment and the command line of an agent that `session start` launches.
 import { UserError } from "../../system/errors.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { dirname } from "../../system/paths.ts";
 import { readUserSettings } from "../../workspace/user_config.ts";
 import { userPath } from "../../workspace/workspace.ts";

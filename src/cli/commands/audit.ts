@@ -41,7 +41,7 @@ export default defineCommand({
   async run({ flags, operands }) {
     if (flags.md && flags.json) throw new UserError("Cannot print --md and --json at once", { hint: "Choose one." });
     if (flags.diff !== undefined) {
-      return await (await import("../audit_diff.ts")).auditDiff(flags.diff, operands, flags);
+      return await (await import("../audit/diff.ts")).auditDiff(flags.diff, operands, flags);
     }
     if (flags["fail-on-widen"]) throw new UserError("--fail-on-widen needs --diff", { hint: "Add --diff REF." });
     const result = await survey(foldersOf(operands, flags.workspace));

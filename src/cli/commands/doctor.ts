@@ -33,7 +33,7 @@ export default defineCommand({
     }
     const workspace = chooseWorkspace(flags.workspace);
     if (flags.github || flags.release !== undefined) {
-      const { reportOnRelease, reportOnTrust } = await import("../doctor_github.ts");
+      const { reportOnRelease, reportOnTrust } = await import("../doctor/github.ts");
       return flags.release === undefined
         ? reportOnTrust(workspace, flags, invocation.terminal)
         : reportOnRelease(workspace, flags.release);

@@ -4,7 +4,7 @@ import { Plan } from "../../setup/plan.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
-import { ALL_TOOLS_FLAG, HOST_FLAGS, hostsOf, wantsAllTools } from "../host_flags.ts";
+import { ALL_TOOLS_FLAG, HOST_FLAGS, hostsOf, wantsAllTools } from "../hook/host_flags.ts";
 
 export default defineCommand({
   summary: "Check each commit in this clone, or each step of an agent",

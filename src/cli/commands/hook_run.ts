@@ -4,6 +4,7 @@ import { isOwnPrompt, respond } from "../../guard/respond.ts";
 import { EVENT_NAMES, type EventName, type HostEvent } from "../../hosts/event.ts";
 import { wireFor } from "../../hosts/hosts.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
+import { isRecord } from "../../system/shape.ts";
 import { defineCommand, type Reply } from "../command.ts";
 import type { Terminal } from "../terminal.ts";
 
@@ -20,7 +21,7 @@ async function passAfter(fault: Omit<Fault, "time">): Promise<Reply> {
 function parsePayload(text: string | undefined): Record<string, unknown> | undefined {
   try {
     const payload = JSON.parse(text ?? "");
-    return typeof payload === "object" && payload !== null && !Array.isArray(payload) ? payload : undefined;
+    return isRecord(payload) ? payload : undefined;
   } catch {
     return undefined;
   }

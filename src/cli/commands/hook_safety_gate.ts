@@ -1,7 +1,7 @@
 import { UserError } from "../../system/errors.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { explainCommand, SHELL_FLAG } from "../explain_command.ts";
+import { explainCommand, SHELL_FLAG } from "../hook/explain_command.ts";
 
 export default defineCommand({
   summary: "Explain the verdict on one command (the old name of hook test --command)",

@@ -5,8 +5,8 @@ import { type HookStatus, hookStatus } from "../../setup/hooks/status.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { shortPath } from "../carry_out.ts";
 import { defineCommand } from "../command.ts";
-import { HOST_FLAGS, hostsOf } from "../host_flags.ts";
-import { hostHooksReply } from "../host_status.ts";
+import { HOST_FLAGS, hostsOf } from "../hook/host_flags.ts";
+import { hostHooksReply } from "../hook/host_status.ts";
 
 function renderStatus({ hook, state, via, path, problem, help }: HookStatus, root: string, style: Style): string {
   const paint = state === "installed" ? style.green : style.yellow;

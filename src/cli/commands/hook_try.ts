@@ -2,7 +2,7 @@
 import { UserError } from "../../system/errors.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
-import { explainCommand, SHELL_FLAG } from "../explain_command.ts";
+import { explainCommand, SHELL_FLAG } from "../hook/explain_command.ts";
 
 export default defineCommand({
   summary: "Try the installed agent hooks, or explain the verdict on one command",
@@ -27,9 +27,9 @@ export default defineCommand({
     if (flags.command !== undefined) return await explainCommand(flags.command, flags.shell, workspace);
     if (flags.shell) throw new UserError("--shell needs --command", { hint: "Give the line to judge with --command." });
     if (flags.all) {
-      const { tryForeignHooks } = await import("../try_foreign_hooks.ts");
+      const { tryForeignHooks } = await import("../hook/try_foreign_hooks.ts");
       return await tryForeignHooks(workspace, { hosts: named.map(({ id }) => id), yes: flags.yes, terminal });
     }
-    return await (await import("../try_hooks.ts")).tryHooks(named, workspace);
+    return await (await import("../hook/try_hooks.ts")).tryHooks(named, workspace);
   },
 });

@@ -4,7 +4,7 @@ import { Plan } from "../../setup/plan.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
-import { HOST_FLAGS, hostsOf } from "../host_flags.ts";
+import { HOST_FLAGS, hostsOf } from "../hook/host_flags.ts";
 
 export default defineCommand({
   summary: "Take Aegis out of this clone's git hooks, or an agent host's",

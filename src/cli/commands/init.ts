@@ -8,7 +8,7 @@ import { UserError } from "../../system/errors.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
-import { ALL_TOOLS_FLAG, wantsAllTools } from "../host_flags.ts";
+import { ALL_TOOLS_FLAG, wantsAllTools } from "../hook/host_flags.ts";
 
 export default defineCommand({
   summary: "Set Aegis up in this project",

@@ -1,7 +1,7 @@
 import { writeCheckpoint } from "../../workspace/checkpoints.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { damageText } from "../ledger_damage.ts";
+import { damageText } from "../log/damage.ts";
 
 export default defineCommand({
   summary: "Sign the ledger as it stands",

@@ -2,7 +2,7 @@ import { plural } from "../../system/text.ts";
 import { verifyLedger } from "../../workspace/checkpoints.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { damageText } from "../ledger_damage.ts";
+import { damageText } from "../log/damage.ts";
 
 export default defineCommand({
   summary: "Find ledger rows that were edited, removed or reordered",

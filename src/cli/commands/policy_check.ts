@@ -7,7 +7,7 @@ import { UserError } from "../../system/errors.ts";
 import { plural } from "../../system/text.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { policyTexts, RUN_LAYER_FLAG } from "../policy_texts.ts";
+import { policyTexts, RUN_LAYER_FLAG } from "../policy/layers.ts";
 
 async function examine(texts: PolicyText[]): Promise<{ profiles: string[]; faults: PolicyFault[] }> {
   try {

@@ -6,7 +6,7 @@ import { harmlessLine, table } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand } from "../command.ts";
-import { policyTexts, RUN_LAYER_FLAG } from "../policy_texts.ts";
+import { policyTexts, RUN_LAYER_FLAG } from "../policy/layers.ts";
 
 export default defineCommand({
   summary: "Show what each profile may do, and where each value came from",

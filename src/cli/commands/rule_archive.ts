@@ -1,4 +1,4 @@
-import { moveCommand } from "../move_command.ts";
+import { moveCommand } from "../rule/move_command.ts";
 
 export default moveCommand("archive", {
   summary: "Take a rule out of service, and keep its file",

@@ -38,7 +38,7 @@ export default defineCommand({
         hint: "Use --format HOST [--check] for a host's files, or --output FILE for a pack.",
       });
     }
-    if (format) return (await import("../host_rules.ts")).exportToHost(workspace, { format, check }, invocation);
+    if (format) return (await import("../rule/host_rules.ts")).exportToHost(workspace, { format, check }, invocation);
     const pack = packOf(workspace, rulesToExport((await loadRuleSet(workspace)).current, operands));
     if (flags.output === undefined) return { json: pack, text: () => harmless(packText(pack)).trimEnd() };
     const plan = planPackExport(workspace, pack, flags.output);

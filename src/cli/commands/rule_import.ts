@@ -34,7 +34,7 @@ export default defineCommand({
         hint: "Run `aegis rule import FILE [--rename]` or `aegis rule import --from auto`.",
       });
     }
-    if (flags.from) return (await import("../host_rules.ts")).importFromHosts(workspace, flags.from, invocation);
+    if (flags.from) return (await import("../rule/host_rules.ts")).importFromHosts(workspace, flags.from, invocation);
     const plan = await planPackImport(workspace, await loadRuleSet(workspace), { file, renames: flags.rename });
     return carryOut(
       plan,

@@ -2,7 +2,7 @@ import { applyEdits, modify } from "jsonc-parser";
 import { Plan } from "../../setup/plan.ts";
 import { UserError } from "../../system/errors.ts";
 import { realPath } from "../../system/files.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { CAPTURE_MODES, readUserSettings } from "../../workspace/user_config.ts";
 import { chooseWorkspace, userPath } from "../../workspace/workspace.ts";
 import { carryOut } from "../carry_out.ts";

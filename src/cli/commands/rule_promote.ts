@@ -1,4 +1,4 @@
-import { moveCommand } from "../move_command.ts";
+import { moveCommand } from "../rule/move_command.ts";
 
 export default moveCommand("promote", {
   summary: "Raise a trap to an invariant, or an invariant to a gate",

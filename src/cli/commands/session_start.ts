@@ -15,7 +15,7 @@ import { messageOf, UserError } from "../../system/errors.ts";
 import { runInForeground } from "../../system/foreground.ts";
 import { chooseWorkspace } from "../../workspace/workspace.ts";
 import { defineCommand, type Invocation } from "../command.ts";
-import { policyTexts, RUN_LAYER_FLAG } from "../policy_texts.ts";
+import { policyTexts, RUN_LAYER_FLAG } from "../policy/layers.ts";
 import { requireHooks } from "../session/enforcement.ts";
 
 /** For a profile with no `ttl_s`: a working day. */

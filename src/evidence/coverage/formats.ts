@@ -1,6 +1,6 @@
 // Reads coverage reports: LCOV, coverage.py's JSON, Cobertura XML (which coverage.py writes too), Go profiles.
 import type { XmlElement } from "@rgrove/parse-xml";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { isAbsolute, join } from "../../system/paths.ts";
 import { elementsOf, xmlRoot } from "../xml.ts";
 

@@ -2,7 +2,7 @@
 import type { Repository } from "../../git/repository.ts";
 import { GitHub } from "../../govern/github/api.ts";
 import { UserError } from "../../system/errors.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { readUserSettings } from "../../workspace/user_config.ts";
 import type { RunOf } from "./settle.ts";
 

@@ -3,7 +3,8 @@ import { RULES_FOLDER } from "../../rules/rule.ts";
 import { placeOfRule } from "../../rules/rule_path.ts";
 import { UserError } from "../../system/errors.ts";
 import { sha256Hex } from "../../system/hash.ts";
-import { isRecord, parseUserJson } from "../../system/json.ts";
+import { parseUserJson } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 
 export const PACK_LIMITS = { rules: 500, ruleBytes: 128 * 1024, bytes: 8 * 1024 * 1024 };
 

@@ -1,7 +1,7 @@
 // Reads another program's SARIF 2.1.0 log as findings. Their paths are still as the log spells them.
 import type { Finding, Severity } from "../../check/finding.ts";
 import { maskSecrets } from "../../check/secrets/mask.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 
 const SEVERITIES: Record<string, Severity> = { error: "error", warning: "warning", note: "note", none: "note" };
 

@@ -1,6 +1,7 @@
 // What a file tells a test runner, so that a new dependency in the same manifest is no governance change.
 import { parse as parseToml } from "smol-toml";
-import { isRecord, parseUserJson } from "../../system/json.ts";
+import { parseUserJson } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 
 type Table = Record<string, unknown>;
 /** Gives the settings, which are empty where there are none. */

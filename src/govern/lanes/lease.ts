@@ -1,5 +1,5 @@
 import { UserError } from "../../system/errors.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { isGlobList } from "./paths.ts";
 
 /** The content of the blob at `refs/aegis/lanes/<lane>`. */

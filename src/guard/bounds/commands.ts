@@ -72,7 +72,7 @@ function touchesOf({ workspace }: Standing, invocations: Invocation[], cwd: stri
 /** Build output is in no scope, and in no commit either. */
 async function withoutIgnored({ workspace: { repository } }: Standing, paths: string[]): Promise<string[]> {
   if (!repository || paths.length === 0) return paths;
-  const { isIgnored } = await import("../../git/hooks.ts");
+  const { isIgnored } = await import("../../git/tracking.ts");
   return paths.filter((path) => !isIgnored(repository, path));
 }
 

@@ -42,7 +42,7 @@ async function cellFindings(cell: Proposal, workspace: Workspace, ruleSet: RuleS
 async function withoutIgnored(findings: Finding[], { repository, root }: Workspace): Promise<Finding[]> {
   const suspects = new Set(findings.filter(({ built_in }) => built_in).map(({ path }) => path));
   if (!repository || suspects.size === 0) return findings;
-  const { isIgnored } = await import("../../git/hooks.ts");
+  const { isIgnored } = await import("../../git/tracking.ts");
   const ignored = [...suspects].filter((path) => isIgnored(repository, `${root}/${path}`));
   return findings.filter(({ built_in, path }) => !built_in || !ignored.includes(path));
 }

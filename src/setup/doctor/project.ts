@@ -1,6 +1,6 @@
 // The workspace, its rules and its settings.
 import { outdated, unknownChecks } from "../../check/problems.ts";
-import { isIgnored } from "../../git/hooks.ts";
+import { isIgnored } from "../../git/tracking.ts";
 import { plural } from "../../system/text.ts";
 import { CONFIG_PATH } from "../../workspace/config.ts";
 import type { Problem } from "../../workspace/problem.ts";

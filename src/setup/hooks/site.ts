@@ -1,5 +1,6 @@
 // Where a git hook can live in one repository.
-import { hooksFolder, isIgnored } from "../../git/hooks.ts";
+import { hooksFolder } from "../../git/hooks.ts";
+import { isIgnored } from "../../git/tracking.ts";
 import type { Repository } from "../../git/repository.ts";
 import { UserError } from "../../system/errors.ts";
 import { lstat, realPath, stat } from "../../system/files.ts";

@@ -1,7 +1,7 @@
 // Aegis's block in a hook manager's YAML. Lines are added and removed as text, so comments and layout stay;
 // the parser only finds the place, and proves that the rest still means what it did.
 import { isCollection, isMap, isNode, isScalar, parseAllDocuments, parseDocument, stringify } from "yaml";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { insertLines, nextLineStart, removeLines, replaceLines } from "../lines.ts";
 import { findHookBlock, type HookBlock, hookBlockLines } from "./block.ts";
 import type { GitHook } from "./hook.ts";

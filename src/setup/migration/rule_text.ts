@@ -3,7 +3,7 @@ import { FrontmatterError } from "../../rules/format/flaw.ts";
 import { tryFrontmatter } from "../../rules/format/rule_text.ts";
 import { withoutCounters } from "../../rules/format/unknown_keys.ts";
 import type { RuleType } from "../../rules/rule.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { RENAMED_FOLDERS } from "../../workspace/version_3.ts";
 
 const HEAD = /^(\ufeff?---[ \t]*(\r?\n))((?:.*\r?\n)*?)(?=---[ \t]*(?:\r?\n|$))/;

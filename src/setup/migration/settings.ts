@@ -2,7 +2,7 @@
 import { readFrontmatter } from "../../rules/format/frontmatter.ts";
 import { typeOfFolder } from "../../rules/rule_path.ts";
 import { lstat } from "../../system/files.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { CONFIG_PATH } from "../../workspace/config.ts";
 import { CONF_FILES, isPlainFile, successorOf } from "../../workspace/version_3.ts";
 import { userPath, type Workspace } from "../../workspace/workspace.ts";

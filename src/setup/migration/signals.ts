@@ -1,7 +1,7 @@
 // Version 3 kept its evidence as signals in the work tree. They become outcomes in the ledger.
 import { importOutcomeLines } from "../../ledger/python.ts";
 import { listFolder } from "../../system/files.ts";
-import { isRecord } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { plural } from "../../system/text.ts";
 import { ledgerOf } from "../../workspace/state.ts";
 import { isPlainFile, SIGNAL_FOLDERS } from "../../workspace/version_3.ts";

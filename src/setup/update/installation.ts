@@ -1,7 +1,8 @@
 // Whose executable this is. The installers leave a receipt beside it; any other copy belongs to someone else.
 import { UserError } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
-import { isRecord, parseUserJson } from "../../system/json.ts";
+import { parseUserJson } from "../../system/json.ts";
+import { isRecord } from "../../system/shape.ts";
 import { basename, dirname, join } from "../../system/paths.ts";
 import { programName, THIS_PLATFORM } from "./assets.ts";
 

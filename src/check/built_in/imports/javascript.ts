@@ -1,4 +1,5 @@
-import { isRecord, parseUserJson } from "../../../system/json.ts";
+import { parseUserJson } from "../../../system/json.ts";
+import { isRecord } from "../../../system/shape.ts";
 import { join } from "../../../system/paths.ts";
 import { folderOf } from "../repository/kinds.ts";
 import { captures } from "../repository/matches.ts";

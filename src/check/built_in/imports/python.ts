@@ -1,5 +1,5 @@
 import { append } from "../../../system/collections.ts";
-import { isRecord } from "../../../system/json.ts";
+import { isRecord } from "../../../system/shape.ts";
 import { folderOf, stemOf } from "../repository/kinds.ts";
 import { captures } from "../repository/matches.ts";
 import type { Ecosystem } from "./ecosystem.ts";

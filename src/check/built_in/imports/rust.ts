@@ -1,4 +1,4 @@
-import { isRecord } from "../../../system/json.ts";
+import { isRecord } from "../../../system/shape.ts";
 import { folderOf } from "../repository/kinds.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 import { readToml, valuesUnder } from "./toml.ts";

@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import { isRecord } from "../../../system/json.ts";
+import { isRecord } from "../../../system/shape.ts";
 
 /** Undefined for a text that is missing or is not TOML. */
 export function readToml(text: string | undefined): Record<string, unknown> | undefined {

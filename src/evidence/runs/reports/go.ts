@@ -1,5 +1,5 @@
 // The events of `go test -json`.
-import { isRecord } from "../../../system/json.ts";
+import { isRecord } from "../../../system/shape.ts";
 import type { Report, TestCase } from "./report.ts";
 
 const OUTCOMES: Record<string, TestCase["outcome"]> = { pass: "passed", fail: "failed", skip: "skipped" };

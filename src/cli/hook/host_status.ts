@@ -1,11 +1,11 @@
 // The answer of `hook status --host`.
-import type { Host } from "../hosts/hosts.ts";
-import type { Scope } from "../hosts/layout.ts";
-import { harmlessLine, type Style } from "../report/style.ts";
-import { type HostStatus, hostStatus } from "../setup/hosts/status.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { shortPath } from "./carry_out.ts";
-import type { Reply } from "./command.ts";
+import type { Host } from "../../hosts/hosts.ts";
+import type { Scope } from "../../hosts/layout.ts";
+import { harmlessLine, type Style } from "../../report/style.ts";
+import { type HostStatus, hostStatus } from "../../setup/hosts/status.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { shortPath } from "../carry_out.ts";
+import type { Reply } from "../command.ts";
 
 function stateOf({ problems, hooks, missing }: HostStatus): string {
   if (problems.length > 0) return "unreadable";

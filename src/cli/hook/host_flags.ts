@@ -1,11 +1,11 @@
 // The flags with which `hook install`, `hook uninstall` and `hook status` turn from git to agent hosts.
-import type { Host } from "../hosts/hosts.ts";
-import { SCOPES } from "../hosts/layout.ts";
-import { chooseHosts } from "../setup/hosts/places.ts";
-import { UserError } from "../system/errors.ts";
-import { expectsPolicy } from "../setup/hosts/policy.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Flags, FlagValues } from "./command.ts";
+import type { Host } from "../../hosts/hosts.ts";
+import { SCOPES } from "../../hosts/layout.ts";
+import { chooseHosts } from "../../setup/hosts/places.ts";
+import { UserError } from "../../system/errors.ts";
+import { expectsPolicy } from "../../setup/hosts/policy.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Flags, FlagValues } from "../command.ts";
 
 export const HOST_FLAGS = {
   host: { type: "list", value: "LIST", help: "Agent hosts instead of git: names with commas between, or auto" },

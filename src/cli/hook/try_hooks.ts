@@ -1,12 +1,12 @@
 // `hook test`: the battery's outcome for each installed hook.
-import type { Host } from "../hosts/hosts.ts";
-import { harmless, harmlessLine, type Style } from "../report/style.ts";
-import { type CaseResult, runBattery } from "../setup/hook_test/battery.ts";
-import { onStage } from "../setup/hook_test/stage.ts";
-import { allHosts } from "../setup/hosts/places.ts";
-import { hostStatus } from "../setup/hosts/status.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Reply } from "./command.ts";
+import type { Host } from "../../hosts/hosts.ts";
+import { harmless, harmlessLine, type Style } from "../../report/style.ts";
+import { type CaseResult, runBattery } from "../../setup/hook_test/battery.ts";
+import { onStage } from "../../setup/hook_test/stage.ts";
+import { allHosts } from "../../setup/hosts/places.ts";
+import { hostStatus } from "../../setup/hosts/status.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Reply } from "../command.ts";
 
 interface Trial {
   host: string;

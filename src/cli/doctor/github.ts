@@ -1,17 +1,17 @@
 // `aegis doctor --github` and `--release`.
-import { repositoryOf } from "../check/changes.ts";
-import { requireCommit } from "../git/refs.ts";
-import { GitHub } from "../govern/github/api.ts";
-import { newRuleset } from "../govern/github/protection.ts";
-import { harmlessLine } from "../report/style.ts";
-import type { Observation } from "../setup/doctor/diagnosis.ts";
-import { examineTrust, type TrustTier } from "../setup/doctor/github.ts";
-import { examineRelease } from "../setup/doctor/release.ts";
-import { checkText } from "../setup/doctor/report.ts";
-import { UserError } from "../system/errors.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Reply } from "./command.ts";
-import type { Terminal } from "./terminal.ts";
+import { repositoryOf } from "../../check/changes.ts";
+import { requireCommit } from "../../git/refs.ts";
+import { GitHub } from "../../govern/github/api.ts";
+import { newRuleset } from "../../govern/github/protection.ts";
+import { harmlessLine } from "../../report/style.ts";
+import type { Observation } from "../../setup/doctor/diagnosis.ts";
+import { examineTrust, type TrustTier } from "../../setup/doctor/github.ts";
+import { examineRelease } from "../../setup/doctor/release.ts";
+import { checkText } from "../../setup/doctor/report.ts";
+import { UserError } from "../../system/errors.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Reply } from "../command.ts";
+import type { Terminal } from "../terminal.ts";
 
 interface TrustFlags {
   tier: TrustTier | undefined;

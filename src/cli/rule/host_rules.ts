@@ -1,14 +1,14 @@
 // `rule import --from` and `rule export --format`: rules to and from the files of agent hosts.
-import { harmlessLine } from "../report/style.ts";
-import { loadRuleSet } from "../rules/load.ts";
-import { planNativeExport } from "../setup/export/export.ts";
-import type { NATIVE_FORMATS } from "../setup/export/formats.ts";
-import { planImport } from "../setup/import/import.ts";
-import { Plan } from "../setup/plan.ts";
-import { requireGoverned } from "../setup/requirements.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { carryOut, shortPath } from "./carry_out.ts";
-import type { Invocation, Reply, WRITE_FLAGS } from "./command.ts";
+import { harmlessLine } from "../../report/style.ts";
+import { loadRuleSet } from "../../rules/load.ts";
+import { planNativeExport } from "../../setup/export/export.ts";
+import type { NATIVE_FORMATS } from "../../setup/export/formats.ts";
+import { planImport } from "../../setup/import/import.ts";
+import { Plan } from "../../setup/plan.ts";
+import { requireGoverned } from "../../setup/requirements.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { carryOut, shortPath } from "../carry_out.ts";
+import type { Invocation, Reply, WRITE_FLAGS } from "../command.ts";
 
 type Writing = Invocation<typeof WRITE_FLAGS>;
 

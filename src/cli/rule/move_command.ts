@@ -1,14 +1,14 @@
 // `rule promote`, `rule demote` and `rule archive`, which differ only in where the rule goes.
-import { readEvidence } from "../evidence/fitness/evidence.ts";
-import { requireRule } from "../evidence/lifecycle/lookup.ts";
-import { isProtected, type Move, promotionGaps } from "../evidence/lifecycle/suggestions.ts";
-import { loadRuleSet } from "../rules/load.ts";
-import { Plan } from "../setup/plan.ts";
-import { planMove } from "../setup/rule_moves.ts";
-import { UserError } from "../system/errors.ts";
-import { chooseWorkspace } from "../workspace/workspace.ts";
-import { carryOut } from "./carry_out.ts";
-import { type Command, defineCommand, WRITE_FLAGS } from "./command.ts";
+import { readEvidence } from "../../evidence/fitness/evidence.ts";
+import { requireRule } from "../../evidence/lifecycle/lookup.ts";
+import { isProtected, type Move, promotionGaps } from "../../evidence/lifecycle/suggestions.ts";
+import { loadRuleSet } from "../../rules/load.ts";
+import { Plan } from "../../setup/plan.ts";
+import { planMove } from "../../setup/rule_moves.ts";
+import { UserError } from "../../system/errors.ts";
+import { chooseWorkspace } from "../../workspace/workspace.ts";
+import { carryOut } from "../carry_out.ts";
+import { type Command, defineCommand, WRITE_FLAGS } from "../command.ts";
 
 export function moveCommand(action: Move, words: { summary: string; details: string }): Command {
   return defineCommand({
