@@ -14,8 +14,14 @@ interface Group {
 const EVERY_HOOK: Group = { roots: ["src/cli/run.ts", "src/guard/rule_objection.ts", "src/guard/guarded_files.ts"] };
 const ENGINE: Group = { roots: ["src/guard/edits/proposal.ts", "src/guard/edits/judging.ts"], needs: EVERY_HOOK };
 const SHELL_GUARD: Group = { roots: ["src/guard/shell/judge.ts"], needs: EVERY_HOOK };
+const SHELL_PARSER: Group = { roots: ["src/guard/shell/walk.ts"], needs: SHELL_GUARD };
+const FILE_GUARDS: Group = {
+  roots: ["src/guard/shell/policy/deletes.ts", "src/guard/shell/policy/guarded_writes.ts"],
+  needs: SHELL_GUARD,
+};
+const FINDINGS: Group = { roots: ["src/check/forbid_ast/find.ts", "src/check/locating.ts"], needs: ENGINE };
 const CHECK_COMMAND: Group = { roots: ["src/cli/commands/check.ts"], needs: ENGINE };
-const GROUPS = [EVERY_HOOK, ENGINE, SHELL_GUARD, CHECK_COMMAND];
+const GROUPS = [EVERY_HOOK, ENGINE, SHELL_GUARD, SHELL_PARSER, FILE_GUARDS, CHECK_COMMAND, FINDINGS];
 
 /** Marks the module that stands in for an entry. */
 export const FRONT = "?front";
@@ -24,7 +30,7 @@ function reachedFrom(roots: string[], { inputs }: Metafile): string[] {
   const reached = new Set(roots);
   for (const module of reached) {
     for (const { path, kind } of inputs[module]?.imports ?? []) {
-      if (kind === "import-statement" && path.startsWith("src/")) reached.add(path);
+      if (kind === "import-statement") reached.add(path);
     }
   }
   return [...reached];

@@ -1,5 +1,5 @@
 import { UserError } from "../system/errors.ts";
-import * as claudeCode from "./claude_code.ts";
+import { layout, wire } from "./claude_code.ts";
 import type { Wire } from "./event.ts";
 import type { Layout } from "./layout.ts";
 
@@ -10,7 +10,7 @@ interface Listing {
 
 const HOSTS = {
   // The commonest caller is spared a dynamic import, which costs more than its code.
-  "claude-code": { load: () => Promise.resolve(claudeCode), aliases: ["claude", "claude-desktop-code"] },
+  "claude-code": { load: () => Promise.resolve({ wire, layout }), aliases: ["claude", "claude-desktop-code"] },
   "codex-cli": { load: () => import("./codex.ts"), aliases: ["codex", "codex-ide", "codex-app", "chatgpt-desktop"] },
   "copilot": { load: () => import("./copilot.ts"), aliases: ["copilot-cli"] },
   "pi": { load: () => import("./pi.ts") },
