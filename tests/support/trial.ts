@@ -17,7 +17,7 @@ const NO_ROOM = /No space left|too large|has room|disk space|disk is full/i;
 
 /** What differs from run to run: ids, keys, digests and times. */
 function masked(text) {
-  return text?.replace(/[\w+/=-]*\d[\w+/=-]*|[\w+=-]{16,}/g, (word) => word.length < 8 ? word : "*")
+  return text?.replace(/[\w+/=-]*\d[\w+/=-]*|[\w+/=-]{16,}/g, (word) => word.length < 8 ? word : "*")
     .replace(/\*(:\d\d)+(\.\d+Z?)?/g, "*");
 }
 

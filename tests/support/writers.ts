@@ -221,6 +221,7 @@ export const WRITERS = [
   { line: "secret rotate token", given: [store], stdin: `${PASSPHRASE}\nsecond-value` },
   { line: "secret bind token --repo acme/shop", given: [store], stdin: PASSPHRASE },
   { line: "secret revoke token --yes", given: [store] },
+  { line: "secret passphrase", given: [store], stdin: `${PASSPHRASE}\nanother long passphrase\n` },
   { line: "secret backup copy.json", given: [store], stdin: PASSPHRASE },
   // A canary is recorded before it is planted, so a record can outlive a kill.
   { line: "secret canary .env --yes", given: [files({ ".env": "A=1\n" })], mayDiffer: /canaries\.json/ },
