@@ -1,7 +1,7 @@
 // Decides how much each sighting weighs, and words it as a finding.
 import { reasonOf, severityOf } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { isTestPath } from "../rules/targets.ts";
+import { isTestOrFixture } from "../rules/targets.ts";
 import { whenReviewed } from "../workspace/reviewed_base.ts";
 import type { Change } from "./change.ts";
 import type { Finding, Severity } from "./finding.ts";
@@ -9,8 +9,8 @@ import type { Sighting } from "./inspector.ts";
 import type { Twins } from "./novelty.ts";
 import type { Occurrence } from "./occurrence.ts";
 import type { FilePredicate } from "./predicate.ts";
-import { baselineRule, predicateOf } from "./probe.ts";
-import { groupOf, levelOf, SECURITY_GROUP } from "./selection.ts";
+import { baselineRule, isSecurity, predicateOf } from "./probe.ts";
+import { levelOf } from "./selection.ts";
 
 export interface Circumstances {
   change: Change;
@@ -45,11 +45,6 @@ const UNTOUCHED = "This change did not touch that code, but the rule judges the 
 
 export function idOf({ id, probe }: Sighting): string {
   return id ?? probe.rule.id;
-}
-
-/** The security rules and the secret scan. */
-export function isSecurity({ probe }: Sighting): boolean {
-  return probe.standing === "built_in" && [SECURITY_GROUP, "secrets"].includes(groupOf(probe));
 }
 
 function ruleSeverity(sighting: Sighting, { config }: RuleSet): Weight["severity"] {
@@ -88,8 +83,8 @@ function weigh(sighting: Sighting, { change, ruleSet, twins, strict }: Circumsta
     const note = `This copy of the rule is not reviewed yet; it will block ${whenReviewed(ruleSet.base)}.`;
     return { severity: "warning", note };
   }
-  if (isSecurity(sighting) && isTestPath(path)) {
-    return { severity: "warning", note: "In a test file this does not block." };
+  if (isSecurity(sighting) && (sighting.isInTest || isTestOrFixture(path))) {
+    return { severity: "warning", note: "In a test or a fixture this does not block." };
   }
   return { severity, note: isOld && change.moment !== "all" && severity === "error" ? UNTOUCHED : undefined };
 }

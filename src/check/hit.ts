@@ -15,6 +15,8 @@ export interface Hit {
   construct?: { start: number; end: number };
   /** It is about the file and not about a piece of it, so it cannot have moved here from another file. */
   isFixed?: boolean;
+  /** It stands in a test that shares its file with the code, as in Rust. */
+  isInTest?: boolean;
   /** The part of a built-in check that it belongs to. */
   id?: string;
   /** Another tool's comment, which names no rule, suppresses it. */

@@ -8,8 +8,8 @@ import { looksBinary } from "../system/text.ts";
 import { type Content, readContent } from "./content.ts";
 import type { Hit } from "./hit.ts";
 import { type Occurrence, unverified } from "./occurrence.ts";
-import type { FilePredicate } from "./predicate.ts";
-import { predicateOf, type Probe, specOf } from "./probe.ts";
+import { type FilePredicate, MAX_CODE_BYTES } from "./predicate.ts";
+import { isSecurity, predicateOf, type Probe, specOf } from "./probe.ts";
 
 export interface Job {
   path: string;
@@ -37,10 +37,17 @@ function obstacle(
   return size > predicate.maxBytes ? ["too_large", `The file is over ${predicate.maxBytes / 2 ** 20} MiB`] : undefined;
 }
 
-async function outsideTests(file: SourceFile, hits: Hit[]): Promise<Hit[]> {
-  const word = file.language?.testWord;
-  const syntax = hits.length > 0 && word && file.text.includes(word) ? await file.parse() : undefined;
-  return syntax ? hits.filter(({ start }) => !syntax.adapter.isTestCode?.(syntax.root.find(start))) : hits;
+/** A rule about code leaves out the tests inside a file, and a security check marks them, to weigh them less. */
+async function mindingTests(file: SourceFile, probe: Probe, hits: Hit[]): Promise<Hit[]> {
+  if (hits.length === 0 || !file.language?.testWord || file.text.length > MAX_CODE_BYTES) return hits;
+  const skipsTests = (predicateOf(probe) as FilePredicate).readsCode && !coversTests(probe.rule);
+  if (!skipsTests && !isSecurity({ probe })) return hits;
+  const kept: Hit[] = [];
+  for (const hit of hits) {
+    if (!await file.isInTest(hit.start)) kept.push(hit);
+    else if (!skipsTests) kept.push({ ...hit, isInTest: true });
+  }
+  return kept;
 }
 
 async function judgeText(file: SourceFile, size: number, probes: Probe[]): Promise<Occurrence[]> {
@@ -53,8 +60,7 @@ async function judgeText(file: SourceFile, size: number, probes: Probe[]): Promi
     if (blocked || !predicate.mayMatch(file, spec)) continue;
     try {
       const found = await predicate.find(file, spec);
-      const skipsTests = predicate.readsCode && !coversTests(probe.rule);
-      for (const hit of skipsTests ? await outsideTests(file, found) : found) hits.push({ slot, probe, hit });
+      for (const hit of await mindingTests(file, probe, found)) hits.push({ slot, probe, hit });
     } catch (error) {
       if (!(error instanceof SlowRegex)) throw error;
       unchecked.push(unverified(slot, "slow_regex", error.message));

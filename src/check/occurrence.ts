@@ -5,7 +5,7 @@ import type { Hit } from "./hit.ts";
 
 export type Place = Pick<Finding, "line" | "column" | "end_line" | "end_column" | "excerpt">;
 
-export interface Occurrence extends Pick<Hit, "kind" | "message" | "isFixed" | "id" | "help" | "subject"> {
+export interface Occurrence extends Pick<Hit, "kind" | "message" | "isFixed" | "isInTest" | "id" | "help" | "subject"> {
   /** Which of its job's probes found it, by position. */
   slot: number;
   reason?: "no_driver" | "too_large" | "unreadable" | "parse_error" | "slow_regex" | "crashed" | Hit["reason"];

@@ -26,6 +26,11 @@ export function predicateOf({ key }: Probe): Predicate {
   return predicate;
 }
 
+/** The secret scan, or a security rule: the only built-in checks that are rule files. */
+export function isSecurity({ probe: { standing, key } }: { probe: Probe }): boolean {
+  return standing === "built_in" && (key === "secrets" || key in PREDICATES);
+}
+
 export function specOf({ rule, key }: Probe): unknown {
   return rule.predicates[key as keyof Predicates];
 }

@@ -26,6 +26,14 @@ export function isTestPath(path: string): boolean {
     CONVENTIONS.some((convention) => convention.test(path));
 }
 
+/** Folders of data and helpers for tests. A team's rules judge them, but what looks like a secret there is mostly made up. */
+const TEST_MATERIAL =
+  /(^|\/)(test|e2e|test[_-]?(data|utils?|helpers?|fixtures?)|fixtures?|__(fixtures?|mocks|snapshots)__|[\w-]+[_-]tests)\//i;
+
+export function isTestOrFixture(path: string): boolean {
+  return isTestPath(path) || TEST_MATERIAL.test(path);
+}
+
 /** Whether a rule's globs select `path`, which is relative to the workspace root. Test files are not left out. */
 export function applies(rule: Rule, path: string): boolean {
   if (!path.startsWith(rule.packageFolder)) return false;

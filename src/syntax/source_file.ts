@@ -10,6 +10,7 @@ export class SourceFile {
   #parsing?: Promise<Syntax>;
   #syntax?: Syntax;
   #skim?: Skim;
+  #mayHoldTests?: boolean;
 
   /** `path` is relative to the workspace, with forward slashes. */
   constructor(readonly path: string, readonly text: string, language = languageOf(path, text)) {
@@ -31,6 +32,13 @@ export class SourceFile {
     // Some grammars give a comment parts of its own.
     const comment = [node?.parent, node].find((candidate) => candidate?.isComment);
     return comment && { start: comment.start, end: Math.min(comment.end, this.text.length) };
+  }
+
+  /** Whether the offset is in a test that shares its file with the code, as in Rust. */
+  async isInTest(offset: number): Promise<boolean> {
+    const word = this.language?.testWord;
+    const syntax = word && (this.#mayHoldTests ??= this.text.includes(word)) ? await this.parse() : undefined;
+    return syntax?.adapter.isTestCode?.(syntax.root.find(offset)) ?? false;
   }
 
   /** True only where it is sure, without a parse, that the offset is in a comment or in a string of prose. */

@@ -14,6 +14,8 @@ c = "/home/user/data" + f"/home/{name}/data" + "https://example.com/home/maria/x
 app.get("/home/feed/latest")  # see /Users/maria/notes
 `,
       "App.Tests/Paths.cs": 'class A { string a = "/home/maria/made-up.csv"; }\n',
+      "a.rs": 'const A: &str = "/Users/maria/a"; // FLAG\n#[test]\nfn t() { open("/Users/maria/a"); }\n',
+      "Dockerfile": "COPY a /home/dev/a\nCOPY b /Users/firstname.lastname/b\n",
       "run.sh": "cd /Users/maria/work # FLAG\n",
       "README.md": "cd /Users/maria/work\n",
     }),

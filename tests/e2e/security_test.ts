@@ -21,6 +21,10 @@ sandboxTest("every secret format is reported at its level", async (box) => {
   }
 });
 
+const FIXTURES = ["tests", "test", "a/testdata", "test-data", "src/fixtures", "__mocks__", "integration-tests"]
+  .map((folder) => `${folder}/key.txt`);
+const NO_FIXTURES = ["deploy/test.env", "latest/key.txt", "contests/key.txt", "specs/key.txt", "fixtures.txt"];
+
 sandboxTest("only a new secret blocks, on a line of any length, unless it is allowed or in a test", async (box) => {
   const token = () => `ghp_${random(36)}`;
   const [old, replaced] = [token(), token()];
@@ -34,11 +38,13 @@ sandboxTest("only a new secret blocks, on a line of any length, unless it is all
       `e = "${token()}"  # aegis: allow[secrets] revoked`,
     ].join("\n"),
     "long.json": `[${"1,".repeat(500_000)}"${token()}"]`,
-    "tests/fixture.txt": token(),
+    ...Object.fromEntries([...FIXTURES, ...NO_FIXTURES].map((path) => [path, token()])),
+    "lib.rs": `const A: &str = "${token()}";\n#[cfg(test)]\nmod tests {\n  const B: &str = "${token()}";\n}\n`,
   });
   const report = await box.json("check", "--hook", "--rule", "secrets");
-  assert.deepEqual(places(report), ["github-pat a.py:1", "github-pat long.json:1"]);
-  assert.deepEqual(places(report, "warning"), ["github-pat tests/fixture.txt:1"]);
+  const firstLines = (paths) => paths.map((path) => `github-pat ${path}:1`);
+  assert.deepEqual(places(report).sort(), firstLines(["a.py", "lib.rs", "long.json", ...NO_FIXTURES]).sort());
+  assert.deepEqual(places(report, "warning").sort(), [...firstLines(FIXTURES), "github-pat lib.rs:4"].sort());
 });
 
 for (const level of ["error", "off"]) {

@@ -7,6 +7,7 @@ import { DEBT_TAG, HOME_PATH, SUPPRESSION } from "./patterns.ts";
 /** Stand-ins for a name, and the accounts of images and services, which are the same on every machine. */
 const NOBODY = new RegExp(
   "^(\\.+|.|(my|some|your|the|test|example|other)?[_-]?(user|name)([_-]?name)?\\d*|me|you|foo|bar|baz|xxx+|test|" +
+    "(first(name)?[._-])last(name)?|dev|developer|" +
     "example|someone|shared|public|default|all|runner|runneradmin|node|app|appuser|nonroot|vscode|linuxbrew|" +
     "circleci|travis|jenkins|vagrant|ubuntu|ec2-user|jovyan|gitpod|docker|git|web_user|www|site|" +
     ".*\\.(html?|[jt]sx?|php|png|svg|vue))$",
@@ -53,6 +54,7 @@ export async function findHomePaths(file: SourceFile): Promise<Hit[]> {
     // With nothing below it, `/home/feed` is as likely a page as a folder.
     if (found.startsWith("/home") && !rest.startsWith("/") && !/home|dir|folder|root|\bcd\b/i.test(lead)) continue;
     if (/e\.g\.|example|such as/i.test(lead) || await isDocumentation(file, index)) continue;
+    if (await file.isInTest(index)) continue;
     const [start, end] = [index - (windows ? 1 : 0), index + found.length];
     const below = rest.match(/^[^\s"'`]*/)?.[0] ?? "";
     hits.push(hit(start, end + below.length, `${file.text.slice(start, end)} is a hard-coded home folder`));
