@@ -1,7 +1,8 @@
 import { detectorsFor } from "../../audit/in_check_detectors.ts";
+import type { Verdict } from "../../check/check.ts";
 import { builtInIds, selects } from "../../check/selection.ts";
 import { hasOpenBlocks } from "../../guard/blocks/marks.ts";
-import { FORMATS } from "../../report/formats.ts";
+import { type Format, FORMATS } from "../../report/formats.ts";
 import { checkJson } from "../../report/json.ts";
 import type { Style } from "../../report/style.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -121,10 +122,19 @@ function requireMatchingRules(globs: string[], ruleSet: RuleSet): void {
   });
 }
 
-async function replyOf({ verdict, json, sections = [] }: Outcome, { flags }: CheckInvocation): Promise<Reply> {
-  const format = flags.format === "json" ? "text" : flags.format ?? "text";
+async function rendererOf(verdict: Verdict, format: Format, { flags }: CheckInvocation) {
+  if (format === "text" && verdict.change.moment === "all") {
+    const { surveyText } = await import("../check/survey.ts");
+    return (style: Style) => surveyText(verdict, style, { listsAll: flags.rule.length > 0 });
+  }
   const render = await FORMATS[format]();
-  const parts = [...format === "text" ? sections : [], (style: Style) => render(verdict, style)];
+  return (style: Style) => render(verdict, style);
+}
+
+async function replyOf({ verdict, json, sections = [] }: Outcome, invocation: CheckInvocation): Promise<Reply> {
+  const { flags } = invocation;
+  const format = flags.format === "json" ? "text" : flags.format ?? "text";
+  const parts = [...format === "text" ? sections : [], await rendererOf(verdict, format, invocation)];
   return {
     exitCode: verdict.passed ? 0 : 1,
     json: { ...json, ...checkJson(verdict) },
