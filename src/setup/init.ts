@@ -1,12 +1,12 @@
 import { isIgnored } from "../git/tracking.ts";
 import type { Host } from "../hosts/hosts.ts";
-import { assetPath } from "../system/build.ts";
 import { UserError } from "../system/errors.ts";
-import { listFiles, lstat, stat } from "../system/files.ts";
+import { lstat, stat } from "../system/files.ts";
 import { join } from "../system/paths.ts";
 import { CONFIG_PATH } from "../workspace/config.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { planSetting } from "./config_setting.ts";
+import { planFirstRule } from "./first_rule.ts";
 import { planGitHooks } from "./hooks/install.ts";
 import { planHost } from "./hosts/install.ts";
 import { planInstructions } from "./instructions.ts";
@@ -28,11 +28,7 @@ export interface InitOptions {
   standards?: boolean;
 }
 
-function holdsRules(root: string): boolean {
-  return listFiles(join(root, ".aegis/rules")).some((path) => /(?<!(^|\/)README)\.md$/i.test(path));
-}
-
-export function planAegisFolder(plan: Plan, workspace: Workspace, { seedsRule }: { seedsRule: boolean }): void {
+export function planAegisFolder(plan: Plan, workspace: Workspace): void {
   const { root, repository } = workspace;
   const folder = join(root, ".aegis");
   if (lstat(folder) && !stat(folder)?.isDirectory) {
@@ -46,14 +42,6 @@ export function planAegisFolder(plan: Plan, workspace: Workspace, { seedsRule }:
   if (!/^\/?state\/?\s*$/m.test(ignored ?? "")) {
     const text = ignored ? insertLines(ignored, ignored.length, ["state/"]) : "state/\n";
     plan.write(ignoreFile, text, "keep local state out of git");
-  }
-  if (seedsRule && !holdsRules(root)) {
-    const starter = Deno.readTextFileSync(assetPath("rules/starter/no-eval.md"));
-    plan.write(
-      placeInProject(workspace, ".aegis/rules/invariants/no-eval.md"),
-      starter,
-      "a first rule: do not call eval",
-    );
   }
   if (repository && isIgnored(repository, join(placeInProject(workspace, ".aegis"), "config.json"))) {
     plan.warn("Git ignores .aegis/, and a rule blocks only once it is committed", "Take it out of .gitignore.");
@@ -83,10 +71,11 @@ export function offerWeakenByTrailer(
   }
 }
 
-export function planInit(workspace: Workspace, options: InitOptions): Plan {
+export async function planInit(workspace: Workspace, options: InitOptions): Promise<Plan> {
   requireProjectFolder(workspace);
   const plan = new Plan(workspace.root);
-  planAegisFolder(plan, workspace, { seedsRule: options.rules !== "none-active" });
+  planAegisFolder(plan, workspace);
+  if (options.rules !== "none-active") await planFirstRule(plan, workspace);
   if (options.rules) planStarterRules(plan, workspace, options.rules);
   if (options.standards) planStandards(plan, workspace);
   if (options.observe) planObserving(plan, workspace);

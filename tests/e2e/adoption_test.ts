@@ -134,3 +134,11 @@ sandboxTest("--card sums a repository up, and changes nothing", async (box) => {
   assert.match((await box.aegis("check", "--card")).stdout, /Languages +6 python, 2 go\n[^]*f6\.py +6 errors/);
   assert.equal(await box.git("status", "--porcelain"), "");
 });
+
+sandboxTest("the first rule spares the calls that were there before it, and refuses a new one", async (box) => {
+  await box.commit({ "app.py": "eval(old)\n" });
+  assert.match((await box.aegis("init", "--yes", "--no-hooks")).stdout, /today's 1 call may stay/);
+  await box.commit({});
+  await box.stage({ "app.py": "eval(old)\neval(new)\n" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["no-eval app.py:2"]);
+});

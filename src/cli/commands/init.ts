@@ -50,7 +50,7 @@ export default defineCommand({
     }
     const hosts = await chooseHosts(flags.host);
     const allTools = await wantsAllTools(flags, workspace);
-    const plan = planInit(workspace, { ...flags, hosts, allTools, hooks: !flags["no-hooks"] });
+    const plan = await planInit(workspace, { ...flags, hosts, allTools, hooks: !flags["no-hooks"] });
     offerWeakenByTrailer(plan, workspace, { isChosen: flags["weaken-by-trailer"], hasCi: flags.ci });
     if (flags.skills) await planSkills(plan, workspace, { hosts, force: flags.force });
     if (flags.ci) (await import("../../setup/workflow.ts")).planWorkflow(plan, workspace, flags);

@@ -45,7 +45,7 @@ export async function planMigration(workspace: Workspace): Promise<Plan> {
     });
   }
   const plan = new Plan(workspace.root);
-  if (isOld) planAegisFolder(plan, workspace, { seedsRule: false });
+  if (isOld) planAegisFolder(plan, workspace);
   planRuleMigration(plan, workspace);
   await planSignalMigration(plan, workspace);
   planSettingsMigration(plan, workspace);
