@@ -65,3 +65,26 @@ sandboxTest("rule create writes neither outside a workspace, nor into home, nor 
   assert.match((await box.json("rule", "create", "a")).error, /traps is a symbolic link/);
   assert.deepEqual([...Deno.readDirSync(`${box.home}/.aegis`)].map(({ name }) => name), ["config.json"]);
 });
+
+sandboxTest("rule create tries the examples that it is given, and else takes one from today's code", async (box) => {
+  await box.commit({ ...NO_EVAL, "a.ts": "if (ready) send(user as any);\n" });
+  const create = (id, ...flags) => box.json("rule", "create", id, "--forbid-code", "$X as any", ...flags);
+  const [taken, given, wrong] = await Promise.all([
+    create("taken"),
+    create("given", "--bad", "b as any", "--good", "b as unknown"),
+    create("wrong", "--bad", "b as any", "--bad", "b as unknown"),
+  ]);
+  assert.deepEqual([taken.warnings, given.warnings], [[], []]);
+  assert.match(taken.text, /bad:\s+- user as any\n---/);
+  assert.match(given.text, /bad:\s+- b as any\s+good:\s+- b as unknown/);
+  assert.match(wrong.error, /not flagged.*--bad number 2/);
+  assert.ok(!box.exists(".aegis/rules/traps/wrong.md"));
+  assert.match((await box.aegis("rule", "test")).stdout, /3 examples passed, 0 failed/);
+});
+
+sandboxTest("a rule that only protects files is about those files", async (box) => {
+  await box.commit({ ...NO_EVAL, "gen/a.py": "" });
+  const create = (...flags) => box.json("rule", "create", "a", "--protect", "gen/**", "--dry-run", ...flags);
+  assert.match((await create()).text, /target_paths: \["gen\/\*\*"\]/);
+  assert.match((await create("--forbid-text", "x")).text, /target_paths: \["\*\*"\]/);
+});

@@ -15,6 +15,7 @@ import type { Problem } from "../../workspace/problem.ts";
 import { whenReviewed } from "../../workspace/reviewed_base.ts";
 import { chooseWorkspace, type Workspace } from "../../workspace/workspace.ts";
 import { defineCommand, type FlagValues, WRITE_FLAGS } from "../command.ts";
+import { exampleAmong, requirePassingExamples } from "../rule/new_examples.ts";
 
 const FLAGS = {
   type: { type: "string", value: "TYPE", choices: RULE_TYPES, help: "The kind of rule (default: trap)" },
@@ -31,6 +32,8 @@ const FLAGS = {
   protect: { type: "list", value: "GLOB", help: "Ban changes to these files" },
   "commit-subject": { type: "string", value: "REGEX", help: "Require each commit's first line to match" },
   "require-run": { type: "list", value: "COMMAND", help: "Require a pass of this command before an agent finishes" },
+  bad: { type: "list", value: "TEXT", help: "An example that the rule must flag" },
+  good: { type: "list", value: "TEXT", help: "An example that the rule must pass" },
   "from-fix": { type: "string", value: "COMMIT", help: "Ban the lines that this fix removed; ID is then optional" },
   scope: {
     type: "string",
@@ -45,8 +48,9 @@ const EMPTY_BODY = "<!-- Say what to do, and why. An agent reads this before it 
 
 type Choices = FlagValues<typeof FLAGS>;
 
+const given = <Item>(list: Item[]) => list.length > 0 ? list : undefined;
+
 function predicatesOf(flags: Choices): Record<string, unknown> {
-  const given = (list: string[]) => list.length > 0 ? list : undefined;
   const [imports, calls] = [given(flags["forbid-import"]), given(flags["forbid-call"])];
   return {
     forbid_ast: (imports ?? calls) && { imports, calls },
@@ -74,6 +78,18 @@ function bansOf(flags: Choices): string | undefined {
   ].flat().join(" ") || undefined;
 }
 
+/** A rule that only protects files is about those, and need not be shown with every other. */
+function defaultPaths(flags: Choices): string[] {
+  const { protect: _, ...others } = predicatesOf(flags);
+  return flags.protect.length > 0 && !Object.values(others).some(Boolean) ? flags.protect : ["**"];
+}
+
+function examplesOf(flags: Choices, fix?: FixDraft): Record<string, unknown> | undefined {
+  const bad = [...flags.bad, ...fix?.keys.examples.bad ?? []];
+  const good = [...flags.good, ...fix?.keys.examples.good ?? []];
+  return given([...bad, ...good]) && { bad: given(bad), good: given(good) };
+}
+
 function textOf({ id, type }: RulePlace, flags: Choices, fix?: FixDraft): string {
   const bans = bansOf(flags);
   const description = flags.description ?? fix?.keys.description;
@@ -83,21 +99,21 @@ function textOf({ id, type }: RulePlace, flags: Choices, fix?: FixDraft): string
     domain: flags.domain ?? "correctness",
     enforcement: type === "gate" || type === "invariant" ? "gate" : bans || fix ? "mechanical" : "advisory",
     created: new Date().toISOString().slice(0, 10),
-    target_paths: flags.paths.length ? flags.paths : fix?.keys.target_paths ?? ["**"],
+    target_paths: flags.paths.length ? flags.paths : fix?.keys.target_paths ?? defaultPaths(flags),
     scope: flags.scope,
     ...predicatesOf({ ...flags, "forbid-text": [...flags["forbid-text"], ...fix?.keys.forbid_text ?? []] }),
     description,
     hypothesis: flags.hypothesis,
     instead: flags.instead ?? fix?.keys.instead,
-    examples: fix?.keys.examples,
+    examples: examplesOf(flags, fix),
   };
   return formatRule(keys, description ?? bans ?? EMPTY_BODY);
 }
 
-async function load(text: string, place: RulePlace): Promise<{ rule: Rule; problems: Problem[] }> {
+async function load(text: string, place: RulePlace): Promise<Rule> {
   const { rule, problems } = parseRule(text, place);
   const [fault] = rule ? await codeProblems(rule, text) : problems;
-  if (rule && !fault) return { rule, problems };
+  if (rule && !fault) return rule;
   throw new UserError(`The rule would not load: ${fault?.message}`, { hint: fault?.help ?? "" });
 }
 
@@ -112,8 +128,8 @@ async function fixOf(workspace: Workspace, { "from-fix": commit }: Choices): Pro
   return await (await import("../../evidence/regression/from_fix.ts")).draftFromFix(workspace, commit);
 }
 
-function idOf(given: string | undefined, fix: FixDraft | undefined): string {
-  const id = given ?? (fix && `regression-${fix.commit.slice(0, 8)}`);
+function idOf(named: string | undefined, fix: FixDraft | undefined): string {
+  const id = named ?? (fix && `regression-${fix.commit.slice(0, 8)}`);
   if (id !== undefined) return id;
   throw new UserError("Missing ID", { hint: "Name the rule, as in `aegis rule create no-eval`." });
 }
@@ -138,23 +154,29 @@ export default defineCommand({
   examples: [
     'aegis rule create utc-times --paths "src/**" --description "Store every time in UTC."',
     'aegis rule create no-shell --paths "**/*.py" --forbid-call os.system --instead "Call subprocess.run."',
+    "aegis rule create no-any --forbid-code '$X as any' --paths '**/*.ts' --bad 'user as any'",
     'aegis rule create use-pnpm --forbid-command "npm install" --instead "Run pnpm install."',
     'aegis rule create no-raw-sql --type invariant --domain security --instead "Use a repository method."',
     "aegis rule create --from-fix HEAD",
   ],
-  async run({ flags, operands: [given] }) {
+  async run({ flags, operands: [named] }) {
     const workspace = chooseWorkspace(flags.workspace);
     const fix = await fixOf(workspace, flags);
-    const id = idOf(given, fix);
+    const id = idOf(named, fix);
     const place = { id, type: flags.type ?? "trap", packageFolder: "" };
     checkNewRule(workspace, place);
-    const { rule, problems: flaws } = await load(textOf(place, flags, fix), place);
-    const problems = withDeadGlobs(flaws, [rule], workspace);
+    const rule = await load(textOf(place, flags, fix), place);
+    if (flags.bad.length + flags.good.length > 0) await requirePassingExamples(rule, workspace);
     const trial = fileKeys(rule).length > 0 ? await tryRule(workspace, rule) : undefined;
     // Otherwise the next person to touch one of those files would be blocked by code that is not theirs.
     const sparesOldCode = !flags.scope && Boolean(trial?.flagged.length);
     const scope = sparesOldCode ? "new" : flags.scope;
-    const text = textOf(place, { ...flags, scope }, fix);
+    const withExample = (text: string) => load(textOf(place, { ...flags, bad: [text] }), place);
+    const example = rule.examples?.bad.length
+      ? undefined
+      : await exampleAmong(trial?.flagged ?? [], workspace, withExample);
+    const text = textOf(place, { ...flags, scope, bad: example ? [example] : flags.bad }, fix);
+    const problems = withDeadGlobs(parseRule(text, place).problems, [rule], workspace);
 
     const [binds, isDryRun] = [await whenItBinds(workspace, rule), flags["dry-run"]];
     if (!isDryRun) writeNewRule(workspace, place, text);

@@ -5,6 +5,7 @@ import { committedChange, repositoryOf } from "../../check/changes.ts";
 import { readTexts } from "../../check/content.ts";
 import { commitsSince } from "../../git/log.ts";
 import { requireCommit, resolveCommit } from "../../git/refs.ts";
+import type { Examples } from "../../rules/rule.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { UserError } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -34,7 +35,13 @@ interface Removal {
 export interface FixDraft {
   commit: string;
   /** Keys of a rule file. */
-  keys: { target_paths: string[]; forbid_text: string[]; description: string; instead: string; examples: object };
+  keys: {
+    target_paths: string[];
+    forbid_text: string[];
+    description: string;
+    instead: string;
+    examples: Partial<Examples>;
+  };
   /** Removed lines that the rule does not ban, by the reason. */
   left_out: { secret: number; over_limit: number };
 }
