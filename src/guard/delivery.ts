@@ -27,7 +27,7 @@ function unseenRules(session: Session, ruleSet: RuleSet, paths: string[]): Rule[
   const matching = [...ruleSet.active, ...ruleSet.pending].filter((rule) => paths.some((path) => applies(rule, path)));
   if (matching.length === 0) return [];
   const seen = new Set([...creditScans(session, ruleSet), ...session.seen()]);
-  return matching.filter((rule) => !seen.has(deliveryKey(rule)) && !isAlreadyLoaded(rule, session.workspace.root));
+  return matching.filter((rule) => !seen.has(deliveryKey(rule)) && !isAlreadyLoaded(rule, session));
 }
 
 /**

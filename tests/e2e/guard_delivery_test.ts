@@ -131,3 +131,11 @@ sandboxTest("an import of AGENTS.md is not repeated to the agent, until only the
   assert.match(second, /Keep functions short/);
   assert.doesNotMatch(second, /aegis:imported/);
 });
+
+sandboxTest("nor is an import of CLAUDE.md repeated to Claude Code, which loads that file", async (box) => {
+  await box.commit({ ...NO_EVAL, "app.py": "", "CLAUDE.md": "Keep functions short.\n", "GEMINI.md": "Be brief.\n" });
+  assert.equal((await box.aegis("rule", "import", "--from", "auto", "--yes")).code, 0);
+  const { text } = await new Agent(box).read("app.py");
+  assert.match(text, /Be brief/);
+  assert.doesNotMatch(text, /Keep functions short/);
+});

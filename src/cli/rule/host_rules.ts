@@ -18,7 +18,9 @@ export async function importFromHosts(workspace: Workspace, from: string, invoca
   }
   const plan = new Plan(workspace.root);
   const report = await planImport(plan, workspace, from);
-  const reply = carryOut(plan, invocation, "Agents will be shown the new rules, so read them.");
+  const next = "Agents will be shown the new rules, so read them. They advise, and block nothing.\n" +
+    "To enforce one of their directives, see `aegis rule create --help`.";
+  const reply = carryOut(plan, invocation, next);
   return { ...reply, json: { ...reply.json as object, ...report } };
 }
 
