@@ -53,6 +53,9 @@ function sourceOf({ releases, git, ref }: WorkflowOptions): { url: string; versi
       hint: "Add --releases URL, or --git URL to build it from source in each run.",
     });
   }
+  if (!/[:/]/.test(url)) {
+    throw new UserError(`${url} is not a URL`, { hint: "Give the address from which CI can download or clone Aegis." });
+  }
   // Over HTTP a token often stands where the user's name would.
   if (/^(https?:\/\/|\w+:\/\/[^/]*:)[^/]*@/i.test(url)) {
     throw new UserError("That URL holds a password or token, and the workflow is committed", {

@@ -36,6 +36,7 @@ sandboxTest("an edited workflow is replaced only by force, and removed only by h
   await init(box, ...RELEASES);
   assert.equal((await init(box, ...RELEASES)).outcome, "unchanged");
   assert.match((await init(box, "--git", "https://token@example.com/aegis.git")).error, /password or token/);
+  assert.match((await init(box, "--git", "URL")).error, /URL is not a URL/);
   await init(box, "--git", "ssh://git@example.com/aegis.git");
   box.write({ [PATH]: `${box.read(PATH)}# ours\n` });
   assert.equal((await init(box, ...RELEASES)).reason, "edited_workflow");
