@@ -53,6 +53,11 @@ def f():
     "cfg/m.py": "import attr\nimport nope  # BAD\n",
     "old/setup.py": "from setuptools import setup\nsetup(install_requires=['lxml>=4'])\n",
     "old/m.py": "import lxml\nimport nope  # BAD\n",
+    "job/requirements.txt": "httpx\n",
+    "job/steps/__init__.py": "",
+    "job/steps/worker.py": "",
+    "job/tests/test_worker.py": "import worker\n",
+    "job/main.py": "import worker  # BAD\n",
     "none/m.py": "import nope\n",
     "settings/pyproject.toml": "[tool.ruff]\nline-length = 99\n",
     "settings/m.py": "import nope\n",
@@ -69,7 +74,7 @@ sandboxTest("import_guard knows packages, workspaces and aliases in JS and TS", 
     "js/app/src/models/user.ts": "",
     "js/app/src/page.tsx": `import "react/jsx-runtime"; import "vitest"; import type { Node } from "estree";
 import "@acme/lib"; import "@ui/button"; import "models/user"; import "fs/promises"; import "node:fs";
-import "#x"; import "@/x"; import "~/x"; import "virtual:x"; import "./x";
+import "#x"; import "@/x"; import "~/x"; import "virtual:x"; import "@params"; import "./x";
 // import x from "commented";
 const quote = /'/, sample = \`import x from "quoted"\`, p = <p>Taken from "prose"</p>;
 try { require("optional"); } catch {}
@@ -98,9 +103,10 @@ sandboxTest("import_guard knows go.mod and Cargo.toml", (box) =>
     "none/m.go": `package m\nimport "github.com/no/pe"\n`,
     "rs/Cargo.toml": `[workspace]\nmembers = ["a"]\n[workspace.dependencies]\nserde = "1"\nunused = "1"\n`,
     "rs/a/Cargo.toml": `[package]\nname = "my-app"\n[dependencies]\nserde.workspace = true
-json = { package = "serde_json", version = "1" }\nmd-5 = "1"\n[target.'cfg(unix)'.dev-dependencies]\nlibc = "1"\n`,
+json = { package = "serde_json", version = "1" }\nmd-5 = "1"\ntextarea-2 = "1"\n[target.'cfg(unix)'.dev-dependencies]\nlibc = "1"\n`,
     "rs/a/src/store.rs": "/*\n/* nested */\nuse commented::X;\n*/\nuse nope::X; // BAD\n",
-    "rs/a/src/main.rs": `use serde::Serialize;\nuse json::Value;\nuse md5::Md5;\nuse libc::c_int;\nuse my_app::run;
+    "rs/a/src/main.rs":
+      `use serde::Serialize;\nuse json::Value;\nuse md5::Md5;\nuse textarea::X;\nuse libc::c_int;\nuse my_app::run;
 use store::Item;\nuse std::net;\nuse net::TcpStream;\nuse Color::*;\n/*\nuse commented::X;\n*/
 use serde_json::Map; // BAD\nuse unused::X; // BAD\nextern crate nope; // BAD\n`,
   }));

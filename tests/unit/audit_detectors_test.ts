@@ -34,6 +34,11 @@ const CASES = [
   ["a dead import", { "CLAUDE.md": "See @docs/style.md." }, ["dead_import:1"]],
   ["what is no import", { "CLAUDE.md": "@acme/ui @property me@a.md `@a.md` @~/mine.md @b.md", "b.md": "" }, []],
   ["a missing resource", skill(NAMED, "See `references/api.md`."), ["missing_resource:5"]],
+  ["an example that is wrapped", skill(NAMED, "- **Examples**: `references/a.md` for one,\n  `references/b.md`"), []],
+  ["the item after an example", skill(NAMED, "- Examples: none\n- Read `references/b.md`"), ["missing_resource:6"]],
+  ["the sentence after an example", skill(NAMED, "Tools such as ours.\nRead `references/b.md`"), [
+    "missing_resource:6",
+  ]],
   ["a resource to be made", skill(NAMED, "Create these:\n- `references/api.md`"), []],
   ["missing scripts", agents("`npm run test:e2e`\n```\ncd a && pnpm build\n```", PACKAGE), [
     "missing_task:1",

@@ -70,6 +70,8 @@ const DENIAL =
   /\b(?:no longer|removed|deleted|deprecated|formerly|previously|renamed|used to|there is no|never|would|(?:do|does)(?: not|n't) (?:exist|create|add|use|run)|if (?:\S+ ){0,3}(?:exists?|present|available))\b/i;
 const TO_BE_MADE = /(?:^|[.:*-] +)(?:create|generate|write|save|move)\b/i;
 const LIST_ITEM = /^\s*(?:[-*]|\d+\.) /;
+/** A blank line, a line that ends a sentence, or one that opens an item, a heading or a row. */
+const SENTENCE_BREAK = /\n[ \t\r]*\n|(?<!e\.g)[.!?)][ \t\r]*\n|\n[ \t]*(?:[-*#|>]|\d+\. )/;
 const CONTEXT = 400;
 const MAX_LIST_LINES = 12;
 
@@ -82,9 +84,16 @@ function lineAround(document: Document, offset: number): { start: number; end: n
   };
 }
 
+/** The sentence that leads up to `offset` may have been wrapped over several lines. */
+function wrappedLead({ plain }: Document, offset: number): string {
+  const before = plain.slice(Math.max(0, offset - CONTEXT), offset);
+  return before.split(SENTENCE_BREAK).pop()?.replace(/\s+/g, " ") ?? "";
+}
+
 /** Whether the words just before `offset` bring in an example. */
 export function isExample(document: Document, offset: number): boolean {
-  return EXAMPLE.test(document.plain.slice(lineAround(document, offset).start, offset));
+  const ownLine = document.plain.slice(lineAround(document, offset).start, offset);
+  return EXAMPLE.test(ownLine) || EXAMPLE.test(wrappedLead(document, offset));
 }
 
 /** Whether the line at `offset` says that what it names exists, rather than giving an example or a warning. */

@@ -95,6 +95,8 @@ export const javascript: Ecosystem = {
         )
       );
     return (specifier, importer) => {
+      // A scope alone, such as `@params`, names no package: only a bundler can provide it.
+      if (/^@[^/]+$/.test(specifier)) return true;
       const above = manifests.filter(({ home }) => importer.startsWith(home));
       if (!above.some(({ isPackage }) => isPackage) || above.some(({ isBroken }) => isBroken)) return true;
       const provides = (name: string) => covers(name, specifier);

@@ -1,3 +1,4 @@
+import { isTestPath } from "../../../rules/targets.ts";
 import { append } from "../../../system/collections.ts";
 import { isRecord } from "../../../system/shape.ts";
 import { folderOf, stemOf } from "../repository/kinds.ts";
@@ -80,11 +81,17 @@ export const python: Ecosystem = {
     );
     const [modules, files] = [localModules(paths), new Set(paths)];
     const isImportRoot = (folder: string) => !files.has(`${folder}__init__.py`) || /(^|\/)src\/$/.test(folder);
+    // A conftest.py, or the runner's settings, often put the tested package's own folder on the path.
+    const isBesideTests = (folder: string, importer: string) =>
+      isTestPath(importer) &&
+      ["tests/", "test/"].some((tests) => importer.startsWith(folderOf(folder.slice(0, -1)) + tests));
     return (name, importer) => {
       const above = manifests.filter(({ home }) => importer.startsWith(home));
       if (!above.some(({ declared }) => declared?.isList) || above.some(({ declared }) => !declared)) return true;
       return installed.has(name.toLowerCase()) ||
-        (modules.get(name) ?? []).some((folder) => importer.startsWith(folder) || isImportRoot(folder));
+        (modules.get(name) ?? []).some((folder) =>
+          importer.startsWith(folder) || isImportRoot(folder) || isBesideTests(folder, importer)
+        );
     };
   },
 };

@@ -3,10 +3,10 @@ import { folderOf } from "../repository/kinds.ts";
 import type { Ecosystem } from "./ecosystem.ts";
 import { readToml, valuesUnder } from "./toml.ts";
 
-/** A package may give its library another name, and these are the usual ways: `md-5`, `rust-ini`, `xml-rs`. */
+/** A package may give its library another name, and these are the usual ways: `md-5`, `rust-ini`, `xml-rs`, a fork's `-2`. */
 function crateNames(name: string): string[] {
   const plain = name.toLowerCase().replaceAll("-", "_");
-  return [plain, plain.replaceAll("_", ""), plain.replace(/^(rust(ls)?_|lib)|_(rs|rust|lib)$/g, "")];
+  return [plain, plain.replaceAll("_", ""), plain.replace(/^(rust(ls)?_|lib)|_(rs|rust|lib|ng|fork|\d+)$/g, "")];
 }
 
 const nameIn = (table: unknown) => isRecord(table) && typeof table.name === "string" ? crateNames(table.name) : [];
