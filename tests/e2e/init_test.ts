@@ -148,3 +148,10 @@ sandboxTest("init refuses home, and says what a plain folder and PATH lack", asy
   assert.equal(code, 0);
   assert.match(stdout, /not a git repository[^]*not on your PATH\n.*~\/\.zshrc: export PATH=\/.*:"\$PATH"/);
 }, { git: false });
+
+sandboxTest("uninstall --purge says where the ledger and the caches stay", async (box) => {
+  await box.aegis("init", "--yes");
+  await box.aegis("check");
+  const { stdout } = await box.aegis("uninstall", "--yes", "--purge");
+  assert.ok(stdout.includes(`ledger and caches stay in ${box.path(".git/aegis")}`), stdout);
+});
