@@ -39,12 +39,16 @@ sandboxTest("only a new secret blocks, on a line of any length, unless it is all
     ].join("\n"),
     "long.json": `[${"1,".repeat(500_000)}"${token()}"]`,
     ...Object.fromEntries([...FIXTURES, ...NO_FIXTURES].map((path) => [path, token()])),
-    "lib.rs": `const A: &str = "${token()}";\n#[cfg(test)]\nmod tests {\n  const B: &str = "${token()}";\n}\n`,
+    "lib.rs":
+      `const A: &str = "${token()}";\n#[cfg(test)]\nmod tests {\n  #[case("${token()}")]\n  fn b() { c("${token()}"); }\n}\n`,
   });
   const report = await box.json("check", "--hook", "--rule", "secrets");
   const firstLines = (paths) => paths.map((path) => `github-pat ${path}:1`);
   assert.deepEqual(places(report).sort(), firstLines(["a.py", "lib.rs", "long.json", ...NO_FIXTURES]).sort());
-  assert.deepEqual(places(report, "warning").sort(), [...firstLines(FIXTURES), "github-pat lib.rs:4"].sort());
+  assert.deepEqual(
+    places(report, "warning").sort(),
+    [...firstLines(FIXTURES), "github-pat lib.rs:4", "github-pat lib.rs:5"].sort(),
+  );
 });
 
 for (const level of ["error", "off"]) {

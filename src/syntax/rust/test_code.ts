@@ -20,7 +20,10 @@ const nearestAttribute = nearestOf("attribute_item");
 // An item that failed to parse may have swallowed the code after it.
 const nearestTestItem = nearest((node) => !node.hasError && isTestItem(node));
 
-/** Attributes are left out: a ban of `#[ignore]` is about tests, and would otherwise never match. */
+/**
+ * Attributes are left out: a ban of `#[ignore]` is about tests, and would otherwise never match. Their strings are
+ * test data, as in `#[case("text")]`.
+ */
 export function isTestCode(node: Node): boolean {
-  return !nearestAttribute(node) && nearestTestItem(node) !== undefined;
+  return (node.type === "string_content" || !nearestAttribute(node)) && nearestTestItem(node) !== undefined;
 }
