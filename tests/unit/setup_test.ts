@@ -70,6 +70,12 @@ sandboxTest("a line written by hand counts only for the workspace that it checks
     ["- id: aegis-check\n  args: [--workspace, api]", ["api"]],
     ['cd "$(git rev-parse --show-toplevel)"\naegis check --hook', ["."]],
     ["# aegis check --hook", []],
+    ["cargo clippy --workspace --all-targets\naegis check --hook", ["."]],
+    ["aegis check --hook && npm test --workspace api", ["."]],
+    ["aegis check --hook\naegis check --hook --workspace api", [".", "api"]],
+    ["aegis check --hook \\\n  --workspace api", ["api"]],
+    ["- id: aegis-check\n- id: clippy\n  args: [--workspace, --tests]", ["."]],
+    ["- id: a\n  entry: aegis check --hook\n  args:\n    - --workspace\n    - api\n- id: b", ["api"]],
   ];
   for (const [text, checked] of cases) {
     box.write({ hook: text });

@@ -7,10 +7,19 @@ import type { HookSite } from "./site.ts";
 
 const FOLDER_CHANGE = /(?:\bcd +|\broot: *|\bAEGIS_WORKSPACE=)(?:'([^']+)'|"([^"]+)"|([^\s;&)]+))/g;
 
-/** Whether a line, not a comment, runs this hook's command. */
-function callsAegis(hook: GitHook, text: string): boolean {
-  const call = new RegExp(String.raw`^[^#\n]*(aegis|main\.js)(\.exe)?["']? +${hook.args.join(" +")}(?![\w-])`, "m");
-  return call.test(text) || new RegExp(String.raw`^[^#\n]*\bid: *["']?${hook.publishedId}(?![\w-])`, "m").test(text);
+/** The rest of a shell command, with the lines that continue it. */
+const REST_OF_COMMAND = /^(?:\\\r?\n|[^\n;&|])*/;
+/** The `args` that follow in the same entry of a YAML list of hooks. */
+const ENTRY_ARGUMENTS = /^(?:(?!\n *- +\w+:)[^])*?\n *(args:(?:(?!\n *(?:- +)?\w+:)[^])*)/;
+
+/** The arguments of each call of this hook's command, but for comments. Cargo and npm have a `--workspace` too. */
+function callsIn(text: string, hook: GitHook): string[] {
+  const command = String.raw`(?:aegis|main\.js)(?:\.exe)?["']? +${hook.args.join(" +")}`;
+  const call = new RegExp(String.raw`(?:${command}|\bid: *["']?${hook.publishedId})(?![\w-])(?<!#.*)`, "g");
+  return [...text.matchAll(call)].map(({ 0: found, index }) => {
+    const rest = text.slice(index + found.length);
+    return `${REST_OF_COMMAND.exec(rest)?.[0]}\n${ENTRY_ARGUMENTS.exec(rest)?.[1] ?? ""}`;
+  });
 }
 
 /** Where an absolute path or a variable leads is not known here, so only its end can rule it out. */
@@ -20,8 +29,8 @@ function mayName(written: string, workspace: string): boolean {
   return workspace === "." || path.endsWith(`/${workspace}`);
 }
 
-function checksWorkspace(text: string, workspace: string): boolean {
-  const named = workspaceArguments(text);
+function checksWorkspace(call: string, text: string, workspace: string): boolean {
+  const named = workspaceArguments(call);
   if (named.length > 0) return named.some((path) => mayName(path, workspace));
   const entered = [...text.matchAll(FOLDER_CHANGE)].map(([, single, double, bare]) => single ?? double ?? bare ?? "");
   return workspace === "." || entered.some((path) => mayName(path, workspace));
@@ -29,5 +38,5 @@ function checksWorkspace(text: string, workspace: string): boolean {
 
 export function isWiredByHand({ hook, workspace }: HookSite, path: string): boolean {
   const text = textAt(path);
-  return callsAegis(hook, text) && checksWorkspace(text, workspace) && !findHookBlock(text, hook, path);
+  return callsIn(text, hook).some((call) => checksWorkspace(call, text, workspace)) && !findHookBlock(text, hook, path);
 }
