@@ -56,7 +56,7 @@ sandboxTest("a notebook's cell is judged as code in its language", async (box) =
       tool_input: { notebook_path: box.path("n.ipynb"), cell_id, new_source },
     });
   assert.match((await edit("a", "%time\n!ls\neval(new)\n")).text, /n\.ipynb:3:1 error no-eval/);
-  assert.deepEqual(await edit("a", "x = 1\neval(old)\n"), SILENT);
+  assert.deepEqual(await edit("a", "# One-hot encoding: pandas\neval(old)\n"), SILENT);
   assert.deepEqual(await edit("b", "eval(x)"), SILENT);
 });
 

@@ -32,7 +32,9 @@ sandboxTest("an encoding or its cookie hides no finding, and base and head are d
     "bom.py": (text) => `\ufeff# café\n${text}`,
     "cp1252.py": (text) => latin1(`# -*- coding: cp1252 -*-\n${text}`),
     "latin1.py": (text) => latin1(`# café\n${text}`),
+    "ms932.py": (text) => `# coding: ms932\n${text}`,
     "unix.py": (text) => `# -*- coding: utf-8-unix -*-\n${text}`,
+    "unknown.py": (text) => `# coding: no-such-codec\n${text}`,
     "utf16.py": (text) => latin1(`\xff\xfe${`# café\n${text}`.replace(/[^]/g, "$&\0")}`),
   };
   const saved = (text) => Object.fromEntries(Object.entries(forms).map(([path, encode]) => [path, encode(text)]));

@@ -1,11 +1,14 @@
 // Python decodes a file as its first lines say. Some codecs turn harmless ASCII into other code: in UTF-7, `+AGU-val`.
 const COOKIE = /^(?:[ \t\f]*(?:#[^\r\n]*?)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)/;
-/** Codecs in which ASCII stands for itself, without their hyphens and underscores. */
-const KEEPS_ASCII =
-  /^(utf8|u8$|(us)?ascii|latin|l\d+$|(iso)?8859|isolatin|(cp|windows)(125\d|437|7\d\d|85\d|86\d|874|9\d\d|65001)$|koi8|mac|gb|big5|euc|s(hift)?jis|tis620)/;
+/**
+ * Python's codecs in which ASCII does not stand for itself, without their punctuation. Any other word is left alone:
+ * it is a harmless codec, or Python refuses the file, or it is prose, as in a notebook's `# One-hot encoding: pandas`.
+ */
+const REWRITES_ASCII =
+  /^(u(tf)?(7|16|32)|unicode(11utf7|\w+unmarked)|(raw)?unicodeescape|(cs)?iso2022|hz(gb\d*)?$|ebcdic|(cp|(cs)?ibm)?(03[79]|273|424|500|875|1026|1140)$|s(hift)?jis(2004|x0213)|punycode|idna$|rot13)/;
 
 /** The codec that a file names, where Python would read other code in it than Aegis does. */
 export function foreignCodec(text: string): string | undefined {
   const codec = COOKIE.exec(text)?.[1];
-  return codec && !KEEPS_ASCII.test(codec.toLowerCase().replace(/[-_]/g, "")) ? codec : undefined;
+  return codec && REWRITES_ASCII.test(codec.toLowerCase().replace(/[-_.]/g, "")) ? codec : undefined;
 }
