@@ -18,7 +18,8 @@ const ASKS_FOR_STYLE = new RegExp(
   ].join("|"),
   "i",
 );
-const HEDGE = /\b(?:prefer\w*|optional\w*|recommended|encouraged|loosely|usually|typically|not required|emoji)\b/i;
+const HEDGE =
+  /\b(?:prefer\w*|optional\w*|recommended|encouraged|loosely|usually|typically|not (?:required|used|enforced|needed)|emoji)\b/i;
 const PULL_REQUESTS = /\b(?:PRs?|pull requests?|titles?)\b/i;
 const FORBIDS_CO_AUTHOR =
   /^(?:(?:never|do not|don't) (?:add|include|use)|no) (?:an? |any |the |yourself (?:\(\w+\) )?as an? )?["`]?co-author/i;

@@ -24,8 +24,9 @@ const NESTED_ITEM = /^\n*(?: {2}|\t)/;
 
 const OPENS_WITH_CONDITION = /^(?:in|for|when(?:ever)?|if|while|during|inside|within|on|after|otherwise)\b/i;
 const CONDITION =
-  /\b(?:unless|except|exceptions?(?! (?:type|class|handl))|if|when(?:ever)?|where(?:ver)?|without|until|only (?:in|for)|outside|but|in (?:tests?|production)|(?<!never |not )(?:allowed|permitted)|acceptable|fine|ok(?:ay)?|sparingly)\b/i;
-const EXCEPTION = /\b(?:except|exceptions?|unless|(?<!never |not )allowed|acceptable|last resort|if you must)\b/i;
+  /\b(?:unless|except|exceptions?(?! (?:type|class|handl))|exempt|if|when(?:ever)?|where(?:ver)?|without|until|only (?:in|for)|outside|but|in (?:tests?|production)|(?<!never |not )(?:allowed|permitted)|acceptable|fine|ok(?:ay)?|sparingly)\b/i;
+const EXCEPTION =
+  /\b(?:except|exceptions?|exempt|unless|(?<!never |not )allowed|acceptable|last resort|if you must)\b/i;
 
 /** Labels that name a subject or add stress. Any other, such as "Frontend:", may be a condition. */
 const LABEL =
@@ -33,7 +34,10 @@ const LABEL =
 const FORBIDDING_LABEL = /^(?:forbidden|prohibited|banned):? (?=`)/i;
 const FORBIDDING_LEAD =
   /^(?:(?:never|do not|don't)(?: do| use| run)?|don'ts|what not to do|anti-?patterns|(?:forbidden|prohibited|banned)(?: git)?(?: commands| operations| patterns)?):?$/i;
-const TURNS_TO_ADVICE = /\b(?:use|instead|allowed|safe|good|correct|prefer\w*|do)\b/i;
+/** A lead that goes on with a forbidding heading. Any other, such as "Alternatives:", may turn to advice. */
+const RESTATES_BAN = /^(?!.*\b(?:instead|but)\b).*\b(?:never|do not|don't|avoid|forbidden|prohibited|banned)\b/i;
+/** An item that is advice wherever it stands: behind a tick, or as in "Use pnpm, not npm". */
+const IS_ADVICE = /^[✅✔✓👍]|^(?:always |only )?use \S+,? \(?(?:not|never)\b/iu;
 const IS_NEGATIVE = /^(?:never|do not|don't|avoid|no)\b/i;
 
 function plain(text: string): string {
@@ -44,8 +48,8 @@ function plain(text: string): string {
 /** An item under "Never:", or behind a cross, names what is forbidden. */
 function spelledOut(block: string, heading: string, lead: string): string {
   const item = block.replace(BULLET, "");
-  const isForbidden = /^[❌🚫]/u.test(item) || FORBIDDING_LEAD.test(lead) ||
-    (FORBIDDING_LEAD.test(heading) && !TURNS_TO_ADVICE.test(lead));
+  const isInList = FORBIDDING_LEAD.test(lead) || (FORBIDDING_LEAD.test(heading) && (!lead || RESTATES_BAN.test(lead)));
+  const isForbidden = /^[❌🚫]/u.test(item) || (isInList && !IS_ADVICE.test(item));
   const text = plain(item);
   return isForbidden && !IS_NEGATIVE.test(text) ? `Never ${text}` : text;
 }
@@ -82,7 +86,8 @@ function passagesOf(body: string): Passage[] {
 function isQualified(sentences: string[], at: number): boolean {
   const [before = "", sentence = "", after = ""] = [sentences[at - 1], sentences[at], sentences[at + 1]]
     .map((text) => text?.replace(/`[^`]*`/g, "``"));
-  return CONDITION.test(sentence) || OPENS_WITH_CONDITION.test(sentence) || OPENS_WITH_CONDITION.test(before) ||
+  const asides = sentence.split("(").slice(1);
+  return CONDITION.test(sentence) || [before, sentence, ...asides].some((text) => OPENS_WITH_CONDITION.test(text)) ||
     EXCEPTION.test(after);
 }
 
