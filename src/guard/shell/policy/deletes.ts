@@ -2,14 +2,14 @@
 import { type Invocation, pathFrom, UNKNOWN, upstream, type Whereabouts, type Word } from "../invocation.ts";
 import { Options } from "../options.ts";
 import type { Site, Verdict } from "../site.ts";
-import { entryAt, isProtected, matchesName, matchesOf, zoneOf } from "./places.ts";
+import { entryAt, isProtected, matchesName, matchesOf, throughMount, zoneOf } from "./places.ts";
 import { searchOf } from "./searches.ts";
 import { GREP, RSYNC } from "./syntaxes.ts";
 import { isVitalElsewhere } from "./system_folders.ts";
 
 async function losingWork(targets: Word[], where: Whereabouts, site: Site): Promise<Verdict> {
   const paths = targets.filter((word) => zoneOf(word, where, site) === "inside").flatMap(({ text, isGlob }) => {
-    const path = pathFrom(where.cwd, text) ?? "";
+    const path = throughMount(pathFrom(where.cwd, text) ?? "", where, site);
     // `src/*` empties the folder as surely as `src` removes it.
     return isGlob ? site.once(`matches ${path}`, () => matchesOf(path.replace(/\/\*+$/, ""), site.giveUp)) : [path];
   });

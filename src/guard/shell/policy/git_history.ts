@@ -35,8 +35,10 @@ function letsThrough({ program, args }: Invocation, name: string): boolean {
   if (program === "git") return /^branch( --list| --format=\S+)*$/.test(texts(args).join(" "));
   if (program !== "grep") return /^(tr|cut|sort)$/.test(program);
   const options = new Options(args);
-  const isAboutOthers = (pattern: string) =>
-    /^[\w/*\\^-]+$/.test(pattern) && !name.includes(pattern) && !pattern.includes(name);
+  const isAboutOthers = (pattern: string) => {
+    const [word, own] = [pattern.replace(/^\^/, "").toLowerCase(), name.toLowerCase()];
+    return /^(\\?\*|[\w/-]+)$/.test(word) && !own.includes(word) && !word.includes(own);
+  };
   return options.has("-v") && texts(options.operands).every(isAboutOthers);
 }
 

@@ -3,7 +3,7 @@ import { below } from "../../../system/paths.ts";
 import { type Invocation, pathFrom, upstream } from "../invocation.ts";
 import type { Site, Verdict } from "../site.ts";
 import { type FileChange, fileChanges } from "./file_changes.ts";
-import { inHome, isElsewhere, matchesOf } from "./places.ts";
+import { inHome, isElsewhere, matchesOf, throughMount } from "./places.ts";
 import { searchOf } from "./searches.ts";
 import { DISK } from "./system_folders.ts";
 
@@ -46,7 +46,8 @@ function disablesFoundHooks({ target, how }: FileChange, site: Site): Verdict {
 export async function judge(invocation: Invocation, site: Site): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const change of fileChanges(invocation, site)) {
-    const path = pathFrom(invocation.cwd, change.target.text);
+    const named = pathFrom(invocation.cwd, change.target.text);
+    const path = named && throughMount(named, invocation, site);
     if (!path) verdicts.push(disablesFoundHooks(change, site));
     else if (change.how !== "remove" && DISK.test(path)) verdicts.push({ id: "dd-device", about: path });
     else if (!isElsewhere(path, invocation, site)) verdicts.push(await judgeChange(change, path, site));

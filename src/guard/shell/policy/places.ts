@@ -3,7 +3,7 @@ import { listFolder, lstat, realPath } from "../../../system/files.ts";
 import { basename, below, dirname, join } from "../../../system/paths.ts";
 import { pathFrom, UNKNOWN, type Whereabouts, type Word } from "../invocation.ts";
 import type { Site } from "../site.ts";
-import { isVitalElsewhere, withoutLastStar } from "./system_folders.ts";
+import { HOLDS_PROJECTS, isVitalElsewhere, withoutLastStar } from "./system_folders.ts";
 
 /** `root` is the work tree or a glob for all of it. `outside` is neither the work tree nor scratch. */
 export type Zone = "root" | "git" | "outside" | "inside" | "scratch" | "unknown";
@@ -88,18 +88,24 @@ function zoneOfPath(path: string, isGlob: boolean, { top, home, temp, workspace 
 }
 
 /** Where images usually have the project, which may be the work tree itself, mounted. */
-const MOUNTED_TREE = /^\/(?:app|code|src|project|workspace|usr\/src\/app|var\/www\/html)(?:\/(.*))?$/;
+const MOUNTED_TREE = /^\/(?:app|code|src|project|workspace|workspaces\/[^/]+|usr\/src\/app|var\/www\/html)(?=\/|$)/;
+const ABOVE_MOUNTED_TREE = /^\/(workspaces|var\/www)$/;
+
+/** An absolute path, with a container's name for the work tree respelled as this machine's. */
+export function throughMount(path: string, where: Whereabouts, site: Pick<Site, "top">): string {
+  const mayBeMounted = where.runsOn === "container" && isElsewhere(path, where, site);
+  return mayBeMounted ? path.replace(MOUNTED_TREE, () => site.top) : path;
+}
 
 /** What is deployed to a container or a server can be deployed again, and so is scratch. */
-function zoneElsewhere(path: string, isGlob: boolean, { runsOn }: Whereabouts, { home }: Site): Zone {
-  const mounted = runsOn === "container" && MOUNTED_TREE.exec(path);
-  if (mounted) {
-    const zone = zoneInTree(mounted[1] ?? "", isGlob);
-    return zone === "inside" ? "scratch" : zone;
-  }
+function zoneElsewhere(path: string, { runsOn }: Whereabouts, { home, top }: Site): Zone {
+  const folder = withoutLastStar(path);
   // The walk spells that machine's `~` as this one's.
-  if (withoutLastStar(path) === home) return "root";
-  return isVitalElsewhere(path) ? "outside" : "scratch";
+  if (folder === home || HOLDS_PROJECTS.test(folder)) return "root";
+  if (isVitalElsewhere(path)) return "outside";
+  if (runsOn === "server" || folder === "/tmp") return "scratch";
+  if (ABOVE_MOUNTED_TREE.test(folder) || below(folder, top) !== undefined) return "root";
+  return basename(folder) === ".git" && !below("/tmp", folder) ? "git" : "scratch";
 }
 
 /** Whether an absolute path names no file of this machine. */
@@ -108,9 +114,10 @@ export function isElsewhere(path: string, { runsOn }: Whereabouts, { top }: Pick
 }
 
 export function zoneOf({ text, isGlob = false }: Word, where: Whereabouts, site: Site): Zone {
-  const path = pathFrom(where.cwd, text);
-  if (path === undefined) return "unknown";
-  if (isElsewhere(path, where, site)) return zoneElsewhere(path, isGlob, where, site);
+  const named = pathFrom(where.cwd, text);
+  if (named === undefined) return "unknown";
+  const path = throughMount(named, where, site);
+  if (isElsewhere(path, where, site)) return zoneElsewhere(path, where, site);
   const zone = zoneOfPath(path, isGlob, site);
   if (zone !== "outside" && zone !== "scratch") return zone;
   // The work tree may be reached through a link, as /tmp and /var are on macOS.
