@@ -23,10 +23,15 @@ function countsOf({ findings, suppressed, baseline }: Verdict): string {
   return present.map(([noun, amount]) => plural(amount, noun)).join(", ") || "no findings";
 }
 
+function scopeOf(verdict: Verdict): string {
+  const { judged, change } = verdict;
+  if (change.moment === "message") return "the commit message";
+  const files = checkedPaths(verdict).length;
+  const share = judged.length === files ? "" : `${judged.length} of `;
+  return `${share}${plural(files, "file")} (${change.label})`;
+}
+
 /** One line, such as "Failed: 1 error. Rules applied to 3 files (staged)." */
 export function summaryOf(verdict: Verdict): string {
-  const { passed, judged, change } = verdict;
-  const files = checkedPaths(verdict).length;
-  const scope = judged.length === files ? plural(files, "file") : `${judged.length} of ${plural(files, "file")}`;
-  return `${passed ? "Passed" : "Failed"}: ${countsOf(verdict)}. Rules applied to ${scope} (${change.label}).`;
+  return `${verdict.passed ? "Passed" : "Failed"}: ${countsOf(verdict)}. Rules applied to ${scopeOf(verdict)}.`;
 }

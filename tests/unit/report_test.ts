@@ -36,3 +36,9 @@ Deno.test("a file that was not checked names each rule once", () => {
   const missed = ["one", "one", "two"].map((rule) => ({ rule, check: "unverified", reason: "too_large" }));
   assert.match(verdictText(verdictOf(...missed), PLAIN), /^a\.py:1:1 error one, two: unverified too_large/);
 });
+
+Deno.test("the summary of a refused message counts no files", () => {
+  const verdict = verdictOf({});
+  verdict.change.moment = "message";
+  assert.match(verdictText(verdict, PLAIN), /Failed: 1 error\. Rules applied to the commit message\.$/);
+});
