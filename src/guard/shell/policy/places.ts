@@ -3,7 +3,7 @@ import { listFolder, lstat, realPath } from "../../../system/files.ts";
 import { basename, below, dirname, join } from "../../../system/paths.ts";
 import { pathFrom, UNKNOWN, type Whereabouts, type Word } from "../invocation.ts";
 import type { Site } from "../site.ts";
-import { HOLDS_PROJECTS, isVitalElsewhere, withoutLastStar } from "./system_folders.ts";
+import { HOLDS_PROJECTS, isVitalElsewhere, REPLACEABLE, withoutLastStar } from "./system_folders.ts";
 
 /** `root` is the work tree or a glob for all of it. `outside` is neither the work tree nor scratch. */
 export type Zone = "root" | "git" | "outside" | "inside" | "scratch" | "unknown";
@@ -97,7 +97,7 @@ export function throughMount(path: string, where: Whereabouts, site: Pick<Site, 
   return mayBeMounted ? path.replace(MOUNTED_TREE, () => site.top) : path;
 }
 
-/** What is deployed to a container or a server can be deployed again, and so is scratch. */
+/** What is deployed to a server can be deployed again. In a container, any folder may be a volume of this machine's. */
 function zoneElsewhere(path: string, { runsOn }: Whereabouts, { home, top }: Site): Zone {
   const folder = withoutLastStar(path);
   // The walk spells that machine's `~` as this one's.
@@ -105,7 +105,10 @@ function zoneElsewhere(path: string, { runsOn }: Whereabouts, { home, top }: Sit
   if (isVitalElsewhere(path)) return "outside";
   if (runsOn === "server" || folder === "/tmp") return "scratch";
   if (ABOVE_MOUNTED_TREE.test(folder) || below(folder, top) !== undefined) return "root";
-  return basename(folder) === ".git" && !below("/tmp", folder) ? "git" : "scratch";
+  const inHome = home && below(home, folder);
+  if (inHome ? HOME_CACHES.test(inHome) : below("/tmp", folder)) return "scratch";
+  if (basename(folder) === ".git") return "git";
+  return REPLACEABLE.test(folder) ? "scratch" : "outside";
 }
 
 /** Whether an absolute path names no file of this machine. */

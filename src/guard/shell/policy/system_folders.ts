@@ -7,7 +7,7 @@ export const SYSTEM_FOLDER =
   /^\/((etc|usr|s?bin|lib(32|64)?|boot|sys|proc|dev|System|var\/lib)(\/.*)?|var(\/(log|run|cache))?|opt|srv|root|Library|Applications|(home|Users)(\/[^/]+)?|)$/;
 
 /** Where containers and servers keep what is deployed, cached or logged. */
-const REPLACEABLE =
+export const REPLACEABLE =
   /^\/(usr\/(src|share|local\/\w+)\/|(var\/(lib\/(apt|jenkins\/workspace|tomcat\d*\/webapps)|cache|log)|usr\/local\/go|dev\/shm)(\/|$))/;
 const DATA_VOLUME = /^\/data(\/db)?$/;
 
