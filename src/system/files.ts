@@ -1,8 +1,11 @@
 import { basename, dirname, fromSystemPath, join } from "./paths.ts";
 import { decodeText } from "./text.ts";
 
+/** No file can have a name that is too long or, on Windows, one with `*` in it, which is ENOENT but not NotFound. */
+const ABSENCE_CODES = ["ENOENT", "ENOTDIR", "ENAMETOOLONG"];
+
 function isAbsence(error: unknown): boolean {
-  return error instanceof Deno.errors.NotFound || (error as { code?: string }).code === "ENOTDIR";
+  return error instanceof Deno.errors.NotFound || ABSENCE_CODES.includes((error as { code?: string }).code ?? "");
 }
 
 /** Undefined when the file is not there. Any other failure, such as a denied read, is thrown. */

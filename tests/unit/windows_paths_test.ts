@@ -1,5 +1,13 @@
 import assert from "node:assert/strict";
+import { realPath, stat } from "../../src/system/files.ts";
 import { fromSystemPath } from "../../src/system/paths.ts";
+
+Deno.test("a name that no file can have is absent, and no error", () => {
+  for (const name of ["a*/b", "a".repeat(300)]) {
+    const path = `${realPath(Deno.cwd())}/${name}`;
+    assert.deepEqual([stat(path), realPath(path)], [undefined, path]);
+  }
+});
 
 Deno.test("a path from the system has one spelling", () => {
   const cases = {
