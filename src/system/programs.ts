@@ -1,5 +1,10 @@
 import { IS_WINDOWS, isAbsolute, join } from "./paths.ts";
 
+export const PATH_SEPARATOR = IS_WINDOWS ? ";" : ":";
+
+/** On Windows a program cannot start, or start another, without these. */
+export const WINDOWS_VARIABLES = ["SystemRoot", "ComSpec", "PATHEXT"];
+
 export function isExecutable(path: string): boolean {
   try {
     const info = Deno.statSync(path);
@@ -11,15 +16,15 @@ export function isExecutable(path: string): boolean {
 
 /** PATH without its relative entries, which would let a repository supply the program. */
 export function searchPath(): string[] {
-  return (Deno.env.get("PATH") ?? "").split(IS_WINDOWS ? ";" : ":").filter((folder) => isAbsolute(folder));
+  return (Deno.env.get("PATH") ?? "").split(PATH_SEPARATOR).filter((folder) => isAbsolute(folder));
 }
 
 /** For the environment of a program that starts in the repository, and may look up others by name. */
 export function safePath(): { PATH: string } {
-  return { PATH: searchPath().join(IS_WINDOWS ? ";" : ":") };
+  return { PATH: searchPath().join(PATH_SEPARATOR) };
 }
 
-export function findProgram(name: string): string | undefined {
+export function findProgram(name: string, folders = searchPath()): string | undefined {
   const names = IS_WINDOWS ? [`${name}.exe`, `${name}.cmd`] : [name];
-  return searchPath().flatMap((folder) => names.map((file) => join(folder, file))).find(isExecutable);
+  return folders.flatMap((folder) => names.map((file) => join(folder, file))).find(isExecutable);
 }

@@ -1,5 +1,6 @@
 // A throwaway home and repository in which commands are timed from start to exit.
 import { UserError } from "../../system/errors.ts";
+import { WINDOWS_VARIABLES } from "../../system/programs.ts";
 import { realPath, writeAtomic } from "../../system/files.ts";
 import { findProgram } from "../../system/programs.ts";
 
@@ -11,7 +12,7 @@ export interface Timed {
 }
 
 /** All else is dropped: AEGIS_WORKSPACE or a hook's GIT_DIR would lead to the user's own repository. */
-const INHERITED = ["PATH", "SystemRoot", "TEMP", "TMP", "TMPDIR", "DENO_DIR"];
+const INHERITED = ["PATH", "TEMP", "TMP", "TMPDIR", "DENO_DIR", ...WINDOWS_VARIABLES];
 
 /** By nearest rank, so always a value that was measured. */
 export function percentile(values: number[], percent: number): number {

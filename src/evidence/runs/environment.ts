@@ -1,13 +1,11 @@
 // What a run inherits: where the toolchains are, and no credential.
 import { stat } from "../../system/files.ts";
 import { homeDirectory, IS_WINDOWS, join } from "../../system/paths.ts";
-import { searchPath } from "../../system/programs.ts";
+import { PATH_SEPARATOR, searchPath } from "../../system/programs.ts";
 import { findVirtualenv, pythonPath } from "./dependencies.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 export type Environment = Record<string, string>;
-
-export const PATH_SEPARATOR = IS_WINDOWS ? ";" : ":";
 
 const INHERITED = new RegExp(
   "^(LANG|LC_\\w+|TZ|CI|USER|LOGNAME|SYSTEMROOT|COMSPEC|PATHEXT|CC|CXX|JAVA_HOME|CONDA_PREFIX|SSL_CERT_(FILE|DIR)|" +

@@ -1,10 +1,10 @@
 // Runs one program under a time limit, and leaves none of its processes behind.
 import { maskSecrets } from "../../check/secrets/mask.ts";
 import { UserError } from "../../system/errors.ts";
-import { IS_WINDOWS, join, resolve } from "../../system/paths.ts";
+import { IS_WINDOWS, resolve } from "../../system/paths.ts";
 import { endTree } from "../../system/process_tree.ts";
-import { findProgram, isExecutable } from "../../system/programs.ts";
-import { type Environment, PATH_SEPARATOR } from "./environment.ts";
+import { findProgram, isExecutable, PATH_SEPARATOR } from "../../system/programs.ts";
+import { type Environment } from "./environment.ts";
 
 export interface Launch {
   argv: string[];
@@ -58,9 +58,7 @@ class Capture {
 
 function locate({ argv: [name = ""], cwd, env }: Launch): string | undefined {
   if (/[/\\]/.test(name)) return [resolve(cwd, name)].find(isExecutable);
-  const files = IS_WINDOWS ? [`${name}.exe`, `${name}.cmd`] : [name];
-  return (env.PATH ?? "").split(PATH_SEPARATOR).filter(Boolean)
-    .flatMap((folder) => files.map((file) => join(folder, file))).find(isExecutable);
+  return findProgram(name, (env.PATH ?? "").split(PATH_SEPARATOR).filter(Boolean));
 }
 
 /** In a session of its own. Deno 1 ignores `detached`, and there `setsid` does the same. */

@@ -2,6 +2,7 @@
 // Neither a command nor a variable is ever taken from a settings file.
 import { findRepository } from "../../git/repository.ts";
 import type { HostId } from "../../hosts/hosts.ts";
+import { WINDOWS_VARIABLES } from "../../system/programs.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { withTemporaryFolder } from "../../system/temporary.ts";
@@ -11,7 +12,7 @@ import { TRIAL_EDITS } from "./trial_edits.ts";
 
 const TIME_LIMIT_SECONDS = 15;
 const MAX_QUOTED = 200;
-const PASSED_ON = ["PATH", "LANG", "TMPDIR", "TEMP", "SystemRoot"];
+const PASSED_ON = ["PATH", "LANG", "TMPDIR", "TEMP", ...WINDOWS_VARIABLES];
 
 const TRIAL_RULE = `---
 id: doctor-trial

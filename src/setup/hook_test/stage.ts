@@ -2,8 +2,8 @@
 import { gitFailure } from "../../git/run.ts";
 import { UserError } from "../../system/errors.ts";
 import { writeAtomic } from "../../system/files.ts";
-import { dirname, IS_WINDOWS } from "../../system/paths.ts";
-import { findProgram, searchPath } from "../../system/programs.ts";
+import { dirname } from "../../system/paths.ts";
+import { findProgram, PATH_SEPARATOR, searchPath } from "../../system/programs.ts";
 import { withTemporaryFolder } from "../../system/temporary.ts";
 import { sharedProgram } from "../launcher.ts";
 
@@ -27,7 +27,7 @@ function environmentIn(base: string): Record<string, string> {
   );
   // A project's hook also looks below the user's real home.
   const shared = sharedProgram();
-  const PATH = [...searchPath(), ...shared ? [dirname(shared)] : []].join(IS_WINDOWS ? ";" : ":");
+  const PATH = [...searchPath(), ...shared ? [dirname(shared)] : []].join(PATH_SEPARATOR);
   const [HOME, TMPDIR] = [`${base}/home`, `${base}/tmp`];
   return { ...Object.fromEntries(inherited), PATH, HOME, USERPROFILE: HOME, TMPDIR, GIT_CONFIG_NOSYSTEM: "1" };
 }

@@ -39,7 +39,7 @@ export function fileAt({ host, scope, workspace }: Site, places: Places): string
 }
 
 export function isFound(host: Host): boolean {
-  return host.programs.some(findProgram) ||
+  return host.programs.some((name) => findProgram(name)) ||
     (Boolean(homeDirectory()) && stat(userPlace(host, ""))?.isDirectory === true);
 }
 
