@@ -1,6 +1,6 @@
 // A throwaway home and git repository, with a cleared environment, in which tests drive the real command.
 import assert from "node:assert/strict";
-import { dirname, fromFileUrl, join } from "../../src/system/paths.ts";
+import { dirname, fromFileUrl, fromSystemPath, IS_WINDOWS, isAbsolute, join } from "../../src/system/paths.ts";
 import { findProgram } from "../../src/system/programs.ts";
 
 export const PROJECT = fromFileUrl(new URL("../..", import.meta.url)).replace(/\/$/, "");
@@ -42,18 +42,26 @@ function placeExecutable(path) {
   }
 }
 
+/** A program there needs the libraries beside it, so git's own folder goes on PATH in place of links. */
+function windowsEnvironment({ base, bin, home }) {
+  assert.ok(EXECUTABLE, "on Windows the tests need AEGIS_TEST_EXECUTABLE");
+  const PATH = `${bin};${dirname(findProgram("git"))}`;
+  return { PATH, USERPROFILE: home, TEMP: dirname(base), PATHEXT: ".EXE;.CMD", SystemRoot: Deno.env.get("SystemRoot") };
+}
+
 export class Sandbox {
-  base = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aegis-test-" }));
+  base = fromSystemPath(Deno.realPathSync(Deno.makeTempDirSync({ prefix: "aegis-test-" })));
   home = join(this.base, "home");
   repo = join(this.base, "repo");
   bin = join(this.base, "bin");
   /** The Aegis under test, as a program on PATH. */
-  program = join(this.bin, "aegis");
+  program = join(this.bin, IS_WINDOWS ? "aegis.exe" : "aegis");
   env = { PATH: this.bin, HOME: this.home, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" };
 
   constructor({ git = true } = {}) {
     for (const folder of [this.home, this.repo, this.bin]) Deno.mkdirSync(folder);
-    for (const tool of SYSTEM_TOOLS) this.addTool(tool);
+    if (IS_WINDOWS) Object.assign(this.env, windowsEnvironment(this));
+    else for (const tool of SYSTEM_TOOLS) this.addTool(tool);
     this.installAegis();
     Deno.writeTextFileSync(join(this.home, ".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n");
     if (git) new Deno.Command("git", this.options(["init", "-q", "-b", "main"])).outputSync();
@@ -80,13 +88,13 @@ exec '${Deno.execPath()}' run -A --no-config --no-lock '${PROJECT}/dist/main.js'
 
   /** An absolute path, from one relative to the repository. */
   path(name) {
-    return name.startsWith("/") ? name : join(this.repo, name);
+    return isAbsolute(name) ? name : join(this.repo, name);
   }
 
   /** Runs `[program, ...args]`. Options: `cwd`, `env`, `stdin`. */
   async run([program, ...args], options = {}) {
     const streams = { stdin: options.stdin === undefined ? "null" : "piped", stdout: "piped", stderr: "piped" };
-    const path = program.includes("/") ? program : join(this.bin, program);
+    const path = program.includes("/") || IS_WINDOWS ? program : join(this.bin, program);
     const child = new Deno.Command(path, { ...this.options(args, options), ...streams }).spawn();
     const fed = options.stdin === undefined ||
       new Blob([options.stdin]).stream().pipeTo(child.stdin).catch(() => {}); // it may exit without reading
@@ -178,7 +186,8 @@ export function sandboxTest(name, body, options = {}) {
     try {
       await body(box, context);
     } finally {
-      Deno.removeSync(box.base, { recursive: true });
+      // Windows keeps a file that is still open, and that failure would hide the test's own.
+      await Deno.remove(box.base, { recursive: true }).catch((error) => IS_WINDOWS || Promise.reject(error));
     }
   });
 }
