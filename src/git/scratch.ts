@@ -1,4 +1,5 @@
 import { readBytes, writeAtomic } from "../system/files.ts";
+import { removeScratch } from "../system/temporary.ts";
 import { ownFolder } from "./own_folder.ts";
 import type { Repository } from "./repository.ts";
 import { git } from "./run.ts";
@@ -19,7 +20,7 @@ export async function withScratch<Result>(
     writeAtomic(`${folder}/config`, `[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = ${format}\n`);
     return await work({ top: folder, gitDir: folder, commonDir: folder, isNamedByEnvironment: true });
   } finally {
-    Deno.removeSync(folder, { recursive: true });
+    removeScratch(folder);
   }
 }
 

@@ -6,7 +6,7 @@ function makeWritable(folder: string): void {
   for (const { name, isDirectory } of listFolder(folder)) if (isDirectory) makeWritable(`${folder}/${name}`);
 }
 
-function remove(folder: string): void {
+export function removeScratch(folder: string): void {
   try {
     try {
       Deno.removeSync(folder, { recursive: true });
@@ -15,7 +15,7 @@ function remove(folder: string): void {
       Deno.removeSync(folder, { recursive: true });
     }
   } catch {
-    // A leftover in the temporary folder is no reason to lose the result.
+    // A leftover is no reason to lose the result.
   }
 }
 
@@ -28,7 +28,7 @@ export async function withTemporaryFolder<Result>(use: (folder: string) => Promi
   try {
     return await use(folder);
   } finally {
-    remove(folder);
+    removeScratch(folder);
   }
 }
 
@@ -37,6 +37,6 @@ export function withTemporaryFolderSync<Result>(use: (folder: string) => Result)
   try {
     return use(folder);
   } finally {
-    remove(folder);
+    removeScratch(folder);
   }
 }
