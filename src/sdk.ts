@@ -25,7 +25,7 @@ import { coverageOf, type CoverageReport, type Entropy, entropyOf, type Marks, m
 import { UserError } from "./system/errors.ts";
 import { readText, realPath, stat } from "./system/files.ts";
 import { basename, currentDirectory, resolve } from "./system/paths.ts";
-import { tally } from "./system/tally.ts";
+import { tally } from "./system/collections.ts";
 import { requireMigrated } from "./workspace/version_3.ts";
 import { requirePathInWorkspace, type Workspace, workspaceAround, workspaceAt } from "./workspace/workspace.ts";
 import manifest from "../deno.json" with { type: "json" };

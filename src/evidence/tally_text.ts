@@ -1,4 +1,4 @@
-import { tally } from "../system/tally.ts";
+import { tally } from "../system/collections.ts";
 
 /** As in "3 fixed, 1 open". */
 export function tallyText<Item>(items: Item[], nameOf: (item: Item) => string): string {

@@ -2,7 +2,7 @@
 import type { Verdict } from "../check/check.ts";
 import type { Severity } from "../check/finding.ts";
 import { languageOf } from "../syntax/languages.ts";
-import { tally } from "../system/tally.ts";
+import { tally } from "../system/collections.ts";
 import { plural } from "../system/text.ts";
 import { harmlessLine, type Style, table } from "./style.ts";
 

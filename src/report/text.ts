@@ -1,7 +1,7 @@
 // A verdict for a person at a terminal.
 import type { Verdict } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
-import { tally } from "../system/tally.ts";
+import { tally } from "../system/collections.ts";
 import { excerptLines } from "./excerpt.ts";
 import { harmlessLine, type Style } from "./style.ts";
 import { summaryOf } from "./summary.ts";

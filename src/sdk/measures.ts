@@ -4,7 +4,7 @@ import { RULE_TYPES } from "../rules/rule_path.ts";
 import { hasPredicates, isMandatory, type Rule, type RuleType } from "../rules/rule.ts";
 import { applies } from "../rules/targets.ts";
 import { dirname } from "../system/paths.ts";
-import { tally } from "../system/tally.ts";
+import { tally } from "../system/collections.ts";
 
 export interface Coverage {
   total: number;

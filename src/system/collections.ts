@@ -35,3 +35,13 @@ export function memoized<Key extends object, Value>(compute: (key: Key) => Value
     return known.get(key) as Value;
   };
 }
+
+/** How many items have each name, the commonest first. */
+export function tally<Item, Name>(items: Iterable<Item>, nameOf: (item: Item) => Name): Map<Name, number> {
+  const counts = new Map<Name, number>();
+  for (const item of items) {
+    const name = nameOf(item);
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return new Map([...counts].sort(([, a], [, b]) => b - a));
+}

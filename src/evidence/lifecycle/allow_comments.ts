@@ -4,7 +4,7 @@ import { check } from "../../check/check.ts";
 import { literalPathspecs } from "../../git/listing.ts";
 import { records, tryGit } from "../../git/run.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { tally } from "../../system/tally.ts";
+import { tally } from "../../system/collections.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
 /** By rule id: the violations in tracked files that an allow comment excuses. */

@@ -1,6 +1,6 @@
 // What was blocked lately, and what came of it.
 import { matchingRows } from "../../ledger/query.ts";
-import { tally } from "../../system/tally.ts";
+import { tally } from "../../system/collections.ts";
 import { plural } from "../../system/text.ts";
 import { ledgerOf } from "../../workspace/state.ts";
 import { DAY_MS } from "../fitness/score.ts";

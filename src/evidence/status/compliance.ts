@@ -2,7 +2,7 @@
 import { allFiles } from "../../check/changes.ts";
 import { check } from "../../check/check.ts";
 import { cardOf } from "../../report/card.ts";
-import { tally } from "../../system/tally.ts";
+import { tally } from "../../system/collections.ts";
 import { plural } from "../../system/text.ts";
 import type { StatusSection, Survey } from "./survey.ts";
 

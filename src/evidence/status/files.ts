@@ -1,6 +1,6 @@
 // What the files say: where no rule reaches, and what debt is declared.
 import { applies } from "../../rules/targets.ts";
-import { tally } from "../../system/tally.ts";
+import { tally } from "../../system/collections.ts";
 import { plural } from "../../system/text.ts";
 import { tallyText } from "../tally_text.ts";
 import { rulesInUse } from "./rules.ts";

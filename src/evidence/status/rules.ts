@@ -1,7 +1,7 @@
 // How each rule fares: its record, whether it ever fires, and whether people go around it.
 import { canBlock, reasonOf, type Rule } from "../../rules/rule.ts";
 import { applies } from "../../rules/targets.ts";
-import { tally } from "../../system/tally.ts";
+import { tally } from "../../system/collections.ts";
 import { plural } from "../../system/text.ts";
 import { MIN_SAMPLE } from "../fitness/score.ts";
 import { talliedIds } from "../fitness/tally.ts";
