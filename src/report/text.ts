@@ -67,6 +67,11 @@ function hiddenText(hidden: Finding[]): string {
   return harmlessLine(`... and ${hidden.length} more like these (${named.join(", ")}); --json lists all.`);
 }
 
+export function summaryText(verdict: Verdict, style: Style): string {
+  const summary = harmlessLine(summaryOf(verdict)).replace(/^\w+:/, verdict.passed ? style.green : style.red);
+  return [verdict.change.remark, summary].filter(Boolean).join("\n");
+}
+
 /** Errors come last, next to the prompt, and a flood of like warnings cannot bury them. */
 export function verdictText(verdict: Verdict, style: Style): string {
   // The pre-commit hook has just printed its summary, and a second would be noise.
@@ -74,11 +79,10 @@ export function verdictText(verdict: Verdict, style: Style): string {
   const findings = foldUnchecked(verdict.findings);
   const { shown, hidden } = thinned(findings.filter(({ severity }) => severity !== "error"));
   const errors = findings.filter(({ severity }) => severity === "error");
-  const summary = harmlessLine(summaryOf(verdict)).replace(/^\w+:/, verdict.passed ? style.green : style.red);
   return [
     ...shown.map((finding) => findingText(finding, style)),
     hidden.length > 0 && style.dim(hiddenText(hidden)),
     ...errors.map((finding) => findingText(finding, style)),
-    [verdict.change.remark, summary].filter(Boolean).join("\n"),
+    summaryText(verdict, style),
   ].filter(Boolean).join("\n\n");
 }

@@ -124,7 +124,7 @@ function requireMatchingRules(globs: string[], ruleSet: RuleSet): void {
 
 async function rendererOf(verdict: Verdict, format: Format, { flags }: CheckInvocation) {
   if (format === "text" && verdict.change.moment === "all") {
-    const { surveyText } = await import("../check/survey.ts");
+    const { surveyText } = await import("../../report/survey.ts");
     return (style: Style) => surveyText(verdict, style, { listsAll: flags.rule.length > 0 });
   }
   const render = await FORMATS[format]();

@@ -1,12 +1,11 @@
 // The text of `check --all`. Old code has thousands of findings, and this is a newcomer's first sight of them.
-import type { Verdict } from "../../check/check.ts";
-import type { Finding } from "../../check/finding.ts";
-import { harmlessLine, type Style, table } from "../../report/style.ts";
-import { summaryOf } from "../../report/summary.ts";
-import { findingText, verdictText } from "../../report/text.ts";
-import { append } from "../../system/collections.ts";
-import { plural } from "../../system/text.ts";
-import { CONFIG_PATH } from "../../workspace/config.ts";
+import type { Verdict } from "../check/check.ts";
+import type { Finding } from "../check/finding.ts";
+import { append } from "../system/collections.ts";
+import { plural } from "../system/text.ts";
+import { CONFIG_PATH } from "../workspace/config.ts";
+import { harmlessLine, type Style, table } from "./style.ts";
+import { findingText, summaryText, verdictText } from "./text.ts";
 
 /** So many findings in all need no sorting out. */
 const FEW = 5;
@@ -109,9 +108,8 @@ function nextSteps({ findings, change }: Verdict, style: Style): string {
 
 /** `listsAll` is for a check of some rules only, whose findings have been asked for. */
 export function surveyText(verdict: Verdict, style: Style, { listsAll }: { listsAll: boolean }): string {
-  const summary = harmlessLine(summaryOf(verdict)).replace(/^\w+:/, verdict.passed ? style.green : style.red);
   const report = verdict.findings.length <= FEW
     ? [verdictText(verdict, style)]
-    : [...findingsText(verdict, style, listsAll), [verdict.change.remark, summary].filter(Boolean).join("\n")];
+    : [...findingsText(verdict, style, listsAll), summaryText(verdict, style)];
   return [...report, nextSteps(verdict, style)].filter(Boolean).join("\n\n");
 }
