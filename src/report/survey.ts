@@ -98,7 +98,8 @@ function nextSteps({ findings, change }: Verdict, style: Style): string {
     errors.some(({ check }) => check === "secrets") &&
     "Secrets: revoke and remove each real one. Mark a made-up one with the comment `aegis: allow[secrets] REASON`.",
     errors.some(({ baselineRule }) => baselineRule) &&
-    `Rules: a commit that touches these files is refused. To let old code stand, run ${baseline}.`,
+    `Rules: a commit that touches these files is refused. To let old code stand, run ${baseline}.\n` +
+      "    If the rule is merged already, CI will want that approved.",
     errors.some(({ built_in, check }) => built_in && check === "forbid_ast") &&
     "Security rules: old code blocks no commit or pull request. To pass --all, fix or allow each place,\n" +
       `    or set the rule to "warning" under "checks" in ${CONFIG_PATH}.`,

@@ -30,7 +30,7 @@ sandboxTest(
     assert.match(text.stdout, /--all --rule ID[^]*suppression_comment +300 warnings in 1 file/);
     assert.match(
       text.stdout,
-      /Failed: 43 errors, 300 warnings.*\n\nNext\n.*revoke.*\n.*--write-baseline.*\n.*blocks no commit/,
+      /Failed: 43 errors, 300 warnings.*\n\nNext\n.*revoke.*\n.*--write-baseline.*\n.*approved.*\n.*blocks no commit/,
     );
     assert.equal(headlines(listed.stdout).length, 300);
     assert.doesNotMatch(listed.stdout, /Next/);
