@@ -1,5 +1,5 @@
 import { createTarGzip } from "nanotar";
-import { checksumOf } from "../../src/setup/update/assets.ts";
+import { bulkSha256Hex } from "../../src/system/hash.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { join } from "../../src/system/paths.ts";
 
@@ -22,7 +22,7 @@ export async function writeArchive(path: string, members: Member[]): Promise<voi
 export async function writeChecksums(folder: string): Promise<void> {
   let lines = "";
   for (const name of listFiles(folder).filter((name) => name !== "SHA256SUMS").sort()) {
-    lines += `${await checksumOf(Deno.readFileSync(join(folder, name)))}  ${name}\n`;
+    lines += `${await bulkSha256Hex(Deno.readFileSync(join(folder, name)))}  ${name}\n`;
   }
   Deno.writeTextFileSync(join(folder, "SHA256SUMS"), lines);
 }

@@ -68,7 +68,7 @@ export class Inspector {
     const { ResultCache } = await import("./result_cache.ts");
     const cache = this.cache ??= new ResultCache(this.workspace, this.probes);
     for (const task of tasks) {
-      task.key = cache.keyFor(task.source, task.probes);
+      task.key = await cache.keyFor(task.source, task.probes);
       task.occurrences = task.key === undefined ? undefined : cache.get(task.version.path, task.key);
     }
   }

@@ -1,10 +1,11 @@
 // Remembers what the probes found in a file, by its content and by the rules that applied to it.
-import { changeSignature, lstat } from "../system/files.ts";
-import { sha256Hex } from "../system/hash.ts";
+import { changeSignature, hasSettled, lstat } from "../system/files.ts";
+import { bulkSha256Hex, sha256Hex } from "../system/hash.ts";
 import { readCache, writeCache } from "../workspace/cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Source } from "./change.ts";
 import type { Occurrence } from "./occurrence.ts";
+import { MAX_TEXT_BYTES } from "./predicate.ts";
 import type { Probe } from "./probe.ts";
 
 /** Room for the work tree, the index and a base, or for a few `--rule` selections. */
@@ -13,12 +14,18 @@ const MAX_PATHS = 200_000;
 
 type Entries = [key: string, occurrences: Occurrence[]][];
 
-function contentKey(source: Source): string | undefined {
+/** For a runtime without ctime. The date tells of a write between this reading and the judge's. */
+async function keyByReading(file: string, { isFile, size, mtime }: Deno.FileInfo): Promise<string | undefined> {
+  if (!isFile || size > MAX_TEXT_BYTES || !hasSettled(mtime)) return undefined;
+  return `${mtime?.getTime()}:${(await bulkSha256Hex(Deno.readFileSync(file))).slice(0, 32)}`;
+}
+
+async function contentKey(source: Source): Promise<string | undefined> {
   if ("text" in source) return undefined;
   if ("oid" in source) return source.oid;
   try {
     const info = lstat(source.file);
-    return info && changeSignature(info);
+    return info && (info.ctime ? changeSignature(info) : await keyByReading(source.file, info));
   } catch {
     return undefined; // reading it will fail too, and say why
   }
@@ -34,8 +41,8 @@ export class ResultCache {
   }
 
   /** Take it before the file is read. Undefined when the result may not be kept. */
-  keyFor(source: Source, probeIndexes: number[]): string | undefined {
-    const content = contentKey(source);
+  async keyFor(source: Source, probeIndexes: number[]): Promise<string | undefined> {
+    const content = await contentKey(source);
     return content && `${content} ${this.probeKey(probeIndexes)}`;
   }
 

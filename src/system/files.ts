@@ -138,10 +138,13 @@ export function createAtomic(path: string, content: string, options: WriteOption
 /** The coarsest timestamps in use (FAT). A file changed this recently could change again unseen. */
 const SETTLING_MS = 2000;
 
+/** Whether any later write will get another timestamp than this one. */
+export function hasSettled(time: Date | null | undefined): boolean {
+  return Date.now() - (time?.getTime() ?? Infinity) >= SETTLING_MS;
+}
+
 /** Differs whenever the file's content does. Undefined where timestamps cannot promise that. */
-export function changeSignature(info: Deno.FileInfo): string | undefined {
+export function changeSignature({ size, mtime, ctime, ino }: Deno.FileInfo): string | undefined {
   // Unlike mtime, ctime cannot be set back. Older runtimes do not report it.
-  const changed = info.ctime?.getTime();
-  if (changed === undefined || Date.now() - changed < SETTLING_MS) return undefined;
-  return `${info.size}:${info.mtime?.getTime()}:${changed}:${info.ino}`;
+  return hasSettled(ctime) ? `${size}:${mtime?.getTime()}:${ctime?.getTime()}:${ino}` : undefined;
 }

@@ -4,3 +4,8 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 export function sha256Hex(content: string | Uint8Array): string {
   return bytesToHex(sha256(typeof content === "string" ? new TextEncoder().encode(content) : content));
 }
+
+/** The same by the runtime's own code, which is many times faster on large files and whole source trees. */
+export async function bulkSha256Hex(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+}

@@ -38,7 +38,7 @@ sandboxTest("an edit that keeps a file's size and date is still seen, and a dama
   Deno.utimeSync(box.path("f3.py"), atime, mtime);
   assert.deepEqual(await flagged(), ["ban f3.py:1"]);
   const caches = listFiles(box.path(".git/aegis/cache"));
-  assert.ok(caches.length > 0);
+  assert.ok(caches.some((name) => name.includes("/results-")));
   for (const name of caches) box.write({ [`.git/aegis/cache/${name}`]: '{"root": "/' });
   assert.deepEqual(await flagged(), ["ban f3.py:1"]);
 });

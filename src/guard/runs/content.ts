@@ -3,6 +3,7 @@ import { filesBelow } from "../../check/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { applies, reachesOwnFiles } from "../../rules/targets.ts";
 import { changeSignature, lstat } from "../../system/files.ts";
+import { bulkSha256Hex } from "../../system/hash.ts";
 import { readCache, writeCache } from "../../workspace/cache.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 
@@ -12,12 +13,6 @@ type Known = Record<string, [signature: string, digest: string]>;
 
 export function covers(rule: Rule, path: string): boolean {
   return applies(rule, path) && reachesOwnFiles(rule, path) && !/(^|\/)\.aegis\/state\//.test(path);
-}
-
-/** The runtime's own SHA-256, which is many times faster on whole source trees than one in JavaScript. */
-async function digestOf(content: string | Uint8Array<ArrayBuffer>): Promise<string> {
-  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
-  return btoa(String.fromCharCode(...new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))));
 }
 
 /** The work tree at one moment. */
@@ -48,11 +43,11 @@ export class WorkTreeDigests {
       if (info?.isSymlink) rows.push(path, `link ${Deno.readLinkSync(file)}`);
       if (!info?.isFile) continue;
       const [signature, kept] = [changeSignature(info), known[file]];
-      const digest = signature && kept?.[0] === signature ? kept[1] : await digestOf(Deno.readFileSync(file));
+      const digest = signature && kept?.[0] === signature ? kept[1] : await bulkSha256Hex(Deno.readFileSync(file));
       if (signature && kept?.[0] !== signature) [known[file], hasLearnt] = [[signature, digest], true];
       rows.push(path, `${(info.mode ?? 0) & 0o100} ${digest}`);
     }
     if (hasLearnt) writeCache(this.workspace, CACHE, known);
-    return await digestOf(rows.join("\0"));
+    return await bulkSha256Hex(new TextEncoder().encode(rows.join("\0")));
   }
 }

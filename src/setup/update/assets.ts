@@ -1,5 +1,4 @@
 // The names and checksums of a release's files. scripts/install.sh and install.ps1 read the same format.
-import { bytesToHex } from "@noble/hashes/utils.js";
 
 export const THIS_PLATFORM = `${Deno.build.os}-${Deno.build.arch === "aarch64" ? "arm64" : "x64"}`;
 
@@ -29,9 +28,4 @@ export function stableAssets(sums: string): Asset[] {
   return [...lines].map(([, sha256 = "", version = "", platform = "", offline]) => (
     { sha256, version, platform, isOffline: offline !== undefined }
   ));
-}
-
-/** Native, since an archive is tens of megabytes. */
-export async function checksumOf(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
 }

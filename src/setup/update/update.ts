@@ -4,7 +4,8 @@ import { messageOf, UserError } from "../../system/errors.ts";
 import { Draft, listFolder, stat, writeAtomic } from "../../system/files.ts";
 import { removeLeftovers } from "../../system/leftovers.ts";
 import { dirname, IS_WINDOWS, join } from "../../system/paths.ts";
-import { archiveName, type Asset, checksumOf, programName, stableAssets, THIS_PLATFORM } from "./assets.ts";
+import { archiveName, type Asset, programName, stableAssets, THIS_PLATFORM } from "./assets.ts";
+import { bulkSha256Hex } from "../../system/hash.ts";
 import { download } from "./download.ts";
 
 const MEGABYTE = 1024 * 1024;
@@ -32,7 +33,7 @@ function badRelease(asset: Asset, problem: string, reason = "bad_release"): User
 
 async function verifiedProgram(releases: string, asset: Asset): Promise<Uint8Array> {
   const archive = await download(`${releases}/download/v${asset.version}/${archiveName(asset)}`, 500 * MEGABYTE);
-  if (await checksumOf(archive) !== asset.sha256) throw badRelease(asset, "does not match its checksum", "checksum");
+  if (await bulkSha256Hex(archive) !== asset.sha256) throw badRelease(asset, "does not match its checksum", "checksum");
   const files = await parseTarGzip(archive).catch(() => []);
   const program = files.find(({ name }) => name === programName(asset.platform))?.data;
   if (!program) throw badRelease(asset, "holds no executable");
