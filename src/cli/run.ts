@@ -12,7 +12,8 @@ import { Terminal } from "./terminal.ts";
 const COULD_NOT_RUN = 2;
 
 function commandsUnder(words: string[]): CommandEntry[] {
-  return COMMANDS.filter(({ name }) => words.every((word, index) => name.split(" ")[index] === word));
+  const start = words.map((word) => `${word} `).join("");
+  return COMMANDS.filter(({ name }) => `${name} `.startsWith(start));
 }
 
 /** What `word` may have meant after the `known` words: a global flag, a subcommand without its family, or a typo. */

@@ -78,7 +78,17 @@ export function possiblePatterns(file: SourceFile, spec: ForbidAstSpec): Pattern
   return language ? patternsOf(spec, language).filter((pattern) => isPossible(file, language, pattern)) : [];
 }
 
+/** The last word of a plain name such as `os.system`, `os/exec.Command` or `dbg!`. */
+const LAST_WORD = /^(?:\w+[.:/]+)*(\w+)!?$/;
+
+/** Whether the text lacks the last word of every entry. It spares a hook the taking apart of most rules. */
+function lacksEveryName({ text, language }: SourceFile, { imports, calls, decorators }: ForbidAstSpec): boolean {
+  if (imports.length > 0 || decorators.length > 0 || language?.spellings || language?.ignoresCase) return false;
+  return !calls.some(({ name }) => text.includes(LAST_WORD.exec(name)?.[1] ?? ""));
+}
+
 /** False only when `findForbidden` would find nothing. */
 export function mayMatch(file: SourceFile, spec: ForbidAstSpec): boolean {
-  return possiblePatterns(plainlySpelled(file), spec).length > 0;
+  const plain = plainlySpelled(file);
+  return !lacksEveryName(plain, spec) && possiblePatterns(plain, spec).length > 0;
 }

@@ -1,5 +1,5 @@
 // Runs the one engine on proposed edits.
-import type { ChangedFile } from "../../check/change.ts";
+import { type ChangedFile, pathsOf } from "../../check/change.ts";
 import type { Finding } from "../../check/finding.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -24,8 +24,12 @@ function changedFile(proposal: Proposal, { root }: Workspace): ChangedFile[] {
   return [{ path, source: sourceOf(after), status, before: earlier, isPartialEdit: isPartial }];
 }
 
+/** An edit names few files, and most rules are about others. */
 function findingsIn(files: ChangedFile[], workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
-  return introducedBy({ workspace, moment: "edit", label: "proposed", files }, ruleSet);
+  const paths = pathsOf({ files });
+  const concerned = (rules: Rule[]) => rules.filter((rule) => paths.some((path) => applies(rule, path)));
+  const narrowed = { ...ruleSet, active: concerned(ruleSet.active), security: concerned(ruleSet.security) };
+  return introducedBy({ workspace, moment: "edit", label: "proposed", files }, narrowed);
 }
 
 /** A cell is judged as a file in its language, by the rules for such files and by those for the notebook. */
