@@ -67,7 +67,12 @@ jobs:
         shell: powershell
         run: dist/release/install.ps1 -Archive (Resolve-Path $env:ARCHIVE) -Dir "$env:RUNNER_TEMP/bin"
       - run: scripts/deno install --frozen && scripts/deno task build
-      - run: scripts/deno test -A --no-check --parallel tests/e2e
+      - name: End-to-end tests
+        run: |
+          files=(tests/e2e)
+          # The other files need file modes, links, signals or names that Windows does not have.
+          [[ $RUNNER_OS != Windows ]] || mapfile -t files < <(tr -d '\r' <tests/data/windows_tests.txt)
+          scripts/deno test -A --no-check --parallel "${files[@]}"
         env:
           AEGIS_TEST_EXECUTABLE: ${{ runner.temp }}/bin/aegis${{ runner.os == 'Windows' && '.exe' || '' }}
 

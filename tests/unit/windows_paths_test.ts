@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { realPath, stat } from "../../src/system/files.ts";
 import { fromSystemPath } from "../../src/system/paths.ts";
+import { PROJECT } from "../support/sandbox.ts";
 
 Deno.test("a name that no file can have is absent, and no error", () => {
   for (const name of ["a*/b", "a".repeat(300)]) {
@@ -17,4 +18,9 @@ Deno.test("a path from the system has one spelling", () => {
     "/private/var/app": "/private/var/app",
   };
   assert.deepEqual(Object.keys(cases).map(fromSystemPath), Object.values(cases));
+});
+
+Deno.test("the files that the release runs on Windows exist", () => {
+  const listed = Deno.readTextFileSync(`${PROJECT}/tests/data/windows_tests.txt`).trim().split("\n");
+  assert.deepEqual(listed.filter((path) => !stat(`${PROJECT}/${path}`)?.isFile), []);
 });
