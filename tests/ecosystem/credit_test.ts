@@ -21,7 +21,7 @@ sandboxTest("sync confirms credit through the real gh, after a refusal", async (
   Object.assign(box.env, { GH_HOST: "github.localhost", GH_TOKEN: "dummy", GH_REPO: "o/r", DO_NOT_TRACK: "1" });
   Object.assign(box.env, { HTTP_PROXY: proxy, HTTPS_PROXY: proxy });
   try {
-    assert.match((await box.aegis("sync")).stdout, /1 landed.*rate limit/);
+    assert.match((await box.aegis("sync")).stdout, /1 landed.*\nCannot ask GitHub: .*rate limit/);
     assert.match((await box.aegis("sync")).stdout, /1 confirmed/);
   } finally {
     await server.shutdown();
