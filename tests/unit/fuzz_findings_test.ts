@@ -1,6 +1,7 @@
 // Texts on which `deno task fuzz` found a fault.
 import assert from "node:assert/strict";
 import { applyHunks, parsePatch } from "../../src/guard/edits/patch.ts";
+import { readPowerShell } from "../../src/guard/shell/powershell_syntax.ts";
 import { blockLines, findBlock, withBlock, withoutBlock } from "../../src/setup/managed_block.ts";
 
 Deno.test("a hunk may end in any number of empty lines that the file lacks", () => {
@@ -17,4 +18,10 @@ Deno.test("a text that ends in a lone CR comes back whole when its block is remo
     const added = withBlock(text, blockLines("rules", "Ours.\n"), { existing: undefined });
     assert.equal(withoutBlock(added, findBlock(added, "rules", "AGENTS.md")), text);
   }
+});
+
+Deno.test("a PowerShell line may be continued by a backtick before a lone CR", () => {
+  const { commands, problem } = readPowerShell("git reset`\r--hard");
+  const words = commands.flatMap(({ tokens }) => tokens.map(({ parts }) => parts[0].text));
+  assert.deepEqual([words, problem], [["git", "reset", "--hard"], undefined]);
 });

@@ -47,7 +47,7 @@ class Reader {
     let open: Command = { tokens: [], isCalled: false, joint: ";" };
     if (++this.depth > MAX_DEPTH) this.fail("it nests too deeply");
     while (this.at < this.source.length && this.source[this.at] !== closer) {
-      if (this.take(/[ \t\r,]+|`\r?\n|<#[^]*?(#>|$)|#.*|[\d*]>&\d/y)) continue;
+      if (this.take(/[ \t\r,]+|`(\r\n?|\n)|<#[^]*?(#>|$)|#.*|[\d*]>&\d/y)) continue;
       const isFirst = open.tokens.length === 0;
       if (isFirst && this.take(/&(?!&)|\.(?=\s)/y)) {
         open.isCalled = true;
@@ -66,6 +66,7 @@ class Reader {
   }
 
   private token({ tokens }: Command): Token {
+    const start = this.at;
     const [, redirection] = this.take(/[\d*]?(>>?)[ \t]*/y) ?? [];
     const isBare = !/['"$@({]/.test(this.source[this.at] ?? "");
     const [only] = tokens.length === 1 ? tokens[0]?.parts ?? [] : [];
@@ -76,6 +77,7 @@ class Reader {
       const isAssigned = tokens.length === 0 && !isBare && this.source[this.at] === "=";
       if (isAssigned || (more.some((part) => "script" in part) && this.source[this.at] === "{")) break;
     }
+    if (this.at === start) this.fail("a character cannot be read"); // or the caller would ask for ever
     return { parts, isBare, redirection };
   }
 
