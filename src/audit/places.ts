@@ -5,7 +5,7 @@ export const MAIN_FILE =
   /(?:^|\/)(?:AGENTS(?:\.override)?\.md|CLAUDE(?:\.local)?\.md|GEMINI\.md|\.github\/copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$/;
 
 /** Loaded for matching files, or on request. */
-export const SCOPED_FILE =
+const SCOPED_FILE =
   /(?:^|\/)(?:\.(?:claude|cursor|windsurf|devin|agents?)\/rules|\.kiro\/steering|\.github\/instructions|\.clinerules)\/.+\.mdc?$/;
 
 export const INSTRUCTION_FILE = new RegExp(`${MAIN_FILE.source}|${SCOPED_FILE.source}`);

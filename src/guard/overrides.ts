@@ -8,7 +8,7 @@ import { dropOlderThan, statePath } from "../workspace/state.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 const DENIAL_KEPT_MS = 24 * 60 * 60 * 1000;
-export const GRANT_KEPT_MS = 60 * 60 * 1000;
+const GRANT_KEPT_MS = 60 * 60 * 1000;
 
 export interface Denial {
   /** Short enough to type. */

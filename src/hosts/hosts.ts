@@ -29,7 +29,7 @@ export interface Host extends Layout {
 
 export const HOST_IDS = Object.keys(HOSTS) as HostId[];
 
-export function hostId(name: string): HostId {
+function hostId(name: string): HostId {
   const id = HOST_IDS.find((id) => id === name || (HOSTS[id] as Listing).aliases?.includes(name));
   if (id) return id;
   if (name === "gemini-cli" || name === "gemini") {

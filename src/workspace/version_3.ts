@@ -14,7 +14,7 @@ export const RENAMED_FOLDERS = new Map([
   ["plasmodesmata", "contracts"],
 ]);
 
-export const OLD_RULE_ROOTS = [".aegis/rules", ".soma/rules", ".soma/cells"];
+const OLD_RULE_ROOTS = [".aegis/rules", ".soma/rules", ".soma/cells"];
 export const SIGNAL_FOLDERS = [".aegis/evidence", ".aegis/telemetry", ".soma/evidence"];
 export const CONF_FILES = ["aegis.conf", ".aegis/aegis.conf", "soma.conf", ".soma/soma.conf"];
 

@@ -11,7 +11,7 @@ import type { Identity } from "../policy/selection.ts";
 export const MANDATE_VARIABLE = "AEGIS_MANDATE";
 
 const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
-export const MAX_STRIKES = 3;
+const MAX_STRIKES = 3;
 
 export interface Terms {
   v: 1;

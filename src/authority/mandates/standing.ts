@@ -25,7 +25,7 @@ export function recordTurn({ terms: { id, root, profile } }: Mandate, turn: Turn
 }
 
 /** Undefined where the profile sets no time. */
-export function expiryOf(authority: Authority, issued: number, defaultTtl = Infinity): number | undefined {
+function expiryOf(authority: Authority, issued: number, defaultTtl = Infinity): number | undefined {
   const seconds = Math.min(
     authority.cap("ttl_s")?.value ?? defaultTtl,
     authority.cap("wall_time_s")?.value ?? Infinity,

@@ -53,7 +53,7 @@ const PROFILE = closedMap({
 
 const NAME_HELP = "Name a profile with lower-case letters, digits, - and _.";
 
-export const POLICY_SCHEMA = closedMap({
+const POLICY_SCHEMA = closedMap({
   $schema: z.optional(z.string()),
   v: z.literal(1, 'Write "v": 1, or update Aegis.'),
   limits: key(

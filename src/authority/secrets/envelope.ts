@@ -6,7 +6,7 @@ import { UserError } from "../../system/errors.ts";
 import type { Binding, Cost, Secret, Store, Version } from "./format.ts";
 
 /** RFC 9106's choice for where memory is short. A store keeps the cost that it was made with. */
-export const DEFAULT_COST: Cost = { passes: 3, memory_kib: 64 * 1024, lanes: 4 };
+const DEFAULT_COST: Cost = { passes: 3, memory_kib: 64 * 1024, lanes: 4 };
 
 const KEY_BYTES = 32;
 const NONCE_BYTES = 24;

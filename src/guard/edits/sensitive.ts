@@ -34,7 +34,7 @@ async function allowCommentsIn(path: string, text: string): Promise<string[]> {
 }
 
 /** The ids that have more allow comments after the edit than before it. */
-export async function newlyAllowed({ path, before = "", after = "", cellExtension = "" }: Omit<Proposal, "isPartial">) {
+async function newlyAllowed({ path, before = "", after = "", cellExtension = "" }: Omit<Proposal, "isPartial">) {
   if (!ALLOW_MARKER.test(after)) return [];
   const earlier = await allowCommentsIn(path + cellExtension, before);
   const later = await allowCommentsIn(path + cellExtension, after);

@@ -7,7 +7,7 @@ export interface Budget {
   maxMandatory: number;
 }
 
-export const TOKENS_VARIABLE = "AEGIS_MAX_JIT_TOKENS";
+const TOKENS_VARIABLE = "AEGIS_MAX_JIT_TOKENS";
 
 const TOKENS_PER_WORD = 1.35;
 const CHARACTERS_PER_TOKEN = 4;

@@ -38,7 +38,7 @@ export const NATIVE_FORMATS = {
 } satisfies Record<string, NativeFormat>;
 
 /** A host's `*` stops at a slash, and its bare names may match at the top only. */
-export function hostGlobs(glob: string): string[] {
+function hostGlobs(glob: string): string[] {
   return expandBraces(normalizeGlob(glob)).flatMap((one) => {
     const deep = (one.includes("/") ? one : `**/${one}`).replace(/(^|\/)\*(?!\*)/g, "$1**/*");
     const tidy = deep.replace(/(^|\/)\*\*(?=[^/])/g, "$1**/*").replace(/(\*\*\/)+/g, "**/").replace(/\*\*\/\*$/, "**");

@@ -11,7 +11,7 @@ export interface Header {
 const HOST_KEY = /^(globs|paths|applyTo|alwaysApply|inclusion|fileMatchPattern|trigger|description|excludeAgent):/m;
 const KEY_LINES = /^(?:(?:[\w-]+:.*|[ \t]+\S.*|- .*)(?:\n|$))+/;
 
-export function unquote(value: string): string {
+function unquote(value: string): string {
   return value.trim().replace(/^(["'])(.*)\1$/s, "$2");
 }
 
