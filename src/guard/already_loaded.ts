@@ -1,6 +1,6 @@
 // A host loads the root's AGENTS.md by itself, so an import of it would only repeat it and crowd other rules out.
 import { hasPredicates, isMandatory, type Rule } from "../rules/rule.ts";
-import { readText, stat } from "../system/files.ts";
+import { textAt } from "../system/files.ts";
 import type { Session } from "./session.ts";
 
 const IMPORT_MARK = /^<!-- aegis:imported .* from=(AGENTS\.md|GEMINI\.md|(?:\.claude\/)?CLAUDE\.md) -->\r?$/m;
@@ -8,7 +8,7 @@ const IMPORT_MARK = /^<!-- aegis:imported .* from=(AGENTS\.md|GEMINI\.md|(?:\.cl
 const linesOf = (text: string) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
 function saysAllOf(file: string, lines: string[]): boolean {
-  const loaded = new Set(linesOf(stat(file)?.isFile ? readText(file) ?? "" : ""));
+  const loaded = new Set(linesOf(textAt(file)));
   return lines.every((line) => loaded.has(line));
 }
 

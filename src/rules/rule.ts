@@ -107,6 +107,11 @@ export function canBlock(rule: Rule): boolean {
   return Object.keys(rule.predicates).some((key) => severityOf(rule, key) !== "warning");
 }
 
+/** Such a rule is enforced as it stands on the reviewed base. */
+export function binds(rule: Rule): boolean {
+  return isMandatory(rule) || canBlock(rule);
+}
+
 /** The same for every copy of a rule, whatever its type. */
 export function identityOf({ packageFolder, id }: Rule): string {
   return `${packageFolder}\0${id}`;

@@ -1,11 +1,6 @@
 // Decides which copy of each rule is in force, so that a change cannot weaken the rules that judge it.
-import { canBlock, identityOf, isMandatory, reasonOf, type Rule } from "./rule.ts";
+import { binds, identityOf, reasonOf, type Rule } from "./rule.ts";
 import type { RuleFiles, RuleSet, UnreviewedRule } from "./rule_set.ts";
-
-/** Such a rule is enforced as it stands on the reviewed base. */
-export function binds(rule: Rule): boolean {
-  return isMandatory(rule) || canBlock(rule);
-}
 
 export function inService({ rules }: RuleFiles): Map<string, Rule> {
   return new Map(rules.filter((rule) => !rule.isExpired).map((rule) => [identityOf(rule), rule]));

@@ -4,7 +4,7 @@ import { arrivals, readPack } from "../evidence/packs/exchange.ts";
 import { type Pack, packText } from "../evidence/packs/pack.ts";
 import { codeProblems } from "../rules/code_validation.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { binds } from "../rules/standing.ts";
+import { binds } from "../rules/rule.ts";
 import { plural } from "../system/text.ts";
 import { whenReviewed } from "../workspace/reviewed_base.ts";
 import type { Workspace } from "../workspace/workspace.ts";

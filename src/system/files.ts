@@ -35,6 +35,11 @@ export function readText(path: string): string | undefined {
   return bytes && decodeText(bytes);
 }
 
+/** Follows links, and is empty for anything but a file. */
+export function textAt(path: string): string {
+  return stat(path)?.isFile ? readText(path) ?? "" : "";
+}
+
 export function listFolder(path: string): Deno.DirEntry[] {
   const entries = ifPresent(() => [...Deno.readDirSync(path)]) ?? [];
   return entries.sort((a, b) => a.name < b.name ? -1 : 1);

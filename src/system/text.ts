@@ -1,4 +1,5 @@
 // Bytes to text, and offsets to lines. Every file that Aegis reads is decoded here.
+import { countUpTo } from "./collections.ts";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 const LOSSY_UTF8 = new TextDecoder();
@@ -54,13 +55,8 @@ export class Lines {
   }
 
   positionAt(offset: number): Position {
-    let [low, high] = [0, this.starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.startOf(middle + 1) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - this.startOf(low + 1) + 1 };
+    const line = Math.max(1, countUpTo(this.starts, offset, (start) => start));
+    return { line, column: offset - this.startOf(line) + 1 };
   }
 
   startOf(line: number): number {

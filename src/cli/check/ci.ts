@@ -3,7 +3,7 @@ import { stepLines } from "../../govern/approval/advice.ts";
 import { type Gate, gate } from "../../govern/gate.ts";
 import { stepSummary } from "../../report/step_summary.ts";
 import { PLAIN } from "../../report/style.ts";
-import { binds } from "../../rules/standing.ts";
+import { binds } from "../../rules/rule.ts";
 import { VERSION } from "../../system/build.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Workspace } from "../../workspace/workspace.ts";

@@ -2,9 +2,8 @@
 import { ruleWeakenings } from "../../govern/weakening/rule.ts";
 import type { Weakening } from "../../govern/weakening/weakening.ts";
 import { parseRule } from "../../rules/format/rule_text.ts";
-import { type Rule, RULES_FOLDER, type RuleType } from "../../rules/rule.ts";
+import { binds, type Rule, RULES_FOLDER, type RuleType } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { binds } from "../../rules/standing.ts";
 import { UserError } from "../../system/errors.ts";
 import { cannotLoad } from "./lookup.ts";
 import { withKeys } from "./rewrite.ts";

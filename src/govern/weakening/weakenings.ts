@@ -1,8 +1,8 @@
 // Every way in which a change makes the rules bind less.
 import type { Change } from "../../check/change.ts";
 import type { CommittedRules } from "../../rules/committed.ts";
-import type { Rule } from "../../rules/rule.ts";
-import { binds, inService } from "../../rules/standing.ts";
+import { binds, type Rule } from "../../rules/rule.ts";
+import { inService } from "../../rules/standing.ts";
 import { type Config, CONFIG_PATH } from "../../workspace/config.ts";
 import { isOldPath } from "../../workspace/version_3.ts";
 import { baselineWeakenings } from "./baseline.ts";

@@ -1,6 +1,6 @@
 // Edits that would loosen the guard itself. They may be right, so a person is asked.
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { binds } from "../../rules/standing.ts";
+import { binds } from "../../rules/rule.ts";
 import { below } from "../../system/paths.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { guardedFileKind } from "../guarded_files.ts";

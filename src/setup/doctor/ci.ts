@@ -1,9 +1,8 @@
 // Whether a pipeline runs Aegis, as far as its files tell.
 import { fieldsOf, listOf, textOf } from "../../hosts/fields.ts";
-import { listFiles, stat } from "../../system/files.ts";
+import { listFiles, stat, textAt } from "../../system/files.ts";
 import { isRecord } from "../../system/shape.ts";
 import { yamlValues } from "../hooks/yaml_config.ts";
-import { textAt } from "../text_at.ts";
 import { note, type Observation, ok, type Subject } from "./diagnosis.ts";
 
 const PIPELINE_FILES = [".gitlab-ci.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile"]

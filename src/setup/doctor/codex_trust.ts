@@ -1,7 +1,7 @@
 // Codex's two gates, read from its config.toml. Trust is the user's to give, so nothing here has a repair.
 import { type Fields, fieldsOf, listOf } from "../../hosts/fields.ts";
 import { messageOf } from "../../system/errors.ts";
-import { realPath } from "../../system/files.ts";
+import { realPath, textAt } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { parseUserJson } from "../../system/json.ts";
 import { dirname } from "../../system/paths.ts";
@@ -9,7 +9,6 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { userPlace } from "../hosts/places.ts";
 import type { HookEntry } from "../hosts/status.ts";
 import { parseToml } from "../hosts/toml_table.ts";
-import { textAt } from "../text_at.ts";
 import { type HostSubject, note, type Observation, ok, problem } from "./diagnosis.ts";
 
 type Trust = "trusted" | "untrusted" | "changed" | "disabled" | "unknown";

@@ -1,8 +1,7 @@
 // What keeps one host from reading Aegis's text in AGENTS.md.
 import { BYTE_LIMITS, CLAUDE_FILES, importsAgents } from "../../hosts/instructions.ts";
-import { lstat, realPath } from "../../system/files.ts";
+import { lstat, realPath, textAt } from "../../system/files.ts";
 import { planInstructions } from "../instructions.ts";
-import { textAt } from "../text_at.ts";
 import { type HostSubject, note, type Observation, problem } from "./diagnosis.ts";
 import { MENTIONS_SCAN } from "./instructions.ts";
 

@@ -4,7 +4,7 @@ import { parseUserJson } from "../../system/json.ts";
 import { userPlace } from "../hosts/places.ts";
 import { parseToml } from "../hosts/toml_table.ts";
 import { valueAt } from "../json_text.ts";
-import { textAt } from "../text_at.ts";
+import { textAt } from "../../system/files.ts";
 import { trustsProject } from "./codex_trust.ts";
 import { type HostSubject, type Observation, problem } from "./diagnosis.ts";
 

@@ -4,7 +4,7 @@ import { planInstructions } from "../instructions.ts";
 import { withLineFeeds } from "../lines.ts";
 import { findBlock } from "../managed_block.ts";
 import type { Plan } from "../plan.ts";
-import { textAt } from "../text_at.ts";
+import { textAt } from "../../system/files.ts";
 import { note, type Observation, ok, problem, type Subject } from "./diagnosis.ts";
 
 /** A generated file holds the text without the block's markers, and a team may word it in its own way. */

@@ -1,6 +1,6 @@
 // Lines that somebody wrote, in a hook or a hook manager's config, to run Aegis.
 import { isAbsolute, normalize } from "../../system/paths.ts";
-import { textAt } from "../text_at.ts";
+import { textAt } from "../../system/files.ts";
 import { findHookBlock, workspaceArguments } from "./block.ts";
 import type { GitHook } from "./hook.ts";
 import type { HookSite } from "./site.ts";

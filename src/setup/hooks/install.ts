@@ -5,7 +5,7 @@ import { isExecutable } from "../../system/programs.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sharedProgram } from "../launcher.ts";
 import type { Plan } from "../plan.ts";
-import { textAt } from "../text_at.ts";
+import { textAt } from "../../system/files.ts";
 import { findHookBlock, withWorkspace } from "./block.ts";
 import { isWiredByHand } from "./by_hand.ts";
 import { GIT_HOOKS, hookCommand, RETIRED_HOOK, type ScriptFile } from "./hook.ts";

@@ -2,7 +2,7 @@
 import { isExecutable } from "../../system/programs.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { sharedProgram } from "../launcher.ts";
-import { textAt } from "../text_at.ts";
+import { textAt } from "../../system/files.ts";
 import { findHookBlock } from "./block.ts";
 import { isWiredByHand } from "./by_hand.ts";
 import { COMMIT_MSG_HOOK } from "./hook.ts";

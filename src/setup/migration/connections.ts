@@ -1,6 +1,6 @@
 // Points the Python product's hooks and MCP registrations at this Aegis. Nothing is connected that was not before.
 import { SCOPES } from "../../hosts/layout.ts";
-import { lstat } from "../../system/files.ts";
+import { lstat, textAt } from "../../system/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { findHookBlock } from "../hooks/block.ts";
 import { GIT_HOOKS, RETIRED_HOOK } from "../hooks/hook.ts";
@@ -12,7 +12,6 @@ import { allHosts, fileAt, type Site } from "../hosts/places.ts";
 import { hostStatus } from "../hosts/status.ts";
 import { orWarn } from "../or_warn.ts";
 import type { Plan } from "../plan.ts";
-import { textAt } from "../text_at.ts";
 
 const CODEX_RULES = { user: ["rules/aegis.rules"], project: [".codex/rules/aegis.rules"] };
 

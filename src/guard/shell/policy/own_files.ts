@@ -1,6 +1,6 @@
 // The files on which the guard itself rests.
 import { loadRuleSet } from "../../../rules/load.ts";
-import { canBlock, isMandatory } from "../../../rules/rule.ts";
+import { binds } from "../../../rules/rule.ts";
 import { realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import { guardedFileKind } from "../../guarded_files.ts";
@@ -17,7 +17,7 @@ async function bindingRuleAt(inside: string, site: Site): Promise<string | undef
     `rules ${folder}`,
     () => loadRuleSet(site.workspace, { paths: [`${folder}.aegis/rules`] }),
   );
-  return active.find((rule) => below(inside, rule.path) !== undefined && (isMandatory(rule) || canBlock(rule)))?.id;
+  return active.find((rule) => below(inside, rule.path) !== undefined && binds(rule))?.id;
 }
 
 /** What is at stake when `spelled` is changed, in a few words. Undefined for an ordinary file. */

@@ -1,5 +1,6 @@
 // Rules that can block, drafted from a source's sentences.
 import type { Tree } from "../../../audit/tree.ts";
+import { append } from "../../../system/collections.ts";
 import { inScope, scopeKeys } from "../scope.ts";
 import { slug } from "../shelf.ts";
 import type { Left, Source } from "../sources.ts";
@@ -32,13 +33,9 @@ function meaningsOf(statement: Statement, folder: string, tree: Tree): Meaning[]
 }
 
 function grouped(meanings: Meaning[]): Group[] {
-  const groups = new Map<string, Group>();
-  for (const meaning of meanings) {
-    const kind = `${meaning.key} ${meaning.extensions}`;
-    const group = groups.get(kind);
-    groups.set(kind, group ? [...group, meaning] : [meaning]);
-  }
-  return [...groups.values()];
+  const groups = new Map<string, Meaning[]>();
+  for (const meaning of meanings) append(groups, `${meaning.key} ${meaning.extensions}`, meaning);
+  return [...groups.values()] as Group[];
 }
 
 function narrowedTo(extensions: string[], targets: string[]): string[] {
@@ -93,7 +90,7 @@ export function draftsOf(sources: Source[], tree: Tree): { drafts: Draft[]; left
       for (const group of grouped(meaningsOf(statement, source.folder, tree))) {
         const [[{ key, name }], keys] = [group, keysOf(group, source)];
         const id = slug((ID_PREFIXES[key] ?? "no-") + name);
-        if (typeof keys === "string") refused.set(keys, [...refused.get(keys) ?? [], name]);
+        if (typeof keys === "string") append(refused, keys, name);
         else add(drafts, { id, source: source.path, sentence: statement.passage, keys });
       }
     }
