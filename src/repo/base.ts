@@ -259,7 +259,10 @@ type Choice = Omit<TargetBase, "head">;
 /** A local branch stands for its remote namesake. Its unpushed commits are not this branch's, but may only add rules. */
 function withNamesake(refs: Refs, local: Choice, name: string, head: string): Choice | undefined {
   const { repository } = refs;
-  const copies = onRemotes(refs, name);
+  // In a fork, the copy that `--ci` would choose comes first.
+  const chosen = remoteDefault(refs, { head, isUnmerged: true });
+  const isChosen = (copy: string) => chosen?.name === name && copy === chosen.ref.replace(/HEAD$/, name);
+  const copies = onRemotes(refs, name).sort((a, b) => Number(isChosen(b)) - Number(isChosen(a)));
   const ahead = copies.find((copy) => isAncestor(repository, local.commit, copy));
   const ref = ahead ?? copies[0];
   const commit = ref && mergeBase(repository, ref, head);

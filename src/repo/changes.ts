@@ -128,9 +128,22 @@ export async function changeSince(workspace: Workspace, ref: string): Promise<Ch
   return { ...branchChange(workspace, base, base.head), remark };
 }
 
-function remarkOnOutside(workspace: Workspace, { fork, head }: TargetBase): string | undefined {
-  const { prefix } = workspace;
-  const all = prefix ? commitDifferences(repositoryOf(workspace), "", { from: fork.commit, to: head }) : [];
+/** A workspace that has moved would pass for a new one, whose rules only warn. */
+function requireUnmoved(workspace: Workspace, base: TargetBase, all: Difference[]): void {
+  const left = all.find(({ before, after }) =>
+    /(^|\/)\.aegis\//.test(before?.path ?? "") && before?.path !== after?.path
+  );
+  if (!left?.before || commitTree(workspace, base.commit).versions(".aegis/").length > 0) return;
+  throw new UserError(
+    `${base.ref} has no workspace at ${workspace.prefix}, and this branch takes away ${left.before.path}`,
+    {
+      reason: "moved_workspace",
+      hint: "Run this at the git top, which judges a workspace that has moved.",
+    },
+  );
+}
+
+function remarkOnOutside({ prefix }: Workspace, all: Difference[]): string | undefined {
   const count = all.filter((difference) => !pathOfDifference(difference).startsWith(prefix)).length;
   if (count === 0) return undefined;
   return `This leaves out ${plural(count, "changed file")} outside ${prefix}; run it at the git top to cover all.`;
@@ -150,7 +163,9 @@ export async function changeUnderReview(
   }
   const base = (await resolver()).requireBase(repository, named);
   if (base.fork.commit !== base.head) {
-    return { ...branchChange(workspace, base, base.head), remark: remarkOnOutside(workspace, base) };
+    const all = workspace.prefix ? commitDifferences(repository, "", { from: base.fork.commit, to: base.head }) : [];
+    requireUnmoved(workspace, base, all);
+    return { ...branchChange(workspace, base, base.head), remark: remarkOnOutside(workspace, all) };
   }
   throw new UserError(`The head has no commit that ${base.fork.ref} lacks, so nothing would be checked`, {
     reason: "base_equals_head",

@@ -29,7 +29,7 @@ export function foldersOfWorkspaces({ repository, prefix, isGoverned }: Workspac
 }
 
 /** For someone who stands above the workspaces, where `aegis init` refuses to run. */
-export function innerAdvice(top: Workspace): string | undefined {
+function innerAdvice(top: Workspace): string | undefined {
   const folders = foldersOfWorkspaces(top);
   if (folders.length === 0) return undefined;
   return `Work in one of the workspaces below it, as with \`--workspace ${folders[0]}\`.`;

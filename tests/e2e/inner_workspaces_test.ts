@@ -172,3 +172,15 @@ sandboxTest("in a package, the SDK takes the workspace that the command line tak
   assert.deepEqual(places(report), ["no-print pkg/a.py:1"]);
   assert.deepEqual(places(await box.json("check", "--all", { cwd: "pkg" })), places(report));
 });
+
+sandboxTest("a workspace that has moved does not pass for a new one", async (box) => {
+  await twoWorkspaces(box);
+  await box.commit(within("new", NO_PRINT));
+  assert.equal((await box.aegis("check", "--ci", { cwd: "new" })).code, 0);
+  await box.git("mv", "svc/api", "svc/core");
+  await box.commit({ "svc/core/a.py": "print(1)\n" });
+  const { code, reason, hint } = await box.json("check", "--ci", { cwd: "svc/core" });
+  assert.deepEqual([code, reason], [2, "moved_workspace"]);
+  assert.match(hint, /git top/);
+  assert.equal((await box.aegis("check", "--ci")).code, 1);
+});
