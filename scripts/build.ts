@@ -1,7 +1,7 @@
 // Bundles main.ts to dist/main.js, in lazy chunks, with the assets beside it.
 import * as esbuild from "esbuild";
-import { PARSED_SECURITY_RULES } from "../src/rules/build.ts";
 import { parseSecurityRules } from "../src/rules/parse.ts";
+import { PARSED_SECURITY_RULES } from "../src/rules/security.ts";
 import { listFiles, stat } from "../src/system/files.ts";
 import { basename, dirname, join, relative } from "../src/system/paths.ts";
 import grammars from "../wasm/manifest.json" with { type: "json" };

@@ -15,8 +15,7 @@ const EVERY_HOOK: Group = {
   roots: [
     "src/cli/run.ts",
     "src/repo/git/run.ts",
-    "src/repo/path_kinds.ts",
-    "src/features/shell_guard/command_rules.ts",
+    "src/parse/shell/outputs.ts",
     "src/features/shell_guard/guarded_files.ts",
   ],
   needs: [],
@@ -25,11 +24,10 @@ const ENGINE: Group = {
   roots: ["src/app/hook/edits.ts", "src/features/agent_loop/delivery.ts", "src/features/agent_loop/work_record.ts"],
   needs: [EVERY_HOOK],
 };
-const SHELL_GUARD: Group = { roots: ["src/features/shell_guard/judge.ts"], needs: [EVERY_HOOK] };
-const SHELL_PARSER: Group = { roots: ["src/parse/shell/walk.ts"], needs: [SHELL_GUARD] };
+const SHELL_PARSER: Group = { roots: ["src/parse/shell/walk.ts"], needs: [EVERY_HOOK] };
 const FILE_GUARDS: Group = {
   roots: ["src/features/shell_guard/families/deletes.ts", "src/features/shell_guard/families/guarded_writes.ts"],
-  needs: [SHELL_GUARD],
+  needs: [EVERY_HOOK],
 };
 const FINDINGS: Group = {
   roots: ["src/engine/predicates/forbid_ast/find.ts", "src/engine/locating.ts"],
@@ -38,7 +36,7 @@ const FINDINGS: Group = {
 const REFS: Group = { roots: ["src/repo/git/refs.ts"], needs: [EVERY_HOOK] };
 const CHANGES: Group = { roots: ["src/repo/changes.ts"], needs: [ENGINE, REFS] };
 const CHECK_COMMAND: Group = { roots: ["src/cli/commands/check.ts", "src/app/targets.ts"], needs: [CHANGES] };
-const GROUPS = [EVERY_HOOK, ENGINE, SHELL_GUARD, SHELL_PARSER, FILE_GUARDS, REFS, CHANGES, CHECK_COMMAND, FINDINGS];
+const GROUPS = [EVERY_HOOK, ENGINE, SHELL_PARSER, FILE_GUARDS, REFS, CHANGES, CHECK_COMMAND, FINDINGS];
 
 /** Marks the module that stands in for an entry. */
 export const FRONT = "?front";

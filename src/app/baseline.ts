@@ -1,6 +1,6 @@
 // Plans `.aegis/baseline.json` from what the rules find in every tracked file.
-import { misreadClaims, movedClaims } from "../engine/baseline.ts";
 import { selects } from "../engine/selection.ts";
+import { misreadClaims, movedClaims } from "../engine/spare_entries.ts";
 import { type BaselineEntry, baselineText, parseBaseline } from "../repo/baseline_file.ts";
 import { type Change, pathsOf } from "../repo/change.ts";
 import { allFiles, uncommittedChange } from "../repo/changes.ts";

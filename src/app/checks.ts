@@ -46,9 +46,9 @@ const ruleFiles: RunCheck = {
   moments: [...REVIEW_MOMENTS, "message"],
   cost: "quick",
   isWanted: () => true,
-  judge(state) {
+  async judge(state) {
     const { verdict: { ruleSet, change }, request: { strict, onlyNew } } = state;
-    const findings = problemFindings(ruleSet, change, {
+    const findings = await problemFindings(ruleSet, change, {
       builtIns: BUILT_INS,
       strict,
       inCi: isCi(state) || isInCi(change.workspace.env),

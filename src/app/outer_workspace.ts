@@ -7,7 +7,6 @@ import type { Change, ChangedFile } from "../repo/change.ts";
 import { BASELINE_PATH, POLICY_PATH } from "../repo/stored_files.ts";
 import type { Version } from "../repo/tree.ts";
 import { repositoryOf } from "../repo/workspace.ts";
-import { securityRules } from "../rules/build.ts";
 import { type ReadOptions, readTreeRules, type TreeRules } from "../rules/tree_rules.ts";
 import { join } from "../system/paths.ts";
 import { BUILT_INS } from "./checks.ts";
@@ -45,7 +44,7 @@ export async function weakeningsByOuter(
   const policy = outer.tree.version(POLICY_PATH);
   const files: ChangedFile[] = [{ path: POLICY_PATH, ...policy, status: policy ? "modified" : "deleted", before }];
   return [
-    ...configWeakenings(reviewed.config, outer.config, builtInProbes(await securityRules(), BUILT_INS)),
+    ...configWeakenings(reviewed.config, outer.config, await builtInProbes(BUILT_INS)),
     ...await policyWeakenings({ workspace, files }),
     ...await baselineGrowth(change, reviewed, outer),
   ].map((one) => ({ ...one, message: `${one.message}, as ${prefix}.aegis/ replaces ${workspace.prefix}.aegis/` }));

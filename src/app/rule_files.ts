@@ -9,9 +9,9 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { isOlder, VERSION } from "../system/build.ts";
 import { nearest } from "../system/spelling.ts";
 
-export function unknownChecks(ruleSet: RuleSet, builtIns: readonly BuiltIn[]): Finding[] {
+export async function unknownChecks(ruleSet: RuleSet, builtIns: readonly BuiltIn[]): Promise<Finding[]> {
   const named = Object.keys(ruleSet.config.checks);
-  const ids = named.length > 0 ? [...builtInIds(ruleSet, builtIns), ...GUARD_IDS] : [];
+  const ids = named.length > 0 ? [...await builtInIds(builtIns), ...GUARD_IDS] : [];
   return named.filter((id) => !ids.includes(id)).map((id) => {
     const meant = nearest(id, ids);
     const help = meant ? `Did you mean "${meant}"?` : "Remove it. A rule of your own sets its own `severity`.";
@@ -41,13 +41,13 @@ export function outdated({ config }: RuleSet, inCi: boolean): Finding[] {
  * Errors always show, and so does what may let a violation through. A mere warning about a file shows when that file is
  * checked, not on every commit.
  */
-export function problemFindings(
+export async function problemFindings(
   ruleSet: RuleSet,
   change: Change,
   options: { builtIns: readonly BuiltIn[]; strict?: boolean; inCi?: boolean },
-): Finding[] {
+): Promise<Finding[]> {
   const { strict = false, inCi = false } = options;
-  const problems = [...ruleSet.current.problems, ...unknownChecks(ruleSet, options.builtIns)];
+  const problems = [...ruleSet.current.problems, ...await unknownChecks(ruleSet, options.builtIns)];
   const checked = new Set(problems.length > 0 ? pathsOf(change) : []);
   const shows = ({ severity, check, path, isDraft }: Finding) =>
     severity === "error" || isDraft || check === "state" || check === "encoding" || strict || change.moment === "all" ||

@@ -17,11 +17,11 @@ import { BUILT_INS, RUN_CHECKS, type RunCheck, type RunState } from "./checks.ts
 import type { RuledChange, RunRequest } from "./request.ts";
 
 /** A misspelt `--rule` would check nothing, and pass. */
-function requireMatchingRules(globs: string[], ruleSet: RuleSet): void {
+async function requireMatchingRules(globs: string[], ruleSet: RuleSet): Promise<void> {
   const { active, pending, current } = ruleSet;
   // A rule that cannot load is about to be reported.
   const unloaded = ruleProblems(current).map(idOfFile);
-  const ids = [...[...active, ...pending].map(({ id }) => id), ...unloaded, ...builtInIds(ruleSet, BUILT_INS)];
+  const ids = [...[...active, ...pending].map(({ id }) => id), ...unloaded, ...await builtInIds(BUILT_INS)];
   const unmatched = globs.find((glob) => !ids.some((id) => selects([glob], id)));
   if (unmatched === undefined) return;
   const meant = nearest(unmatched, ids);
@@ -75,7 +75,7 @@ async function changeAndRules(context: Context, { target, cache, rules = [] }: R
   const ruled = target.kind === "given"
     ? target
     : await (await import("./targets.ts")).resolveTarget(context, target, cache);
-  if (rules.length > 0) requireMatchingRules(rules, ruled.ruleSet);
+  if (rules.length > 0) await requireMatchingRules(rules, ruled.ruleSet);
   return ruled;
 }
 
@@ -83,7 +83,7 @@ async function changeAndRules(context: Context, { target, cache, rules = [] }: R
 export async function changeToJudge(context: Context, asked: RunRequest): Promise<Change> {
   const request = completed(asked);
   const { change, ruleSet } = await changeAndRules(context, request);
-  const probes = chooseProbes(ruleSet, change.moment, { ...request, builtIns: BUILT_INS });
+  const probes = await chooseProbes(ruleSet, change.moment, { ...request, builtIns: BUILT_INS });
   if (!request.rules?.length || probes.some(({ check }) => !judgesFiles(check))) return change;
   const probesFor = probeMatcher(probes);
   return { ...change, files: change.files.filter(({ path }) => probesFor(path).length > 0) };

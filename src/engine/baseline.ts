@@ -8,11 +8,10 @@ import type { ContentSource, Tree } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import type { BaselineUse } from "../report/verdict.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { append } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
-import { basename } from "../system/paths.ts";
-import { decodeText, Lines } from "../system/text.ts";
+import { decodeText } from "../system/text.ts";
+import { misreadClaims, movedClaims } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
   if ("text" in source) return source.text;
@@ -52,74 +51,6 @@ async function grandfathered(findings: Finding[], entries: BaselineEntry[], tree
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
   return new Set([...covered, ...misreadClaims(left, spare).keys(), ...(await movedClaims(left, spare, tree)).keys()]);
-}
-
-/** An entry whose line has left its file covers the same line in another, if the change did not bring that. */
-export async function movedClaims(
-  findings: Finding[],
-  spare: BaselineEntry[],
-  tree: Tree,
-): Promise<Map<Finding, BaselineEntry>> {
-  const claims = new Map<Finding, BaselineEntry>();
-  const old = findings.filter(({ earlierFingerprint }) => earlierFingerprint);
-  const rules = new Set(old.map(({ baselineRule }) => baselineRule));
-  const unclaimed = new Map(spare.filter(({ rule }) => rules.has(rule)).map((entry) => [entry.fp, entry]));
-  if (unclaimed.size === 0) return claims;
-
-  const { fingerprinter } = await import("./locating.ts");
-  const linesAt = (path: string) => new Lines(tree.read(path) ?? "");
-  const isInPlace = ({ rule, path, fp }: BaselineEntry, text: string) => {
-    const lines = linesAt(path);
-    const all = Array.from({ length: lines.count }, (_, index) => index + 1);
-    const alike = all.filter((line) => wordsOf(lines.textOf(line)) === wordsOf(text));
-    const fingerprintOf = fingerprinter(lines, alike);
-    return alike.some((line) => fingerprintOf(rule, path, line) === fp);
-  };
-  const origins = [...new Set([...unclaimed.values()].map(({ path }) => path))];
-  const byName = Map.groupBy(origins, (origin) => basename(origin));
-  const byFile = Map.groupBy(old, ({ path }) => path);
-  await tree.prefetch([...byFile.keys()]);
-  for (const [path, inFile] of byFile) {
-    const lines = linesAt(path);
-    const fingerprintOf = fingerprinter(lines, inFile.map(({ line }) => line));
-    let left = inFile;
-    // Most files keep their name, and then the others need not be tried.
-    for (const origin of new Set([...byName.get(basename(path)) ?? [], ...origins])) {
-      const found = left.flatMap((finding) => {
-        const entry = unclaimed.get(fingerprintOf(finding.baselineRule ?? "", origin, finding.line));
-        return entry && !isInPlace(entry, lines.textOf(finding.line)) ? [{ finding, entry }] : [];
-      });
-      for (const { finding, entry } of found) {
-        claims.set(finding, entry);
-        unclaimed.delete(entry.fp);
-      }
-      left = left.filter((finding) => !claims.has(finding));
-      if (left.length === 0) break;
-    }
-  }
-  return claims;
-}
-
-function wordsOf(line: string): string {
-  return line.trim().replace(/\s+/g, " ");
-}
-
-/**
- * An entry may have been made from the line as its own encoding reads, which invalid bytes do not tell. So an old
- * finding on such a line takes any of the `spare` entries that has its rule and its file.
- */
-export function misreadClaims(findings: Finding[], spare: BaselineEntry[]): Map<Finding, BaselineEntry> {
-  const claims = new Map<Finding, BaselineEntry>();
-  const misread = findings.filter(({ isMisread, earlierFingerprint }) => isMisread && earlierFingerprint);
-  const byFile = new Map<string, BaselineEntry[]>();
-  for (const entry of misread.length > 0 ? spare : []) append(byFile, `${entry.rule} ${entry.path}`, entry);
-  const byLine = new Map<string | undefined, BaselineEntry | undefined>();
-  for (const finding of misread) {
-    const entry = byLine.get(finding.fingerprint) ?? byFile.get(`${finding.baselineRule} ${finding.path}`)?.pop();
-    byLine.set(finding.fingerprint, entry);
-    if (entry) claims.set(finding, entry);
-  }
-  return claims;
 }
 
 function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {

@@ -147,7 +147,7 @@ export async function applyChecks(
   options: EngineOptions = {},
 ): Promise<EngineResult> {
   const { strict = false, onlyNew = false } = options;
-  const probes = chooseProbes(ruleSet, change.moment, options);
+  const probes = await chooseProbes(ruleSet, change.moment, options);
   const context = { change, base: ruleSet.base, read: (versions: Version[]) => readTexts(change.workspace, versions) };
   const contextOf = (probe: Probe): ChangeCheckContext => ({
     ...context,

@@ -5,41 +5,8 @@ import { Lines, REPLACEMENT } from "../system/text.ts";
 import { allowFor, readAllowComments } from "./allow_comments.ts";
 import { mayHoldSecret } from "./built_in/secrets/markers.ts";
 import type { Hit } from "./check.ts";
+import { fingerprintOf, lineNames } from "./fingerprints.ts";
 import { baselineRule, type Location, type Occurrence, type Probe, WHOLE_FILE } from "./probe.ts";
-
-/** Lines that differ in this cannot have the same text, and need not be normalised to tell. */
-function endsOf(trimmed: string): number {
-  return trimmed.charCodeAt(0) << 16 | trimmed.charCodeAt(trimmed.length - 1);
-}
-
-/** By line: `text|index`, where `index` counts the earlier lines with the same text. */
-function namesOf(wanted: number[], lines: Lines): Map<number, string> {
-  const ends = new Set(wanted.map((line) => endsOf(lines.textOf(line).trim())));
-  const last = wanted.reduce((a, b) => Math.max(a, b), 0);
-  const names = new Map<number, string>();
-  const counts = new Map<string, number>();
-  for (let line = 1; line <= last; line++) {
-    const trimmed = lines.textOf(line).trim();
-    if (!ends.has(endsOf(trimmed))) continue;
-    const text = trimmed.replace(/\s+/g, " ");
-    const index = counts.get(text) ?? 0;
-    counts.set(text, index + 1);
-    names.set(line, `${text}|${index}`);
-  }
-  return names;
-}
-
-/** The baseline's name for a finding on one of the `wanted` lines, by the Python product's formula. */
-export function fingerprinter(lines: Lines, wanted: number[]): (rule: string, path: string, line: number) => string {
-  const names = namesOf([...new Set(wanted)], lines);
-  const known = new Map<string, string>();
-  return (rule, path, line) => {
-    const key = `${line}|${rule}|${path}`;
-    const fingerprint = known.get(key) ?? sha256Hex(`${rule}|${path}|${names.get(line)}`);
-    known.set(key, fingerprint);
-    return fingerprint;
-  };
-}
 
 /** A file as it may be shown. */
 interface Screen {
@@ -122,7 +89,9 @@ export async function occurrencesOf(
   const screen = await screenOf(file.text);
   const shownLines = screen.text === file.text ? lines : new Lines(screen.text);
   const comments = await readAllowComments(file, lines, screen.text);
-  const fingerprintOf = fingerprinter(lines, hits.map(({ hit }) => shownLines.positionAt(hit.start).line));
+  const names = lineNames(lines, [...new Set(hits.map(({ hit }) => shownLines.positionAt(hit.start).line))]);
+  // A minified line may hold thousands of hits.
+  const fingerprints = new Map<string, string>();
   const marking = {
     text: file.text,
     lines,
@@ -134,6 +103,9 @@ export async function occurrencesOf(
       ? hit
       : screen.hit(hit);
     const place = placeOf(hit, shownLines);
+    const key = `${place.line} ${slot}`;
+    const fingerprint = fingerprints.get(key) ?? fingerprintOf(baselineRule(probe), file.path, names.get(place.line));
+    fingerprints.set(key, fingerprint);
     const ids = [probe.rule.id, hit.id ?? probe.rule.id];
     const waiver = waivedFor ? { ids: undefined, reason: waivedFor } : undefined;
     return {
@@ -142,7 +114,7 @@ export async function occurrencesOf(
       reason: hit.kind === "unverified" ? hit.reason ?? "parse_error" : undefined,
       place,
       ...marksOf(hit, place, marking),
-      fingerprint: fingerprintOf(baselineRule(probe), file.path, place.line),
+      fingerprint,
       allowed: probe.rule.allowsComments ? allowFor(comments.get(place.line), ids) ?? waiver : undefined,
     };
   });
@@ -150,6 +122,6 @@ export async function occurrencesOf(
 
 /** A violation that has no place in a text. */
 export function wholeFile(path: string, message: string, probe: Probe): Occurrence {
-  const fingerprint = sha256Hex(`${baselineRule(probe)}|${path}|${message}|0`);
+  const fingerprint = fingerprintOf(baselineRule(probe), path, `${message}|0`);
   return { slot: 0, kind: "violation", message, place: WHOLE_FILE, marks: [], fingerprint };
 }

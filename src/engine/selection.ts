@@ -4,12 +4,13 @@ import type { Moment } from "../repo/change.ts";
 import { type Config, type Level, LEVELS } from "../repo/config.ts";
 import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
+import { securityRules } from "../rules/security.ts";
 import { type BuiltIn, type Check, isBuiltIn } from "./check.ts";
 import { predicatesOf } from "./checks.ts";
 import type { Probe } from "./probe.ts";
 
 export interface Selection {
-  /** The built-in checks to run besides the rules. */
+  /** The built-in checks to run besides the rules. The security rules come with them. */
   builtIns?: readonly BuiltIn[];
   /** Globs for the ids to keep. */
   rules?: string[];
@@ -77,13 +78,13 @@ function probesOf(rules: Rule[], standing: Probe["standing"]): Probe[] {
   return rules.flatMap((rule) => predicatesOf(rule).map((check) => ({ rule, check, standing })));
 }
 
-export function builtInProbes(security: Rule[], builtIns: readonly BuiltIn[]): Probe[] {
+export async function builtInProbes(builtIns: readonly BuiltIn[]): Promise<Probe[]> {
   const coded = builtIns.map((check): Probe => ({ rule: asRule(check), check, standing: "built_in" }));
-  return [...probesOf(security, "built_in"), ...coded];
+  return [...probesOf(await securityRules(), "built_in"), ...coded];
 }
 
-export function builtInIds({ security }: RuleSet, builtIns: readonly BuiltIn[]): string[] {
-  return [SECURITY_GROUP, ...new Set(builtInProbes(security, builtIns).flatMap(idsOf))];
+export async function builtInIds(builtIns: readonly BuiltIn[]): Promise<string[]> {
+  return [SECURITY_GROUP, ...new Set((await builtInProbes(builtIns)).flatMap(idsOf))];
 }
 
 /** The level in force for every id of these built-in probes. */
@@ -91,12 +92,12 @@ export function builtInLevels(probes: Probe[], config: Config): Map<string, Leve
   return new Map(probes.flatMap((probe) => idsOf(probe).map((id) => [id, levelOf(probe, id, config)] as const)));
 }
 
-export function chooseProbes(ruleSet: RuleSet, moment: Moment, selection: Selection): Probe[] {
+export async function chooseProbes(ruleSet: RuleSet, moment: Moment, selection: Selection): Promise<Probe[]> {
   const isAffordable = ({ id, cost }: Check) => cost === "quick" || selection.thorough || selection.rules?.includes(id);
   const probes = [
     ...probesOf(ruleSet.active, "active"),
     ...probesOf([...ruleSet.pending, ...ruleSet.incoming ?? []], "pending"),
-    ...builtInProbes(ruleSet.security, selection.builtIns ?? []),
+    ...selection.builtIns ? await builtInProbes(selection.builtIns) : [],
   ];
   return probes.filter((probe) =>
     probe.check.moments.includes(moment) && isAffordable(probe.check) &&

@@ -19,10 +19,14 @@ export function placePattern(places: string[]): RegExp {
   return new RegExp(`(?:^|/)(?:${names})$`);
 }
 
-/** The same, built at its first use: an edit's hook loads this file, and asks it nothing. */
+/** The same, compiled only for a path that ends as one of them does. Most changes hold none. */
 export function atPlaces(places: () => string[]): Pick<RegExp, "test" | "exec"> {
   let pattern: RegExp | undefined;
-  const exec = (path: string) => (pattern ??= placePattern(places())).exec(path);
+  let endings: string[] | undefined;
+  const exec = (path: string) => {
+    endings ??= places().map((place) => place.slice(place.lastIndexOf("*") + 1));
+    return endings.some((ending) => path.endsWith(ending)) ? (pattern ??= placePattern(places())).exec(path) : null;
+  };
   return { exec, test: (path) => exec(path) !== null };
 }
 

@@ -46,7 +46,7 @@ function outsideShippedFolders(name: RegExp): Sign {
   };
 }
 
-const KINDS = {
+export const KINDS = {
   /** Surely a test. A language's convention holds for that language alone: `test/a.py` and `test_drive.ts` are none. */
   test: [
     /(^|\/)(tests|__tests__)\//,
@@ -108,7 +108,24 @@ const KINDS = {
 
 type PathKind = keyof typeof KINDS;
 
-function isAnyOf(path: string, ...kinds: PathKind[]): boolean {
+/** Every path of these kinds holds one of the words. A look for them spares a hook the compiling of the patterns. */
+export const KIND_WORDS: Partial<Record<PathKind, string[]>> = {
+  test: ["test", "spec"],
+  test_folder: ["test", "e2e"],
+  test_name: ["test", "spec", "cy."],
+  test_helper: ["test", "__mocks__"],
+  testing_library: ["test"],
+  fixture: ["test", "fixture", "__snapshots__"],
+  template: ["{{"],
+  vendored: ["vendor", "third"],
+  installed: [...INSTALLED_FOLDERS, "site-packages"],
+  bundle: ["dist/", ".min."],
+};
+
+function isAnyOf(path: string, ...asked: PathKind[]): boolean {
+  const lower = path.toLowerCase();
+  const kinds = asked.filter((kind) => KIND_WORDS[kind]?.some((word) => lower.includes(word)) ?? true);
+  if (kinds.length === 0) return false;
   const telling = path.replace(JVM_MAIN_SOURCE, "$1Main.$3").replace(IN_ROUTE, "").replace(
     RAILS_SOURCE,
     "$1app/main.rb",
@@ -118,8 +135,7 @@ function isAnyOf(path: string, ...kinds: PathKind[]): boolean {
 
 /** Rules about code skip it, so only what is surely a test counts. */
 export function isTestPath(path: string): boolean {
-  // The first half spares a hook the compiling of the patterns.
-  return /test|spec/i.test(path) && isAnyOf(path, "test");
+  return isAnyOf(path, "test");
 }
 
 /** It does not ship: a security finding in it only warns, and code that leaves it is new. */

@@ -11,7 +11,7 @@ import { commitTree, indexTree, listingOf, Tree, type Version } from "../repo/tr
 import { userConfigProblems } from "../repo/user_config.ts";
 import { migrationProblem, unmigratedFile } from "../repo/version_3.ts";
 import { canBeWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
-import { assetPath, IS_BUNDLED, isOlder } from "../system/build.ts";
+import { isOlder } from "../system/build.ts";
 import type { Environment } from "../system/environment.ts";
 import { readBytes, readText } from "../system/files.ts";
 import { below } from "../system/paths.ts";
@@ -82,7 +82,7 @@ function unreviewedConfig(base: Base | undefined): Finding {
 }
 
 /** What two trees say by themselves, without the user's own settings and the policies. */
-export async function combineRules(reviewed: TreeRules, current: TreeRules, base?: Base): Promise<RuleSet> {
+export function combineRules(reviewed: TreeRules, current: TreeRules, base?: Base): RuleSet {
   const config = configInForce(reviewed, current);
   const isUnreviewed = JSON.stringify(config) !== JSON.stringify(current.config);
   const problems = [...current.problems, ...isUnreviewed ? [unreviewedConfig(base)] : []];
@@ -91,7 +91,6 @@ export async function combineRules(reviewed: TreeRules, current: TreeRules, base
     current: { rules: current.rules, problems, ignored: current.ignored },
     config,
     baseline: reviewed.baseline,
-    security: await securityRules(),
     base,
   };
 }
@@ -239,7 +238,7 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
   for (const [path, file] of current.texts) if (!("text" in file)) stamps.push(staleStamp(`${root}/${path}`));
 
   const ruleSet = {
-    ...await withOtherEnd(workspace, await combineRules(reviewed, current, base), { ...options, leftOut }),
+    ...await withOtherEnd(workspace, combineRules(reviewed, current, base), { ...options, leftOut }),
     policies: policyTextsOf(env, reviewed.texts, stamps),
   };
   const committed = tracked?.versions(".aegis") ?? [];
@@ -249,12 +248,4 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
     ...setUpProblems(workspace, base, stamps),
   );
   return { ruleSet, stamps: fewestStamps(stamps), packages, leftOut };
-}
-
-export const PARSED_SECURITY_RULES = "rules/security.json";
-
-/** The rules that ship with Aegis. The build parses them, so that no check has to. */
-export async function securityRules(): Promise<Rule[]> {
-  if (IS_BUNDLED) return JSON.parse(Deno.readTextFileSync(assetPath(PARSED_SECURITY_RULES)));
-  return (await import("./parse.ts")).parseSecurityRules().rules;
 }

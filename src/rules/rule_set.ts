@@ -42,8 +42,6 @@ export interface RuleSet {
   unreviewed: UnreviewedRule[];
   /** Those that the target has gained since the fork. CI enforces them, so they warn. */
   incoming?: Rule[];
-  /** The rules that ship with Aegis. */
-  security: Rule[];
   /** The current tree's own files. Its problems include the config's. */
   current: RuleFiles;
   config: Config;

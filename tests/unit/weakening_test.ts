@@ -153,7 +153,7 @@ Deno.test("an edit that is judged not weaker never loses a finding", async () =>
   ));
   const findingsOf = async (rule) => {
     const change = { workspace: { root: "/none", prefix: "" }, moment: "edit", label: "", files };
-    const ruleSet = { active: [rule], pending: [], security: [], config: DEFAULT_CONFIG, current: { problems: [] } };
+    const ruleSet = { active: [rule], pending: [], config: DEFAULT_CONFIG, current: { problems: [] } };
     const { findings } = await applyChecks(change, ruleSet, { rules: ["r"] });
     const weight = ({ severity, asks }) => asks ? 2 : { note: 0, warning: 1, error: 3 }[severity];
     return findings.map((finding) => ({

@@ -59,7 +59,7 @@ export async function settings(examination: Examination): Promise<DoctorFinding[
   const ruleSet = await examination.ruleSet();
   const flaws = [
     ...ruleSet.current.problems.filter(({ check }) => check === "config"),
-    ...unknownChecks(ruleSet, BUILT_INS),
+    ...await unknownChecks(ruleSet, BUILT_INS),
   ];
   const found = flaws.length > 0 ? flaws.map(fromProblem) : [ok("config", "The settings load")];
   if (ruleSet.config.observe) {

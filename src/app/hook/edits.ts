@@ -32,8 +32,7 @@ function changedFile(proposal: Proposal, { root }: Workspace): ChangedFile[] {
 /** An edit names few files, and most rules are about others. */
 async function findingsIn(files: ChangedFile[], workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
   const paths = pathsOf({ files });
-  const concerned = (rules: Rule[]) => rules.filter((rule) => paths.some((path) => applies(rule, path)));
-  const narrowed = { ...ruleSet, active: concerned(ruleSet.active), security: concerned(ruleSet.security) };
+  const narrowed = { ...ruleSet, active: ruleSet.active.filter((rule) => paths.some((path) => applies(rule, path))) };
   const change = proposedChange(workspace, files);
   return (await run({ workspace }, { target: { kind: "given", change, ruleSet: narrowed }, onlyNew: true })).findings;
 }

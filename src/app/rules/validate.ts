@@ -16,6 +16,7 @@ import { loadRuleSet } from "../../rules/load.ts";
 import { codeProblems } from "../../rules/parse.ts";
 import { hasPredicates, type Rule } from "../../rules/rule.ts";
 import { idOfFile, ruleProblems, type RuleSet, unknownRule } from "../../rules/rule_set.ts";
+import { securityRules } from "../../rules/security.ts";
 import { UserError } from "../../system/errors.ts";
 import { resolve } from "../../system/paths.ts";
 
@@ -56,7 +57,8 @@ export async function failingExamples(rule: Rule, workspace: Workspace): Promise
   return (await runExamples(rule, exampleSetting(workspace))).filter(({ status }) => status !== "passed");
 }
 
-function choose({ current, security }: RuleSet, ids: string[], withBuiltIn: boolean) {
+async function choose({ current }: RuleSet, ids: string[], withBuiltIn: boolean) {
+  const security = await securityRules();
   const problems = ruleProblems(current);
   const known = [...current.rules, ...problems, ...security].map(idOfFile);
   const unknown = ids.find((glob) => !known.some((id) => selects([glob], id)));
@@ -81,7 +83,7 @@ function unreadableExamples({ path }: Rule): Finding {
 
 /** `ids` may be globs, and none stands for all of the workspace's own rules. */
 export async function testRules(workspace: Workspace, ids: string[], withBuiltIn: boolean) {
-  const { own, shipped, ...loaded } = choose(await loadRuleSet(workspace), ids, withBuiltIn);
+  const { own, shipped, ...loaded } = await choose(await loadRuleSet(workspace), ids, withBuiltIn);
   const unreadable = own.filter(hasUnreadableExamples).map(unreadableExamples);
   const problems = withDeadGlobs([...loaded.problems, ...unreadable], own, workspace);
   const setting = exampleSetting(workspace);

@@ -98,9 +98,9 @@ export async function explain(
   const stray = ruleProblems(current).filter((problem) => idOfFile(problem) === id && !byPath.has(problem.path));
   if (stray.length > 0) explanations.push(explainUnloaded(id, stray));
   const isNamed = (probe: Probe) => idsOf(probe).includes(id) || groupOf(probe) === id;
-  for (const probe of builtInProbes(ruleSet.security, builtIns).filter(isNamed)) {
+  for (const probe of (await builtInProbes(builtIns)).filter(isNamed)) {
     explanations.push(await explainBuiltIn(probe, id === SECURITY_GROUP ? probe.rule.id : id, workspace, ruleSet));
   }
   if (explanations.length > 0) return explanations;
-  throw unknownRule(id, [...[...active, ...current.rules].map((rule) => rule.id), ...builtInIds(ruleSet, builtIns)]);
+  throw unknownRule(id, [...[...active, ...current.rules].map((rule) => rule.id), ...await builtInIds(builtIns)]);
 }

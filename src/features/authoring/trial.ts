@@ -31,7 +31,6 @@ export function ruleSetOf(...rules: Rule[]): RuleSet {
     active: rules,
     pending: [],
     unreviewed: [],
-    security: [],
     current: { rules, problems: [], ignored: [] },
     config: DEFAULT_CONFIG,
     base: undefined,
@@ -78,10 +77,9 @@ export async function tryRule(workspace: Workspace, rule: Rule): Promise<Trial> 
 }
 
 /** The same for a security rule, or for a built-in check, a part of one or a group, even if config turns it off. */
-export async function tryBuiltIn(workspace: Workspace, id: string, { rule, check }: Probe): Promise<Trial> {
+export async function tryBuiltIn(workspace: Workspace, id: string, { check }: Probe): Promise<Trial> {
   const builtIns = isBuiltIn(check) ? [check] : [];
-  const security = isBuiltIn(check) ? [] : [rule];
-  const ruleSet = { ...ruleSetOf(), security, config: { ...DEFAULT_CONFIG, checks: { [id]: "error" as const } } };
+  const ruleSet = { ...ruleSetOf(), config: { ...DEFAULT_CONFIG, checks: { [id]: "error" as const } } };
   return trialOf(
     await applyChecks(allFiles(workspace), ruleSet, { builtIns, cache: false, thorough: true, rules: [id] }),
   );

@@ -148,7 +148,7 @@ function note(replay: RuleReplay, commit: PastCommit, change: Change, { findings
 /** A commit answers only for what it introduced, whatever a rule's scope. The rules' ids must differ. */
 async function replayTogether(changes: Map<PastCommit, Change>, replays: RuleReplay[], options: ReplayOptions) {
   const ruleSet = ruleSetOf(...replays.map(({ rule }): Rule => ({ ...rule, scope: "new" })));
-  const inspector = new RememberingInspector(options.workspace, chooseProbes(ruleSet, "range", {}), {
+  const inspector = new RememberingInspector(options.workspace, await chooseProbes(ruleSet, "range", {}), {
     cache: false,
     onProgress: options.onProgress,
   });

@@ -1,6 +1,7 @@
 // Which branches there are, and which commit a name stands for. `Refs` reads the disk, so that a hook starts no git.
 import { UserError } from "../../system/errors.ts";
 import { listFiles, readText, stat } from "../../system/files.ts";
+import { dirname } from "../../system/paths.ts";
 import { type Stamp, stamp } from "../../system/stamps.ts";
 import { shellWord } from "../../system/text.ts";
 import { ciBuild } from "../ci_service.ts";
@@ -80,9 +81,9 @@ export class Refs {
 
   /** The short names of the branches below a prefix such as `refs/heads/`. */
   below(prefix: string): string[] {
-    const folder = this.watch(`${this.repository.commonDir}/${prefix}`);
+    const folder = this.watch(`${this.repository.commonDir}/${prefix.slice(0, -1)}`);
     const loose = stat(folder)?.isDirectory ? listFiles(folder) : [];
-    for (const name of loose) this.watch(folder + name.replace(/[^/]*$/, ""));
+    for (const name of loose) this.watch(dirname(`${folder}/${name}`));
     const packed = this.packed.split("\n").flatMap((line) => line.split(` ${prefix}`)[1] ?? []);
     return [...new Set([...loose, ...packed])].filter((name) => name !== "HEAD" && !name.endsWith(".lock"));
   }

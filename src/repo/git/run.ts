@@ -87,9 +87,13 @@ function withoutRepositoryPrograms(repository: Repository): Record<string, strin
   ]);
 }
 
+/** Each folder of PATH that lacks it costs a failed call. */
+const programs = new WeakMap<Repository, string>();
+
 export function gitCommand(repository: Repository, args: string[], options: GitOptions & Deno.CommandOptions = {}) {
-  const program = findProgram(repository.env, "git");
+  const program = programs.get(repository) ?? findProgram(repository.env, "git");
   if (!program) throw new UserError("Cannot find git on PATH", { hint: "Install git, then try again." });
+  programs.set(repository, program);
   const mayStartPrograms = options.readsWorkTree || STARTS_HOOKS.includes(args[0] ?? "");
   const blanked = mayStartPrograms ? withoutRepositoryPrograms(repository) : {};
   const settings = options.seesHooksPath ? SAFE_CONFIG : [...SAFE_CONFIG, NO_HOOKS];

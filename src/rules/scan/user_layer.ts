@@ -23,7 +23,7 @@ async function loadUserLayer(env: Environment): Promise<RuleSet> {
   const home = env.home;
   const current = home ? await readUserRules(env, home) : NO_FILES;
   const active = current.rules.filter((rule) => !rule.isExpired);
-  return { active, pending: [], unreviewed: [], security: [], current, config: DEFAULT_CONFIG, base: undefined };
+  return { active, pending: [], unreviewed: [], current, config: DEFAULT_CONFIG, base: undefined };
 }
 
 /** The workspace's rules, or else the user's. */

@@ -1,11 +1,12 @@
 // A weakening is one way in which a change makes the rules enforce less: a rule is deleted or loosened (`rule.ts`), a
 // file moves out of its reach, a setting is lowered, or the baseline grows. What cannot be proved as strict counts as
 // weaker.
-import { movedClaims, readBaseline } from "../../../engine/baseline.ts";
+import { readBaseline } from "../../../engine/baseline.ts";
 import type { BuiltIn } from "../../../engine/check.ts";
 import { applyChecks } from "../../../engine/engine.ts";
 import type { Probe } from "../../../engine/probe.ts";
 import { builtInLevels, builtInProbes } from "../../../engine/selection.ts";
+import { movedClaims } from "../../../engine/spare_entries.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { BaselineEntry } from "../../../repo/baseline_file.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
@@ -14,7 +15,7 @@ import type { Finding } from "../../../repo/finding.ts";
 import { isTestPath } from "../../../repo/path_kinds.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { isOldPath } from "../../../repo/version_3.ts";
-import { combineRules, inService, securityRules } from "../../../rules/build.ts";
+import { combineRules, inService } from "../../../rules/build.ts";
 import { needsReview, type Rule } from "../../../rules/rule.ts";
 import { applies, coversTests } from "../../../rules/targets.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
@@ -124,7 +125,7 @@ async function weakeningsBetween(
     ),
     ...movedOutOfReach(change.files, kept),
     ...movedOutOfWorkspace(change, kept),
-    ...configWeakenings(configToKeep(before, after), after.config, builtInProbes(await securityRules(), builtIns)),
+    ...configWeakenings(configToKeep(before, after), after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after }, builtIns),
   ];
 }
@@ -144,7 +145,7 @@ function filesAt(change: Change, after: TreeRules, paths: Set<string>): ChangedF
 }
 
 async function findingsBy(rules: TreeRules, change: Change, builtIns: readonly BuiltIn[]): Promise<Finding[]> {
-  const ruleSet = { ...await combineRules(rules, rules), baseline: undefined };
+  const ruleSet = { ...combineRules(rules, rules), baseline: undefined };
   return (await applyChecks(change, ruleSet, { builtIns, cache: false, thorough: true, forBaseline: true })).findings
     .filter((
       { baselineRule },
