@@ -69,7 +69,7 @@ function allowedTo(identity, policy) {
 
 const gained = (before, after) => after.filter((call) => !before.includes(call));
 
-Deno.test("a change that is judged not to widen allows no call that was refused", () => {
+Deno.test("a change that is judged not to widen allows no call that was refused", async () => {
   const oneKey = (shape) => fc.oneof(...Object.entries(shape).map(([key, value]) => partly({ [key]: value })));
   const judged = { harmless: 0, widening: 0 };
   const changes = [
@@ -78,7 +78,7 @@ Deno.test("a change that is judged not to widen allows no call that was refused"
     fc.constantFrom("", "", ...Object.keys(PROFILE)),
     fc.constantFrom("one", "one", "two"),
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(grant, profile, ...changes, (limits, one, newLimits, newKeys, dropped, name) => {
       const before = { limits, profiles: { one } };
       const after = {
@@ -96,9 +96,9 @@ Deno.test("a change that is judged not to widen allows no call that was refused"
   assert.ok(judged.harmless > 100 && judged.widening > 100, JSON.stringify(judged));
 });
 
-Deno.test("a lower layer never loosens what a layer above it says", () => {
+Deno.test("a lower layer never loosens what a layer above it says", async () => {
   const policy = partly({ limits: grant, profiles: fc.record({ default: grant }) });
-  fc.assert(
+  await fc.assert(
     fc.property(policy, policy, fc.constantFrom("project", "run"), (above, below, name) => {
       const layers = [{ name: "user", source: "", policy: above }, { name, source: "", policy: below }];
       const [upper, both] = [layers.slice(0, 1), layers].map((some) => new Authority("", termsOf(some, "default")));

@@ -13,9 +13,9 @@ const LETTERS = [..."aaabbkKKsſSéÉ😀1-.]{},\\ \t\n\n\v\u2028", "\r\n", "\r"
 
 const joined = (parts, maxLength) => fc.array(fc.constantFrom(...parts), { maxLength }).map((some) => some.join(""));
 
-Deno.test("the filter never changes a result", () => {
+Deno.test("the filter never changes a result", async () => {
   const regexes = joined(PIECES, 6).filter((regex) => !regexProblem(regex));
-  fc.assert(
+  await fc.assert(
     fc.property(regexes, fc.array(joined(LETTERS, 10), { minLength: 10, maxLength: 10 }), (regex, texts) => {
       for (const text of texts) {
         assert.deepEqual(findMatches(regex, text), findMatches(regex, text, UNFILTERED));

@@ -17,10 +17,10 @@ const ids = (matches) => matches.map(({ rule }) => rule.id);
 const budget = (maxTokens) => ({ maxTokens, maxRules: 3, maxMandatory: 2 });
 const STANDARD = { budget: DEFAULT_CONFIG.jit };
 
-Deno.test("guidance stays in its budget and slots, loses no rule and leaves no code fence open", () => {
+Deno.test("guidance stays in its budget and slots, loses no rule and leaves no code fence open", async () => {
   const paragraph = fc.oneof(fc.lorem({ maxCount: 80, size: "max" }), fc.constant("```py\nx = 1\ny = 2\n```"));
   const spec = fc.tuple(fc.constantFrom("gate", "invariant", "trap"), fc.array(paragraph));
-  fc.assert(fc.property(fc.array(spec), fc.integer({ min: 50, max: 1500 }), (specs, maxTokens) => {
+  await fc.assert(fc.property(fc.array(spec), fc.integer({ min: 50, max: 1500 }), (specs, maxTokens) => {
     const ruleSet = ruleSetOf(...specs.map(([type, body], n) => everywhere(`r${n}`, type, body.join("\n"))));
     const { guidance, served, omitted } = selectRules(ruleSet, ["a.py"], { budget: budget(maxTokens) });
     assert.ok(estimateTokens(guidance) <= maxTokens);
