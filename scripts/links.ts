@@ -18,6 +18,8 @@ export function linked(chunks: Map<string, Chunk>): Map<string, string> {
   const codes = new Map([...chunks].map(([name, { code }]) => [name, withoutIdleImports(code)]));
   const holderOf = (name: string) => ONLY_FORWARDS.exec(codes.get(name) ?? "")?.[1] ?? name;
   // Before it runs anything, Deno reads every module that a literal `import()` names. It cannot follow a computed one.
-  const lazyImport = (_: string, name: string) => `import(String("./${holderOf(name)}"))`;
+  // Nor is it quick to find one that it has loaded already.
+  const lazyImport = (_: string, name: string) =>
+    `((globalThis.aegisChunks??={})["${holderOf(name)}"]??=import(String("./${holderOf(name)}")))`;
   return new Map([...codes].map(([name, code]) => [name, code.replace(LAZY_IMPORT, lazyImport)]));
 }

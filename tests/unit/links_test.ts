@@ -12,8 +12,9 @@ const CHUNKS = {
 
 Deno.test("linking drops idle imports and chunks that only forward, and keeps effects and renamings", () => {
   const chunks = Object.entries(CHUNKS).map(([name, code]) => [name, { code, mayHaveEffects: name === "library.js" }]);
+  const once = (name) => `((globalThis.aegisChunks??={})["${name}"]??=import(String("./${name}")));`;
   assert.equal(
     linked(new Map(chunks)).get("main.js"),
-    'import"./library.js";\nimport(String("./ours.js"));import(String("./renaming.js"));',
+    `import"./library.js";\n${once("ours.js")}${once("renaming.js")}`,
   );
 });
