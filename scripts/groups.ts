@@ -12,31 +12,46 @@ interface Group {
 }
 
 const EVERY_HOOK: Group = {
-  roots: [
-    "src/cli/run.ts",
-    "src/repo/git/run.ts",
-    "src/parse/shell/outputs.ts",
-    "src/features/shell_guard/guarded_files.ts",
-  ],
+  roots: ["src/cli/run.ts", "src/repo/path_kinds.ts", "src/features/shell_guard/command_rules.ts"],
   needs: [],
+};
+/** A command that only reads needs none of it. */
+const WRITES: Group = {
+  roots: ["src/repo/git/run.ts", "src/features/shell_guard/guarded_files.ts"],
+  needs: [EVERY_HOOK],
 };
 const ENGINE: Group = {
   roots: ["src/app/hook/edits.ts", "src/features/agent_loop/delivery.ts", "src/features/agent_loop/work_record.ts"],
+  needs: [WRITES],
+};
+const SHELL_GUARD: Group = {
+  roots: ["src/features/shell_guard/judge.ts", "src/parse/shell/outputs.ts"],
   needs: [EVERY_HOOK],
 };
-const SHELL_PARSER: Group = { roots: ["src/parse/shell/walk.ts"], needs: [EVERY_HOOK] };
+const SHELL_PARSER: Group = { roots: ["src/parse/shell/walk.ts"], needs: [SHELL_GUARD] };
 const FILE_GUARDS: Group = {
   roots: ["src/features/shell_guard/families/deletes.ts", "src/features/shell_guard/families/guarded_writes.ts"],
-  needs: [EVERY_HOOK],
+  needs: [SHELL_GUARD, WRITES],
 };
 const FINDINGS: Group = {
   roots: ["src/engine/predicates/forbid_ast/find.ts", "src/engine/locating.ts"],
   needs: [ENGINE],
 };
-const REFS: Group = { roots: ["src/repo/git/refs.ts"], needs: [EVERY_HOOK] };
+const REFS: Group = { roots: ["src/repo/git/refs.ts"], needs: [WRITES] };
 const CHANGES: Group = { roots: ["src/repo/changes.ts"], needs: [ENGINE, REFS] };
 const CHECK_COMMAND: Group = { roots: ["src/cli/commands/check.ts", "src/app/targets.ts"], needs: [CHANGES] };
-const GROUPS = [EVERY_HOOK, ENGINE, SHELL_PARSER, FILE_GUARDS, REFS, CHANGES, CHECK_COMMAND, FINDINGS];
+const GROUPS = [
+  EVERY_HOOK,
+  WRITES,
+  ENGINE,
+  SHELL_GUARD,
+  SHELL_PARSER,
+  FILE_GUARDS,
+  REFS,
+  CHANGES,
+  CHECK_COMMAND,
+  FINDINGS,
+];
 
 /** Marks the module that stands in for an entry. */
 export const FRONT = "?front";

@@ -5,13 +5,13 @@ import { bundle, librariesIn } from "../../scripts/bundle.ts";
 import { FRONT } from "../../scripts/groups.ts";
 import { DIST } from "../../scripts/project.ts";
 
-/** `main.ts` holds `hook run`, and all that judges a command line of plain words. */
+/** `main.ts` holds `hook run` and the guard up to the point where edits and commands part. */
 const EDIT_HOOK = [
   "main.ts",
   "src/app/hook/edits.ts",
 ];
 const SHELL_HOOK = [
-  "main.ts",
+  "src/features/shell_guard/judge.ts",
   "src/features/shell_guard/families/deletes.ts",
   "src/features/shell_guard/families/git.ts",
 ];
@@ -59,6 +59,7 @@ Deno.test("the hooks and `check` pull in no heavy library, and an edit loads few
   const holdsEngine = (path) => "src/engine/engine.ts" in chunks[path].inputs;
   assert.ok(loaded.some(holdsEngine));
   assert.ok(!loadedBy(chunks, SHELL_HOOK).some(holdsEngine), "a command needs no engine");
+  assert.deepEqual(heavyLibraries(chunks, "src/features/shell_guard/judge.ts"), [], "a plain line needs no parser");
 });
 
 Deno.test("a static import of a heavy library is found, and a dynamic one is spared", async () => {

@@ -1,6 +1,5 @@
 // What the rules make of an edit or a command. Nothing here changes any state, so it also answers "what if".
 import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
-import { judgeCommand } from "../../features/shell_guard/judge.ts";
 import type { Action } from "../../hosts/event.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -36,7 +35,10 @@ export function configured(findings: Finding[], { config }: RuleSet): Finding[] 
 export async function assess(action: Action | undefined, cwd: string, home: Workspace): Promise<Assessment[]> {
   if (action?.kind === "edit") return await (await import("./edits.ts")).assessEdits(action, cwd, home);
   if (action?.kind !== "shell" || !home.isGoverned) return [];
-  const ruleSet = await loadRuleSet(home, { paths: [] });
+  const [{ judgeCommand }, ruleSet] = await Promise.all([
+    import("../../features/shell_guard/judge.ts"),
+    loadRuleSet(home, { paths: [] }),
+  ]);
   const findings = configured(await judgeCommand(action, { cwd, workspace: home, ruleSet }), ruleSet);
   return [{ workspace: home, ruleSet, findings, proposals: [] }];
 }
