@@ -39,7 +39,11 @@ const FINDINGS: Group = {
 };
 const REFS: Group = { roots: ["src/repo/git/refs.ts"], needs: [WRITES] };
 const CHANGES: Group = { roots: ["src/repo/changes.ts"], needs: [ENGINE, REFS] };
-const CHECK_COMMAND: Group = { roots: ["src/cli/commands/check.ts", "src/app/targets.ts"], needs: [CHANGES] };
+const FINDING_TEXT: Group = { roots: ["src/report/text.ts"], needs: [EVERY_HOOK] };
+const CHECK_COMMAND: Group = {
+  roots: ["src/cli/commands/check.ts", "src/app/targets.ts"],
+  needs: [CHANGES, FINDING_TEXT],
+};
 const GROUPS = [
   EVERY_HOOK,
   WRITES,
@@ -49,6 +53,7 @@ const GROUPS = [
   FILE_GUARDS,
   REFS,
   CHANGES,
+  FINDING_TEXT,
   CHECK_COMMAND,
   FINDINGS,
 ];
