@@ -11,6 +11,7 @@ import {
   compareRules,
   forkFrom,
   localDefault,
+  remoteCopy,
   remoteDefault,
   soundLocalDefault,
 } from "./default_branch.ts";
@@ -73,19 +74,17 @@ function baseAt({ ref, source }: Target, commit: string): Base & { commit: strin
   return { ref: shortRef(ref), commit, source, witnessed: true, label: `${shortRef(ref)} at ${commit.slice(0, 12)}` };
 }
 
-function onRemotes(refs: Refs, name: string): string[] {
-  return refs.remotes().map((remote) => `refs/remotes/${remote}/${name}`).filter((ref) => refs.has(ref));
-}
-
 /** A CI job may have fetched it as a local branch. */
-function fetched(refs: Refs, name: string): string | undefined {
-  return onRemotes(refs, name)[0] ?? [`refs/heads/${name}`].find((ref) => refs.has(ref));
+function fetched(refs: Refs, name: string, asker: Asker): Target | undefined {
+  const local = `refs/heads/${name}`;
+  const branch = remoteCopy(refs, name, asker) ?? (refs.has(local) ? { ref: local } : undefined);
+  return branch && { ...branch, source: "origin-head" };
 }
 
-function serviceTarget(refs: Refs): Target | undefined {
+function serviceTarget(refs: Refs, asker: Asker): Target | undefined {
   const { target, targetCommit } = ciBuild(refs.repository.env);
-  const ref = target ? fetched(refs, target) : targetCommit;
-  return ref ? { ref, source: "origin-head" } : undefined;
+  if (target) return fetched(refs, target, asker);
+  return targetCommit ? { ref: targetCommit, source: "origin-head" } : undefined;
 }
 
 function userTarget(refs: Refs): Target | undefined {
@@ -98,7 +97,7 @@ function userTarget(refs: Refs): Target | undefined {
 /** The targets that somebody else could have reviewed, the best first. Most calls need only one. */
 function* sharedTargets(refs: Refs, asker: Asker): Generator<Target> {
   for (const find of [serviceTarget, userTarget]) {
-    const target = find(refs);
+    const target = find(refs, asker);
     if (target && resolveCommit(refs.repository, target.ref)) yield target;
   }
   const branch = remoteDefault(refs, asker);
@@ -126,9 +125,9 @@ function lacksBaseRef(name: string): string {
 const BASE_REF_ADVICE = "Fetch it, or take the setting out of ~/.aegis/config.json, where it holds for all of your " +
   "repositories. `git remote set-head origin NAME` names the branch for one clone.";
 
-function doubtAbout(refs: Refs, { source, witnessed, label }: Base): Base["doubt"] {
+function doubtAbout(refs: Refs, { source, witnessed, label }: Base, head: string): Base["doubt"] {
   const baseRef = chosenBaseRef(refs.repository.env);
-  if (baseRef && source !== "user-config" && !serviceTarget(refs)) {
+  if (baseRef && source !== "user-config" && !serviceTarget(refs, { head })) {
     const cause = resolveCommit(refs.repository, baseRef)
       ? `rules.base_ref "${baseRef}" shares no history with HEAD`
       : lacksBaseRef(baseRef);
@@ -179,7 +178,7 @@ export function findBase(repository: Repository, stamps?: Stamp[]): Base {
   const head = resolveCommit(repository, "HEAD");
   if (!head) return { ref: "HEAD", commit: null, source: "local-head", witnessed: false, label: "no commit yet" };
   const base = baseOfHead(refs, head);
-  return { ...base, doubt: doubtAbout(refs, base) ?? base.doubt };
+  return { ...base, doubt: doubtAbout(refs, base, head) ?? base.doubt };
 }
 
 /** As last fetched. A local branch is never the place where a change lands, since nobody else has seen it. */
@@ -201,9 +200,10 @@ function nameEither(...refs: string[]): string {
   return `Pass ${refs.map((ref) => `\`--base ${shellWord(shortRef(ref))}\``).join(" or ")}.`;
 }
 
-function requireFetched(refs: Refs, name: string): Target {
-  const ref = fetched(refs, name);
-  if (ref) return { ref, source: "origin-head" };
+function requireFetched(refs: Refs, name: string, head: string): Target {
+  const target = fetched(refs, name, { head, isUnmerged: true });
+  if (target?.rival) throw noBase(rivalry(target.ref, target.rival), nameEither(target.ref, target.rival));
+  if (target) return target;
   throw new UserError(`Cannot find the commit "origin/${name}", which this branch is meant for`, {
     reason: "unknown_ref",
     hint: `Run ${fetchAdvice("origin", name)} first, or name another with --base.`,
@@ -213,13 +213,13 @@ function requireFetched(refs: Refs, name: string): Target {
 /** What is named must exist: another branch's rules are not the ones that were asked for. */
 function requireTarget(refs: Refs, head: string): Target {
   const { target, requestOn, defaultBranch } = ciBuild(refs.repository.env);
-  const named = target ? requireFetched(refs, target) : serviceTarget(refs) ?? userTarget(refs);
+  const named = target ? requireFetched(refs, target, head) : serviceTarget(refs, { head }) ?? userTarget(refs);
   if (named?.source === "user-config" && !resolveCommit(refs.repository, named.ref)) {
     throw new UserError(lacksBaseRef(named.ref), { reason: "unknown_ref", hint: BASE_REF_ADVICE });
   }
   if (named) return named;
   if (requestOn) throw noBase(`${requestOn} is building a pull request, but does not say which branch it is meant for`);
-  if (defaultBranch) return requireFetched(refs, defaultBranch);
+  if (defaultBranch) return requireFetched(refs, defaultBranch, head);
   const branch = anyDefault(refs, head);
   if (branch?.rival) throw noBase(rivalry(branch.ref, branch.rival), nameEither(branch.ref, branch.rival));
   const own = currentBranch(refs.repository);
@@ -259,18 +259,14 @@ type Choice = Omit<TargetBase, "head">;
 /** A local branch stands for its remote namesake. Its unpushed commits are not this branch's, but may only add rules. */
 function withNamesake(refs: Refs, local: Choice, name: string, head: string): Choice | undefined {
   const { repository } = refs;
-  // In a fork, the copy that `--ci` would choose comes first.
-  const chosen = remoteDefault(refs, { head, isUnmerged: true });
-  const isChosen = (copy: string) => chosen?.name === name && copy === chosen.ref.replace(/HEAD$/, name);
-  const copies = onRemotes(refs, name).sort((a, b) => Number(isChosen(b)) - Number(isChosen(a)));
-  const ahead = copies.find((copy) => isAncestor(repository, local.commit, copy));
-  const ref = ahead ?? copies[0];
+  const ref = remoteCopy(refs, name, { head, isUnmerged: true })?.ref;
   const commit = ref && mergeBase(repository, ref, head);
   if (!ref || !commit) return undefined;
   if (commit === head) return local;
   const remote = baseAt({ ref, source: local.source }, requireCommit(repository, ref));
   if (remote.commit === local.commit) return local;
-  const addsRules = !ahead && compareRules(repository, ref, local.commit) === "more";
+  const addsRules = !isAncestor(repository, local.commit, ref) &&
+    compareRules(repository, ref, local.commit) === "more";
   const fork = isAncestor(repository, local.fork.commit, commit) ? { ref: remote.ref, commit } : local.fork;
   return { ...addsRules ? local : remote, fork };
 }
@@ -317,13 +313,20 @@ function baseNamed(refs: Refs, ref: string, asNamed: Choice, { head, own }: Unde
   return rules === "same" || rules === "more" ? asNamed : doubting(holder);
 }
 
+/** A CI checkout has `main` only as `origin/main`. */
+function refNamed(refs: Refs, name: string, head: string): string {
+  const isBranchName = !/^HEAD$|[~^:]|\.\./.test(name);
+  return branchNamed(refs, name) ??
+    (isBranchName ? remoteCopy(refs, name, { head, isUnmerged: true })?.ref : undefined) ?? name;
+}
+
 /** The base of `--base` and `--ci`. Its rules are those at the target's tip, which the merge will have to obey. */
 export function requireBase(repository: Repository, named: { base?: string; head?: string }): TargetBase {
   const refs = new Refs(repository);
   const head = requireCommit(repository, named.head ?? "HEAD");
   const target: Target = named.base === undefined
     ? requireTarget(refs, head)
-    : { ref: branchNamed(refs, named.base) ?? named.base, source: "origin-head" };
+    : { ref: refNamed(refs, named.base, head), source: "origin-head" };
   const tip = requireCommit(repository, target.ref);
   const commit = mergeBase(repository, tip, head);
   const ref = shortRef(target.ref);

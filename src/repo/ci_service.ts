@@ -27,7 +27,13 @@ const SERVICES: Service[] = [
     branch: ["CI_COMMIT_BRANCH"],
     defaultBranch: ["CI_DEFAULT_BRANCH"],
   },
-  { name: "Jenkins", request: ["CHANGE_ID"], target: ["CHANGE_TARGET"], source: ["CHANGE_BRANCH"], branch: [] },
+  {
+    name: "Jenkins",
+    request: ["CHANGE_ID", "ghprbPullId"],
+    target: ["CHANGE_TARGET", "ghprbTargetBranch"],
+    source: ["CHANGE_BRANCH", "ghprbSourceBranch"],
+    branch: [],
+  },
   {
     name: "Azure Pipelines",
     request: ["SYSTEM_PULLREQUEST_PULLREQUESTID"],

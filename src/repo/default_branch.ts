@@ -141,6 +141,13 @@ export function remoteDefault(refs: Refs, asker?: Asker): Branch | undefined {
   return ours ?? theirs ?? refs.remotes().map((remote) => defaultOf(refs, remote, asker)).find(Boolean);
 }
 
+/** The copy of a named branch that a merge would go to. In a fork there are two. */
+export function remoteCopy(refs: Refs, name: string, asker: Asker): Branch | undefined {
+  const [first, second] = refs.remotes().flatMap((remote) => branchAt(refs, `refs/remotes/${remote}/`, name) ?? []);
+  const isFork = first?.ref.startsWith("refs/remotes/origin/") && second?.ref.startsWith("refs/remotes/upstream/");
+  return first && second && isFork ? weighUpstream(refs.repository, first, second, asker) : first;
+}
+
 /** `main`, else the usual one that `head` left last. */
 export function localDefault(refs: Refs, head: string | undefined): Branch | undefined {
   const usual = usualBranches(refs, "refs/heads/");

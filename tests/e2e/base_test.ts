@@ -523,9 +523,11 @@ sandboxTest("a shallow clone takes its rules from the default branch, and says w
   assert.match(report.remark, /shallow.*git fetch --unshallow/);
 });
 
-sandboxTest("in a fork that lags, --base main means the main that --ci would choose", async (box) => {
+sandboxTest("in a fork that lags, main means the main that --ci would choose", async (box) => {
   await history(box);
   await track(box, { "origin/main": "old", "upstream/main": "ruled" });
+  assert.deepEqual(breaches(await box.json("check", "--ci", { env: { CHANGE_TARGET: "main" } })), [BREACH]);
+  assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
   await box.git("branch", "main", "old");
   assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
   assert.deepEqual(breaches(await box.json("check", "--base", "origin/main")), []);
