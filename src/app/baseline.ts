@@ -69,7 +69,7 @@ export async function planBaseline(
   const unlisted = findings.filter(({ fingerprint }) => !listed.has(fingerprint));
   const spare = old.filter(({ fp }) => !present.has(fp));
   // `write` gives a moved file's findings entries under its new name.
-  const moved = action === "prune" ? await movedClaims(unlisted, spare, change.after) : [];
+  const moved = action === "prune" ? await movedClaims(unlisted, { entries: old, spare }, change.after) : [];
   const claims = new Map([...moved, ...misreadClaims(unlisted, spare)]);
   for (const { fp } of claims.values()) present.add(fp);
   const kept = old.filter(({ rule, path, fp }) =>

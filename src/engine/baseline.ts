@@ -11,7 +11,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
-import { misreadClaims, movedClaims } from "./spare_entries.ts";
+import { inPlaceOfMoved, misreadClaims, movedClaims } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
   if ("text" in source) return source.text;
@@ -39,8 +39,9 @@ export async function readBaseline(
 async function grandfathered(findings: Finding[], entries: BaselineEntry[], tree: Tree): Promise<Set<Finding>> {
   const claims = new Map<string | undefined, string | undefined>(entries.map(({ fp }) => [fp, undefined]));
   const covered = new Set<Finding>();
+  const barred = new Set(inPlaceOfMoved(findings, entries, tree));
   for (const name of ["earlierFingerprint", "fingerprint"] as const) {
-    for (const finding of findings) {
+    for (const finding of findings.filter((one) => !barred.has(one))) {
       const fingerprint = finding[name];
       const line = `${finding.path}:${finding.line}`;
       if (covered.has(finding) || !claims.has(fingerprint) || (claims.get(fingerprint) ?? line) !== line) continue;
@@ -50,7 +51,11 @@ async function grandfathered(findings: Finding[], entries: BaselineEntry[], tree
   }
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
-  return new Set([...covered, ...misreadClaims(left, spare).keys(), ...(await movedClaims(left, spare, tree)).keys()]);
+  return new Set([
+    ...covered,
+    ...misreadClaims(left, spare).keys(),
+    ...(await movedClaims(left, { entries, spare }, tree)).keys(),
+  ]);
 }
 
 function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {

@@ -1,6 +1,7 @@
 // A baseline entry is spare when no finding has its fingerprint. Two kinds of old finding may claim one even so.
 import type { BaselineEntry } from "../repo/baseline_file.ts";
 import type { Finding } from "../repo/finding.ts";
+import { type Fate, fatesOf } from "../repo/git/removed_lines.ts";
 import type { Tree } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
@@ -21,40 +22,76 @@ function placeTester(tree: Tree): (entry: BaselineEntry) => boolean {
   };
 }
 
-/** An entry whose line has left its file covers the same line in another, if the change did not bring that. */
+/** The entries of `origin` that were made for lines of this text. There, they may have stood after others like them. */
+function* entriesFor(finding: Finding, origin: string, name: string, entries: Map<string, BaselineEntry>) {
+  const text = name.slice(0, name.lastIndexOf("|"));
+  const ownIndex = Number(name.slice(text.length + 1));
+  for (let index = 0, entry; entry || index <= ownIndex; index++) {
+    entry = entries.get(fingerprintOf(finding.baselineRule ?? "", origin, `${text}|${index}`));
+    if (entry) yield entry;
+  }
+}
+
+function fatesOfClaims(claims: [Finding, BaselineEntry][], tree: Tree): (Fate | undefined)[] {
+  const linesAt = new Map(
+    [...new Set(claims.map(([{ path }]) => path))].map((path) => [path, new Lines(tree.read(path) ?? "")]),
+  );
+  const lines = claims.map(([{ path, line }, entry]) => ({
+    path: entry.path,
+    text: linesAt.get(path)?.textOf(line) ?? "",
+  }));
+  return fatesOf(tree.workspace, claims.length > 0 ? tree.lastCommit : undefined, lines);
+}
+
+/** An entry whose line has moved out of its file covers the same line in another, if the change did not bring that. */
 export async function movedClaims(
   findings: Finding[],
-  spare: BaselineEntry[],
+  { entries, spare }: Record<"entries" | "spare", BaselineEntry[]>,
   tree: Tree,
 ): Promise<Map<Finding, BaselineEntry>> {
   const claims = new Map<Finding, BaselineEntry>();
   const old = findings.filter(({ earlierFingerprint }) => earlierFingerprint);
   const rules = new Set(old.map(({ baselineRule }) => baselineRule));
-  const unclaimed = new Map(spare.filter(({ rule }) => rules.has(rule)).map((entry) => [entry.fp, entry]));
+  const unclaimed = new Set(spare.filter(({ rule }) => rules.has(rule)));
   if (unclaimed.size === 0) return claims;
+  const known = new Map(entries.map((entry) => [entry.fp, entry]));
   const isInPlace = placeTester(tree);
-  const origins = [...new Set([...unclaimed.values()].map(({ path }) => path))];
+  const origins = [...new Set([...unclaimed].map(({ path }) => path))];
   const byName = Map.groupBy(origins, (origin) => basename(origin));
   const byFile = Map.groupBy(old, ({ path }) => path);
   await tree.prefetch([...byFile.keys()]);
   for (const [path, inFile] of byFile) {
     const names = lineNames(new Lines(tree.read(path) ?? ""), inFile.map(({ line }) => line));
-    let left = inFile;
+    let left = [...Map.groupBy(inFile, ({ fingerprint }) => fingerprint).values()];
     // Most files keep their name, and then the others need not be tried.
     for (const origin of new Set([...byName.get(basename(path)) ?? [], ...origins])) {
-      const found = left.flatMap((finding) => {
-        const entry = unclaimed.get(fingerprintOf(finding.baselineRule ?? "", origin, names.get(finding.line)));
-        return entry && !isInPlace(entry) ? [{ finding, entry }] : [];
+      left = left.filter((onLine) => {
+        const [first] = onLine as [Finding];
+        const candidates = [...entriesFor(first, origin, names.get(first.line) ?? "|0", known)];
+        const entry = candidates.find((one) => unclaimed.has(one) && !isInPlace(one));
+        if (entry && unclaimed.delete(entry)) { for (const finding of onLine) claims.set(finding, entry); }
+        return !entry;
       });
-      for (const { finding, entry } of found) {
-        claims.set(finding, entry);
-        unclaimed.delete(entry.fp);
-      }
-      left = left.filter((finding) => !claims.has(finding));
       if (left.length === 0) break;
     }
   }
-  return claims;
+  // The entry of a line that was fixed is only waiting to be pruned.
+  const fates = fatesOfClaims([...claims], tree);
+  return new Map([...claims].filter((_, index) => fates[index] !== "removed"));
+}
+
+/** The new findings that stand where their entry's line once did. If that line has moved, the entry went with it. */
+export function inPlaceOfMoved(findings: Finding[], entries: BaselineEntry[], tree: Tree): Finding[] {
+  const fresh = findings.filter(({ earlierFingerprint }) => !earlierFingerprint);
+  const known = new Map<string | undefined, BaselineEntry>(
+    fresh.length > 0 ? entries.map((entry) => [entry.fp, entry]) : [],
+  );
+  const claims = fresh.flatMap((finding): [Finding, BaselineEntry][] => {
+    const entry = known.get(finding.fingerprint);
+    return entry ? [[finding, entry]] : [];
+  });
+  const fates = fatesOfClaims(claims, tree);
+  return claims.filter((_, index) => fates[index] === "moved").map(([finding]) => finding);
 }
 
 /**

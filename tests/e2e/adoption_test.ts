@@ -87,6 +87,32 @@ sandboxTest("entries follow code that leaves its file, and cover no copy of code
   }
 });
 
+sandboxTest(
+  "the entry of a fixed line covers no other file, and that of a moved line not its old place",
+  async (box) => {
+    await baselined(box);
+    await box.commit({ "app.py": "print(b)\n" });
+    await box.commit({ "app.py": null, "core.py": "print(b)\n" });
+    await box.stage({ "app.py": "print(b)\n" });
+    assert.deepEqual(places(await box.json("check", "--hook")), ["no-print app.py:1"]);
+    await box.commit({ "app.py": null, "other.py": "print(a)\n" });
+    assert.deepEqual(places(await box.json("check", "--all")), ["no-print other.py:1"]);
+  },
+);
+
+sandboxTest("lines that are alike keep their entries when they are split and joined", async (box) => {
+  const line = "print(a)\n";
+  await box.commit({ ...NO_PRINT, "a.py": line.repeat(2), "b.py": line });
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  for (const files of [{ "a.py": line, "c.py": line }, { "a.py": null, "b.py": null, "c.py": line.repeat(3) }]) {
+    await box.commit(files);
+    assert.deepEqual(places(await box.json("check", "--all")), []);
+  }
+  await box.commit({ "c.py": line.repeat(4) });
+  assert.equal(places(await box.json("check", "--all")).length, 1);
+});
+
 sandboxTest("CI lets an older branch keep a line that main has fixed and pruned, but not add it", async (box) => {
   await baselined(box);
   await box.addRemote();

@@ -175,7 +175,7 @@ async function baselineWeakenings(
   );
   const findings = await findingsBy(after, concerned, builtIns);
   const blocked = findings.filter(({ fingerprint }) => blockedBefore.has(fingerprint));
-  const moved = await movedClaims(blocked, earlier ?? [], change.after);
+  const moved = await movedClaims(blocked, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
   for (const { fingerprint } of moved.keys()) blockedBefore.delete(fingerprint);
   // An entry may also follow its finding to a new name or indentation, or be put back by a repair.
   const isFair = ({ fingerprint, earlierFingerprint }: Finding) =>
