@@ -62,6 +62,18 @@ export interface CheckRequest {
   strict?: boolean;
 }
 
+/** JavaScript callers have no types, and a key that is passed over would check something else. */
+function requireSound(request: CheckRequest): void {
+  const keys = ["files", "staged", "base", "all", "rules", "strict"];
+  const unknown = Object.keys(request).find((key) => !keys.includes(key));
+  if (unknown) throw new UserError(`check() takes no "${unknown}"`, { hint: `Use ${keys.join(", ")}.` });
+  const notList = (["files", "rules"] as const).find((key) => !Array.isArray(request[key] ?? []));
+  if (notList) throw new UserError(`"${notList}" is not a list`, { hint: `Write ${notList}: ["..."].` });
+  if (request.files?.length === 0) {
+    throw new UserError('"files" is empty, so nothing would be checked', { hint: "Name a file, or leave it out." });
+  }
+}
+
 function targetOf(workspace: Workspace, { files, staged, base, all }: CheckRequest): Target {
   if ([files, staged, base !== undefined, all].filter(Boolean).length > 1) {
     throw new UserError("Cannot check two targets at once", { hint: "Give one of files, staged, base and all." });
@@ -117,6 +129,7 @@ export class Governance {
   /** Findings are no error: look at `passed`. */
   async check(request: CheckRequest = {}): Promise<CheckReport> {
     const workspace = this.#workspace;
+    requireSound(request);
     const { rules, strict } = request;
     return checkJson(await run({ workspace }, { target: targetOf(workspace, request), rules, strict, noExec: true }));
   }

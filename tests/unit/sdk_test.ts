@@ -60,6 +60,9 @@ sandboxTest("the SDK refuses what it cannot do", async (box) => {
   await assert.rejects(governance.scan(["a.py"]), { reason: "RULES_UNSERVABLE" });
   await assert.rejects(governance.check({ all: true, staged: true }), /two targets/);
   await assert.rejects(governance.check({ all: true, rules: ["no-evil"] }), /no-evil/);
+  await assert.rejects(governance.check({ ci: true }), /takes no "ci"/);
+  await assert.rejects(governance.check({ files: [] }), /empty/);
+  await assert.rejects(governance.check({ files: "a.py" }), /not a list/);
   await assert.rejects(governance.listRules("law"), /not a rule type/);
   assert.deepEqual((await governance.grade()).rule_errors.map(({ path }) => path), [broken]);
   assert.throws(() => parseRuleFile(box.path(broken)), { reason: "rule_load" });
