@@ -31,7 +31,8 @@ const JVM_MAIN_SOURCE = /(^|\/)src\/(main|[a-z]\w*Main)\/.*\.(java|kt)$/;
 const RAILS_SOURCE = /(^|\/)app\/(controllers|models|helpers|jobs|mailers|services|views)\/.*\.rb$/;
 
 /** In Next.js and SvelteKit a folder above a route's file only spells an address. */
-const IN_ROUTE = /(?<=(?:^|\/)(?:app|routes)\/(?:.*\/)?)tests?\/(?=(?:.*\/)?(?:route|page|\+page|\+server)\.[jt]sx?$)/g;
+const IN_ROUTE =
+  /(?<=(?:^|\/)(?:app|routes)\/(?:.*\/)?)(?:test|fixture)s?\/(?=(?:.*\/)?(?:route|page|\+page|\+server)\.[jt]sx?$)/g;
 
 type Sign = Pick<RegExp, "test">;
 
@@ -52,7 +53,7 @@ export const KINDS = {
     /(^|\/)(tests|__tests__)\//,
     inFolderNamedForTests(/(^|\/)test_[^/]*$/),
     /(^|\/)(test_[^/]*|conftest)\.py$|_test\.py$/,
-    /\.(test|spec)\.([cm]?[jt]s|[jt]sx)$/,
+    /\.(test|(e2e-)?spec)\.([cm]?[jt]s|[jt]sx)$/,
     /_test\.go$/,
     /(^|\/)tests\.rs$/,
     /(^|\/)src\/(test|[a-z]+Test|testFixtures)\/.*\.(java|kt)$/,

@@ -14,7 +14,7 @@ const TESTS = {
     "latest_a.py a.test.py myconftest.py tests.py src/test/a.py",
   ],
   JavaScript: [
-    "a.test.ts src/a.spec.tsx a.test.mts a.test.cts a.spec.js a.test.jsx a.test.mjs a.test.cjs",
+    "a.test.ts test/a.e2e-spec.ts src/a.spec.tsx a.test.mts a.test.cts a.spec.js a.test.jsx a.test.mjs a.test.cjs",
     "src/app/api/tests/route.ts src/test_drive.ts a_test.js ATest.ts spec/a.js src/test/a.ts App.Tests/a.js",
   ],
   Go: ["a_test.go src/a_test.go", "test_mode.go src/test/a.go test.go"],
