@@ -54,7 +54,13 @@ export async function problemFindings(
     checked.has(path);
   // The pre-commit hook has just shown the warnings.
   const isNews = ({ severity }: Finding) => change.moment !== "message" || severity === "error";
-  return [...problems.filter(shows), ...outdated(ruleSet, inCi)].filter(isNews).map((problem) =>
-    strict && problem.check === "rule_conventions" ? { ...problem, severity: "error" } : problem
-  );
+  const shown = [...problems.filter(shows), ...outdated(ruleSet, inCi)].filter(isNews);
+  if (shown.length === 0) return [];
+  // A message quotes the value that is wrong.
+  const { maskSecrets } = await import("../engine/built_in/secrets/mask.ts");
+  return shown.map((problem) => ({
+    ...problem,
+    message: maskSecrets(problem.message),
+    severity: strict && problem.check === "rule_conventions" ? "error" : problem.severity,
+  }));
 }

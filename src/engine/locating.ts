@@ -27,7 +27,12 @@ async function screenOf(text: string): Promise<Screen> {
     hit(hit) {
       const around = (whole: string) => whole.slice(Math.max(0, hit.start - QUOTE_REACH), hit.start + QUOTE_REACH);
       const mask = (words: string) => masking.maskQuotes(words, { written: around(text), masked: around(masked) });
-      return { ...hit, message: mask(hit.message), help: hit.help && mask(hit.help) };
+      return {
+        ...hit,
+        message: mask(hit.message),
+        help: hit.help && mask(hit.help),
+        subject: hit.subject && masking.maskSecrets(hit.subject),
+      };
     },
   };
 }

@@ -37,6 +37,6 @@ export function writeSealed(path: string, value: unknown): void {
   bytes.set(body, HEAD_BYTES);
   const head = headFor(bytes);
   bytes.set(encoder.encode(head));
-  writeAtomic(path, bytes, { durable: false });
+  writeAtomic(path, bytes, { mode: 0o600, durable: false });
   Deno.utimeSync(path, dateFor(head), dateFor(head));
 }

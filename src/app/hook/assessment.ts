@@ -31,6 +31,19 @@ export function configured(findings: Finding[], { config }: RuleSet): Finding[] 
   });
 }
 
+/** A finding quotes the command, and is stored as well as shown. */
+async function masked(findings: Finding[], command: string): Promise<Finding[]> {
+  if (findings.length === 0) return findings;
+  const { maskQuotes, maskSecrets } = await import("../../engine/built_in/secrets/mask.ts");
+  const source = { written: command, masked: maskSecrets(command) };
+  const mask = (text: string | undefined) => text && maskQuotes(text, source);
+  return findings.map(({ action, ...finding }) => ({
+    ...finding,
+    message: maskQuotes(finding.message, source),
+    action: action && { command: mask(action.command), target: mask(action.target) },
+  }));
+}
+
 /** `home` is the workspace around `cwd`. */
 export async function assess(action: Action | undefined, cwd: string, home: Workspace): Promise<Assessment[]> {
   if (action?.kind === "edit") return await (await import("./edits.ts")).assessEdits(action, cwd, home);
@@ -40,5 +53,5 @@ export async function assess(action: Action | undefined, cwd: string, home: Work
     loadRuleSet(home, { paths: [] }),
   ]);
   const findings = configured(await judgeCommand(action, { cwd, workspace: home, ruleSet }), ruleSet);
-  return [{ workspace: home, ruleSet, findings, proposals: [] }];
+  return [{ workspace: home, ruleSet, findings: await masked(findings, action.command), proposals: [] }];
 }
