@@ -75,7 +75,7 @@ const review: RunCheck = {
   moments: ["range"],
   cost: "quick",
   isWanted: isCi,
-  judge: async (state) => (await import("./review.ts")).gateBranch(state.verdict),
+  judge: async (state) => (await import("./review.ts")).gateBranch(state),
 };
 
 const loadScanners = () => import("../features/test_runs/scanners.ts");

@@ -2,7 +2,9 @@
 // although no file of that workspace changes. What that loosens is a weakening of the inner one.
 import { builtInProbes } from "../engine/selection.ts";
 import { policyWeakenings } from "../features/policy/changes.ts";
-import { configWeakenings, entriesOf, type Weakening } from "../features/review/weakening/weakenings.ts";
+import { entriesOf } from "../features/review/weakening/baseline.ts";
+import { configWeakenings } from "../features/review/weakening/config.ts";
+import type { Weakening } from "../features/review/weakening/weakenings.ts";
 import type { Change, ChangedFile } from "../repo/change.ts";
 import { BASELINE_PATH, POLICY_PATH } from "../repo/stored_files.ts";
 import type { Version } from "../repo/tree.ts";

@@ -23,8 +23,8 @@ export type Target =
   | { kind: "message"; file: string }
   /** The commits since `base`. */
   | { kind: "branch"; base?: string }
-  /** The same, trusting nothing but the base: weakenings need an approval. */
-  | { kind: "ci"; base?: string; head?: string }
+  /** The same, trusting nothing but the base: weakenings need an approval. `isRelaxed` takes them as approved. */
+  | { kind: "ci"; base?: string; head?: string; isRelaxed?: boolean }
   /** The branch's whole change as one exact tree, of which a receipt is kept. */
   | { kind: "record"; base?: string; isStaged: boolean }
   /** For a caller that has made the change itself, as a hook does of an agent's work. */

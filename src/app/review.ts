@@ -1,78 +1,90 @@
 // A branch's whole review, so that `approve` shows a signer all that `check --ci` holds against the branch.
 import { comparePowers } from "../features/audit/diff/compare.ts";
-import type { GovernanceChange } from "../features/review/approval/governance.ts";
+import { exceptionsIn } from "../features/review/approval/exceptions.ts";
+import { governanceLosses, isGoverned } from "../features/review/approval/governance.ts";
+import {
+  governanceChange,
+  type Loss,
+  type WeighedPart,
+  withoutRepeatedLosses,
+} from "../features/review/approval/loss.ts";
 import { gate, type Review } from "../features/review/review.ts";
-import type { Weakening } from "../features/review/weakening/weakenings.ts";
 import type { TargetBase } from "../repo/base.ts";
 import { type Change, targetBaseOf } from "../repo/change.ts";
-import { committedChange } from "../repo/changes.ts";
+import { changeToMerge } from "../repo/changes.ts";
 import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
+import { mergedChange } from "../repo/merged_change.ts";
 import { commitTree } from "../repo/tree.ts";
-import { repositoryOf } from "../repo/workspace.ts";
-import type { Addition, Verdict } from "../report/verdict.ts";
+import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
+import type { Addition } from "../report/verdict.ts";
+import type { RunState } from "./checks.ts";
 import { weigh } from "./weakenings.ts";
 
 /** Of the whole repository, like the rest of the governance set: hosts read their settings at its top. */
-async function wideningsOf({ workspace, after }: Change, base: TargetBase): Promise<GovernanceChange[]> {
+async function wideningsOf({ workspace, after }: Change, base: TargetBase): Promise<Loss[]> {
   const { widenings } = await comparePowers(commitTree(workspace, base.fork.commit).fromTop(), after.fromTop());
-  return widenings.map(({ path, message, fingerprint: identity = "" }) => (
-    { category: "agent-powers", path, message: `Governance change (agent-powers): ${message}`, identity }
-  ));
+  return widenings.map(({ path, message, fingerprint = "" }) =>
+    governanceChange("agent-powers", path, message, fingerprint)
+  );
 }
 
-/** The same commits, seen from the git top. */
-function wholeOf(change: Change): Change {
-  const { workspace, label } = change;
-  if (!workspace.prefix) return change;
-  const { fork, head } = targetBaseOf(change);
-  return committedChange(change.after.fromTop().workspace, { from: fork.commit, to: head }, label);
-}
-
-/** The paths of its weakenings are from the git top, less `prefix`. */
-async function weighPart(part: Change, base: TargetBase, prefix: string) {
-  const { weakenings, reviewedConfig } = await weigh(part, base.commit, { cache: false });
-  const start = part.workspace.prefix.slice(prefix.length);
-  return { reviewedConfig, weakenings: weakenings.map((one) => ({ ...one, path: start + one.path })) };
-}
-
-/** A signature covers the whole repository, so from inside one workspace it also approves these. */
-export async function weakeningsElsewhere({ workspace, base, verdict }: Review): Promise<Weakening[]> {
-  if (!workspace.prefix) return [];
-  const whole = wholeOf(verdict.change);
-  const inner = innerWorkspaces(whole.workspace, base.commit);
-  const others = inner.filter(({ prefix }) => prefix !== workspace.prefix).map((one) => changeWithin(whole, one));
-  const found: Weakening[] = [];
-  for (const part of inner.length > 0 ? others.filter(isAffected) : [whole]) {
-    found.push(...(await weighPart(part, base, "")).weakenings);
+/** Each workspace that the change bears on. `own` is the one that was asked about, or all of them at the git top. */
+async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]> {
+  const { commit } = targetBaseOf(whole);
+  const inner = innerWorkspaces(whole.workspace, commit);
+  const workspaces = [...inner.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
+  const changes = [
+    ...inner.length === 0 ? [whole] : [],
+    ...workspaces.map((workspace) => changeWithin(whole, workspace)).filter(isAffected),
+  ];
+  const parts: WeighedPart[] = [];
+  for (const change of changes) {
+    const { prefix } = change.workspace;
+    parts.push({
+      ...await weigh(change, commit, { cache: false }),
+      prefix,
+      isOwn: !own.prefix || prefix === own.prefix,
+    });
   }
-  return found;
+  return parts;
 }
 
-/** `verdict` is of the target `ci`. */
-export async function reviewOf(verdict: Verdict): Promise<Review> {
-  const { change, suppressed } = verdict;
+/** `verdict` is of `request`, whose target is `ci`. */
+export async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" | "run">): Promise<Review> {
+  const { context, request, verdict, run } = state;
+  const { change } = verdict;
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
-  const whole = wholeOf(change);
-  const inner = (workspace.prefix ? [workspace] : innerWorkspaces(workspace, base.commit))
-    .map((one) => changeWithin(whole, one));
-  const parts = [];
-  for (const part of inner.length > 0 ? inner.filter(isAffected) : [change]) {
-    parts.push(await weighPart(part, base, workspace.prefix));
-  }
-  const weakened = parts.filter(({ weakenings, reviewedConfig }) => weakenings.length > 0 && !reviewedConfig.observe);
-  const deciding = weakened.length > 0 ? weakened : parts;
+  const whole = mergedChange(
+    workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change,
+    isGoverned,
+  );
+  const parts = await weighParts(whole, workspace);
+  const own = parts.filter(({ isOwn }) => isOwn);
+  const weakenings = own.flatMap(({ weakenings, prefix }) =>
+    weakenings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, prefix + one.path) }))
+  );
+  const target = { ...request.target, kind: "ci", isRelaxed: true } as const;
+  const relaxed = weakenings.length > 0 ? await run(context, { ...request, target, onlyEngine: true }) : undefined;
+  const weakened = own.filter(({ weakenings, before }) => weakenings.length > 0 && !before.config.observe);
+  const deciding = weakened.length > 0 ? weakened : own;
+  const losses = [
+    ...governanceLosses(whole, parts),
+    // A relaxed rule may take an allow comment that it refused before.
+    ...[verdict, relaxed ?? []].flat().flatMap(exceptionsIn),
+    ...await wideningsOf(change, base),
+  ];
   return {
     workspace,
     base,
-    takesTrailer: deciding.length > 0 && deciding.every(({ reviewedConfig }) => reviewedConfig.weakenByTrailer),
+    takesTrailer: deciding.length > 0 && deciding.every(({ before }) => before.config.weakenByTrailer),
     verdict,
-    weakenings: parts.flatMap(({ weakenings }) => weakenings),
-    exceptions: suppressed.filter(({ is_new, is_mandatory }) => is_new && is_mandatory),
-    widenings: await wideningsOf(change, base),
+    relaxed,
+    weakenings,
+    losses: withoutRepeatedLosses(losses),
   };
 }
 
-export async function gateBranch(verdict: Verdict): Promise<Addition> {
-  return await gate(await reviewOf(verdict));
+export async function gateBranch(state: RunState): Promise<Addition> {
+  return await gate(await reviewOf(state));
 }

@@ -47,13 +47,15 @@ function joinedDetails(earlier: Verdict["details"], added: Verdict["details"]): 
 }
 
 /** The only place that decides whether a change passes. */
-function extended(verdict: Verdict, { findings: added = [], amend, details = {}, paragraphs = [] }: Addition): Verdict {
+function extended(verdict: Verdict, addition: Addition): Verdict {
+  const { findings: added = [], amend, details = {}, paragraphs = [], baseline = verdict.baseline } = addition;
   const all = [...amend?.(verdict.findings) ?? verdict.findings, ...added];
   const findings = (verdict.ruleSet.config.observe ? all.map(observed) : all).sort(byPlace);
   return {
     ...verdict,
     passed: findings.every(({ severity }) => severity !== "error"),
     findings,
+    baseline,
     details: joinedDetails(verdict.details, details),
     paragraphs: [...verdict.paragraphs, ...paragraphs],
   };

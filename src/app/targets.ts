@@ -59,13 +59,17 @@ async function changeOf(workspace: Workspace, target: NamedTarget): Promise<Chan
 }
 
 /** The current rules are those of what is judged: the index for a commit, the head for a branch, and else the disk. */
-export function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
+export async function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
   const { workspace, base } = change;
   const isRecordOfIndex = target.kind === "record" && target.isStaged;
   const paths = pathsOf({ files: [...change.files, ...isRecordOfIndex ? stagedChange(workspace).files : []] });
-  if (base && "head" in base) return loadRuleSet(workspace, { cache, paths, base, head: base.head });
+  if (base && "head" in base) {
+    const ruleSet = await loadRuleSet(workspace, { cache, paths, base, head: base.head });
+    const isRelaxed = target.kind === "ci" && target.isRelaxed;
+    return isRelaxed ? await (await import("./weakenings.ts")).relaxedRules(change, ruleSet) : ruleSet;
+  }
   const staged = isRecordOfIndex || target.kind === "staged" || target.kind === "message";
-  return loadRuleSet(workspace, { cache, paths, staged, base });
+  return await loadRuleSet(workspace, { cache, paths, staged, base });
 }
 
 /** Whoever names no target may take a pass for one of the whole branch. */

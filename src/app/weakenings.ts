@@ -4,15 +4,17 @@ import { recordDenial, useOverride } from "../features/agent_loop/overrides.ts";
 import { policyWeakenings } from "../features/policy/changes.ts";
 import type { Treatment } from "../features/review/approval/approval.ts";
 import { weakeningFinding } from "../features/review/review.ts";
-import { findWeakenings, type Weakening } from "../features/review/weakening/weakenings.ts";
-import { type Change, isUnreviewedMerge, mayWeaken, pathsOf, withChanges } from "../repo/change.ts";
+import { type Weakening, type Weighing, weighRules } from "../features/review/weakening/weakenings.ts";
+import { type Change, isUnreviewedMerge, mayWeaken, pathsOf, targetBaseOf, withChanges } from "../repo/change.ts";
 import { changedFiles, committedChange, stagedChange, uncommittedChange } from "../repo/changes.ts";
-import type { Config } from "../repo/config.ts";
 import { stagedDifferences } from "../repo/git/differences.ts";
 import { mergeBase, mergeHeads } from "../repo/git/refs.ts";
+import { mergedChange } from "../repo/merged_change.ts";
 import { commitTree, commitTreeOrEmpty } from "../repo/tree.ts";
 import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
+import type { Rule } from "../rules/rule.ts";
+import type { RuleSet } from "../rules/rule_set.ts";
 import { readTreeRules, unfetchedPackages } from "../rules/tree_rules.ts";
 import { sha256Hex } from "../system/hash.ts";
 import { shellWord } from "../system/text.ts";
@@ -20,11 +22,8 @@ import { BUILT_INS, type RunState } from "./checks.ts";
 import { weakeningsByOuter } from "./outer_workspace.ts";
 
 /** The same for every way in, CI included. `reviewed` is the commit whose rules are enforced. */
-export async function weigh(
-  change: Change,
-  reviewed: string,
-  { cache }: { cache?: boolean },
-): Promise<{ weakenings: Weakening[]; reviewedConfig: Config }> {
+export async function weigh(asked: Change, reviewed: string, { cache }: { cache?: boolean }): Promise<Weighing> {
+  const change = asked.base && "head" in asked.base ? mergedChange(asked, (path) => path.includes(".aegis/")) : asked;
   const { workspace, files, before: [before = commitTreeOrEmpty(workspace, "HEAD")] } = change;
   const options = { cache, leftOut: unfetchedPackages(workspace, pathsOf(change)) };
   const rules = {
@@ -33,12 +32,25 @@ export async function weigh(
     // Not the disk, on which a rule that a sparse checkout leaves out would look deleted.
     after: await readTreeRules(change.moment === "work" ? withChanges(before, files) : change.after, options),
   };
-  const weakenings = [
-    ...await findWeakenings(change, rules, BUILT_INS),
-    ...await policyWeakenings(change),
-    ...await weakeningsByOuter(change, rules.reviewed, options),
-  ];
-  return { weakenings, reviewedConfig: rules.reviewed.config };
+  const weighing = await weighRules(change, rules, BUILT_INS);
+  const others = [...await policyWeakenings(change), ...await weakeningsByOuter(change, rules.reviewed, options)];
+  return { ...weighing, weakenings: [...weighing.weakenings, ...others] };
+}
+
+/** The rules by which a branch's code is judged once its weakenings are approved. New rules still only warn. */
+export async function relaxedRules(change: Change, ruleSet: RuleSet): Promise<RuleSet> {
+  const { after, edits, weakenings } = await weigh(change, targetBaseOf(change).commit, { cache: false });
+  if (weakenings.length === 0) return ruleSet;
+  const weakened = new Set(weakenings.filter(({ isRuleEdit }) => isRuleEdit).map(({ path }) => path));
+  const relaxed = edits.filter(({ before, after }) => weakened.has((after ?? before)?.path ?? ""));
+  const editOf = ({ path }: Rule) => relaxed.find(({ before, after }) => before?.path === path || after?.path === path);
+  return {
+    ...ruleSet,
+    active: [...ruleSet.active.filter((rule) => !editOf(rule)), ...relaxed.flatMap(({ after }) => after ?? [])],
+    pending: ruleSet.pending.filter((rule) => !editOf(rule)),
+    config: weakenings.some(({ code }) => code === "config") ? after.config : ruleSet.config,
+    baseline: after.baseline,
+  };
 }
 
 /** What a merge does to HEAD's rules, less what the other side did by itself: that was raised when it was committed. */

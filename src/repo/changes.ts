@@ -4,7 +4,7 @@ import { listFiles, lstat, readText, realPath, stat } from "../system/files.ts";
 import { below, IS_WINDOWS } from "../system/paths.ts";
 import { plural } from "../system/text.ts";
 import type { Base, TargetBase } from "./base.ts";
-import { type Change, type ChangedFile, type History, touchesOf, withChanges } from "./change.ts";
+import { type Change, type ChangedFile, type History, pathsOf, touchesOf, withChanges } from "./change.ts";
 import { type Commit, commitInProgress, type CommitRange, commitsSince, touchesSince } from "./git/commits.ts";
 import {
   commitDifferences,
@@ -15,7 +15,7 @@ import {
   workTreeDifferences,
 } from "./git/differences.ts";
 import { indexEntries, type IndexEntry, literalPathspecs, visibleFiles } from "./git/listing.ts";
-import { FULL_HISTORY, isShallow, mergeHeads, resolveCommit } from "./git/refs.ts";
+import { FULL_HISTORY, isShallow, mergeBases, mergeHeads, resolveCommit } from "./git/refs.ts";
 import type { Repository } from "./git/repository.ts";
 import { isSkippedFolder } from "./path_kinds.ts";
 import { commitTree, commitTreeOrEmpty, diskTree, fileVersion, indexTree, type Tree, versionOfEntry } from "./tree.ts";
@@ -120,6 +120,22 @@ function branchChange(workspace: Workspace, base: Base & Required<Pick<Base, "fo
   return { ...committedChange(workspace, { from: base.fork.commit, to: head }, `since ${base.fork.ref}`), base };
 }
 
+/**
+ * Git merges from all merge bases at once, so a file that equals one of them may still undo the target's work. With
+ * several, the change is what the head has in place of the target's, in each file that differs from any of them.
+ */
+export function changeToMerge(workspace: Workspace, base: TargetBase): Change {
+  const repository = repositoryOf(workspace);
+  const change = branchChange(workspace, base, base.head);
+  const forks = mergeBases(repository, base.commit, base.head);
+  if (forks.length < 2) return change;
+  const since = (from: string) =>
+    changedFiles(workspace, commitDifferences(repository, workspace.prefix, { from, to: base.head }));
+  const touched = new Set(pathsOf({ files: forks.flatMap(since) }));
+  const files = since(base.commit).filter((file) => pathsOf({ files: [file] }).some((path) => touched.has(path)));
+  return { ...change, files, before: [commitTree(workspace, base.commit)] };
+}
+
 /** The commits on this branch since it left `ref`. */
 export async function changeSince(workspace: Workspace, ref: string): Promise<Change> {
   const base = (await resolver()).requireBase(repositoryOf(workspace), { base: ref });
@@ -165,7 +181,7 @@ export async function changeUnderReview(
   if (base.fork.commit !== base.head) {
     const all = workspace.prefix ? commitDifferences(repository, "", { from: base.fork.commit, to: base.head }) : [];
     requireUnmoved(workspace, base, all);
-    return { ...branchChange(workspace, base, base.head), remark: remarkOnOutside(workspace, all) };
+    return { ...changeToMerge(workspace, base), remark: remarkOnOutside(workspace, all) };
   }
   throw new UserError(`The head has no commit that ${base.fork.ref} lacks, so nothing would be checked`, {
     reason: "base_equals_head",

@@ -48,7 +48,7 @@ export interface Verdict {
 }
 
 /** What one check adds to a verdict. */
-export interface Addition extends Partial<Pick<Verdict, "details" | "paragraphs">> {
+export interface Addition extends Partial<Pick<Verdict, "details" | "paragraphs" | "baseline">> {
   /** What needs attention. Only findings reach every format. */
   findings?: Finding[];
   /** Weighs the earlier findings anew. */

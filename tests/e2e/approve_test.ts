@@ -31,7 +31,10 @@ async function approve(box, ...args) {
 sandboxTest("a signed approval passes, also when merged, and a later governance edit voids it", async (box) => {
   await onBranch(box, { ...NO_EVAL, ...await newKey(box, "owner"), "package.json": "{}" });
   await box.git("config", "gpg.ssh.program", "/nonexistent");
-  await box.commit({ [RULE]: null, "a.py": "eval(a)  # aegis: allow[no-eval] trusted\n" });
+  await box.commit({
+    [RULE]: NO_EVAL[RULE].replace("**/*.py", "*.py"),
+    "a.py": "eval(a)  # aegis: allow[no-eval] trusted\n",
+  });
   assert.equal((await box.json("approve")).code, 2);
   await approve(box);
   await box.commit({ "package.json": '{"version": "2"}', "a.py": `x = 1\n${box.read("a.py")}` });
@@ -126,10 +129,10 @@ sandboxTest("only a signed exemption counts", async (box) => {
   assert.equal((await ci(box, "--tests")).regression.commits[0].status, "exempt");
 });
 
-sandboxTest("manifests without test settings leave the Python product's hash alone", async (box) => {
+sandboxTest("a manifest is a governance change only for its test settings", async (box) => {
   await onBranch(box, { "a.txt": "a" });
   await box.commit({ "package.json": '{"name": "a"}', "Cargo.toml": '[package]\nname = "a"\n', "go.mod": "module a" });
-  assert.equal((await ci(box)).governance.hash, "151ac6cea5bf1cbb6e10785b642e87adff8cb5b8c65d6b96eb4358946441d95c");
+  assert.deepEqual((await ci(box)).governance.changes, []);
   await box.commit({ "Cargo.toml": "[lib]\ntest = false\n", "a_test.go": "package a\nfunc TestMain(m *M) {\n}\n" });
   assert.deepEqual((await ci(box)).governance.changes.map(({ path }) => path), ["Cargo.toml", "a_test.go"]);
 });

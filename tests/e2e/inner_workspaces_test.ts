@@ -134,7 +134,7 @@ sandboxTest("approve inside one workspace shows what it would sign for another",
   await twoWorkspaces(box);
   await box.commit({ "svc/api/.aegis/rules": null });
   const { stdout } = await box.aegis("approve", "--dry-run", { cwd: "web" });
-  assert.match(stdout, /Weakens no-print \(svc\/api\//);
+  assert.match(stdout, /^svc\/api\/.*Weakens no-print/m);
 });
 
 sandboxTest("a sparse, partial clone needs only the workspace that has changed", async (box) => {

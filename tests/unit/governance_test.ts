@@ -1,17 +1,7 @@
 import assert from "node:assert/strict";
-import { createHash } from "node:crypto";
-import { categoryOf, governanceHash } from "../../src/features/review/approval/governance.ts";
+import { categoryOf } from "../../src/features/review/approval/governance.ts";
 import { testSettings } from "../../src/features/review/approval/test_settings.ts";
 import { withoutOwner } from "../../src/features/review/github/protection.ts";
-
-Deno.test("the governance hash lists files in byte order, then the deleted tests", () => {
-  const [emoji, wide] = ["😀/Makefile", "\uff5e/Makefile"];
-  const entries = [emoji, "src/a.py", wide, "b/conftest.py"].map((path) => ({ path, mode: "100644", oid: "1" }));
-  const text = `aegis-governance-tree/v1\n100644 1 b/conftest.py\n100644 1 ${wide}\n100644 1 ${emoji}\n` +
-    "\0tests-deleted\0tests/a\0tests/ab\0";
-  const sections = [{ name: "tests-deleted", items: ["tests/ab", "tests/a"] }, { name: "changes", items: [] }];
-  assert.equal(governanceHash(entries, sections), createHash("sha256").update(text).digest("hex"));
-});
 
 Deno.test("the governance set", () => {
   const inside = ["a/.AEGIS/rules/x.md", ".aegis/policy.json", "a/pytest.cp312.so", "py/__init__.py", "x.pth"];

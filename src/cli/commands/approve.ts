@@ -1,42 +1,75 @@
-import { reviewOf, weakeningsElsewhere } from "../../app/review.ts";
+import { reviewOf } from "../../app/review.ts";
 import { run } from "../../app/run.ts";
+import { maskSecrets } from "../../engine/built_in/secrets/mask.ts";
 import { firstSignerSteps, NEW_KEY, stepLines } from "../../features/review/approval/advice.ts";
-import { branchState } from "../../features/review/approval/governance.ts";
+import { distinctLosses, type Loss, withoutRepeatedLosses } from "../../features/review/approval/loss.ts";
 import {
   commitSigned,
   requireCommittedGovernance,
   signersAt,
   signingKey,
 } from "../../features/review/approval/signatures.ts";
+import { approvalLines, withSignature } from "../../features/review/approval/signed_losses.ts";
 import type { Review } from "../../features/review/review.ts";
+import { literalPathspecs } from "../../repo/git/listing.ts";
 import { requireCommit } from "../../repo/git/refs.ts";
 import type { Repository } from "../../repo/git/repository.ts";
-import { chooseWorkspace } from "../../repo/workspace.ts";
+import { git } from "../../repo/git/run.ts";
+import { chooseWorkspace, type Workspace, workspaceAt } from "../../repo/workspace.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
 
 interface Proposal {
-  message: string;
   /** What the signer is shown. */
   lines: string[];
+  diff?: string[];
+  /** The commit's message, up to the signature that `sign` adds. */
+  message: string;
+  sign?(key: string): string;
 }
 
-async function governanceProposal(reviewed: Review): Promise<Proposal> {
-  requireCommittedGovernance(reviewed.workspace.repository);
-  const { hash, changes } = await branchState(reviewed);
-  if (changes.length === 0) {
-    throw new UserError(`This branch makes no governance change since ${reviewed.base.fork.ref}`, {
+/** In the commit's message, for whoever reads the history. */
+const MAX_LISTED = 50;
+const MAX_DIFF_LINES = 200;
+
+/** A line such as "changed" does not tell a signer what a workflow or a rule's text now says. */
+function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): string[] {
+  const paths = [
+    ...new Set(losses.filter(({ edit, category }) => edit || category === "test-infra").map(({ path }) => path)),
+  ];
+  if (paths.length === 0) return [];
+  const range = [base.fork.commit, base.head];
+  const args = ["diff-tree", "-r", "-p", "-U2", "--no-ext-diff", "--no-textconv", "--no-color", ...range];
+  const lines = maskSecrets(git(repository, [...args, ...literalPathspecs("", paths)])).trimEnd().split(/\r?\n/)
+    .filter((line) => !/^(diff|index) /.test(line)).map((line) => line.replaceAll("\t", "  "));
+  const more = `... \`git diff ${range.map((commit) => commit.slice(0, 12)).join(" ")}\` shows the rest.`;
+  return lines.length > MAX_DIFF_LINES ? [...lines.slice(0, MAX_DIFF_LINES), more] : lines;
+}
+
+async function reviewAsked(workspace: Workspace, base: string | undefined): Promise<Review> {
+  const request = { target: { kind: "ci", base }, onlyEngine: true } as const;
+  return await reviewOf({ context: { workspace }, request, verdict: await run({ workspace }, request), run });
+}
+
+/** One signature serves the jobs of every workspace, and one at the git top. */
+async function governanceProposal(reviewed: Review, base: string | undefined): Promise<Proposal> {
+  const { workspace: { env, prefix, repository } } = reviewed;
+  requireCommittedGovernance(repository);
+  const atTop = prefix ? await reviewAsked(workspaceAt(env, repository.top, repository), base) : undefined;
+  const losses = withoutRepeatedLosses([...reviewed.losses, ...atTop?.losses ?? []]);
+  if (losses.length === 0) {
+    throw new UserError(`This branch loses nothing since ${reviewed.base.fork.ref}`, {
       reason: "nothing_to_approve",
       hint: "It needs no approval.",
     });
   }
-  const lines = [
-    ...changes.map(({ path, line, message }) => `${path}${line ? `:${line}` : ""}  ${message}`),
-    ...reviewed.weakenings.map(({ rule, message }) => `Weakens ${rule}: ${message}`),
-    ...(await weakeningsElsewhere(reviewed)).map(({ rule, path, message }) => `Weakens ${rule} (${path}): ${message}`),
-  ];
-  return { message: `chore: approve governance state\n\nAegis-Approve: ${hash}`, lines };
+  const lines = distinctLosses(losses).map(({ path, line, message }) => `${path}${line ? `:${line}` : ""}  ${message}`);
+  const listed = lines.slice(0, MAX_LISTED).map((line) => `- ${harmlessLine(line)}\n`).join("");
+  const start = `chore: approve governance state\n\n${listed}\n`;
+  const signed = approvalLines(repository, reviewed.base, losses);
+  const diff = diffOf(reviewed, losses);
+  return { lines, diff, message: start + signed, sign: (key) => start + withSignature(env, key, signed) };
 }
 
 function exemptionProposal({ workspace }: Review, name: string, reason: string): Proposal {
@@ -70,7 +103,7 @@ function requireKey(repository: Repository): string {
 }
 
 export default defineCommand({
-  summary: "Sign this branch's governance changes, so that CI lets them pass",
+  summary: "Sign what this branch weakens or changes in CI, so that CI lets it pass",
   details: "Shows the changes, asks, and adds an empty commit signed with your SSH key: aegis.signingkey or\n" +
     "user.signingkey in your global git config. The base's allowed_signers must list it. It needs a terminal.",
   flags: {
@@ -92,21 +125,25 @@ export default defineCommand({
         hint: "Run it yourself, in a terminal of your own. --dry-run shows what it would sign.",
       });
     }
-    const target = { kind: "ci", base: flags.base } as const;
-    const verdict = await run({ workspace: chooseWorkspace(env, flags.workspace) }, { target, onlyEngine: true });
-    const reviewed = await reviewOf(verdict);
+    const reviewed = await reviewAsked(chooseWorkspace(env, flags.workspace), flags.base);
     const { workspace: { repository }, base } = reviewed;
-    const { message, lines } = exempt && reason
+    const { message: unsigned, lines, diff = [], sign } = exempt && reason
       ? exemptionProposal(reviewed, exempt, reason)
-      : await governanceProposal(reviewed);
-    const shown = lines.map(harmlessLine).join("\n");
-    if (flags["dry-run"]) return { json: { status: "OK", dry_run: true, message, changes: lines }, text: () => shown };
+      : await governanceProposal(reviewed, flags.base);
+    const shown = [...diff, ...diff.length > 0 ? [""] : [], ...lines].map(harmlessLine).join("\n");
+    if (flags["dry-run"]) {
+      return {
+        json: { status: "OK", dry_run: true, message: unsigned, changes: lines },
+        text: () => shown,
+      };
+    }
     const signers = requireSigners(reviewed);
     const key = requireKey(repository);
     terminal.warn(`${shown}\n`);
     if (!flags.yes && !terminal.confirm("Sign this?")) {
       throw new UserError("Nothing was approved", { hint: "Answer y to sign it." });
     }
+    const message = sign?.(key) ?? unsigned;
     const { commit, signer } = await commitSigned(repository, { head: base.head, message, key, signers });
     return {
       json: { status: "OK", commit, signer, message, changes: lines },

@@ -2,10 +2,10 @@
 // would enforce less, and `approval/` whether a person has approved that and the other governance changes, by a signed
 // commit or on GitHub (`github/`). `check --ci` fails on what nobody has approved.
 import type { TargetBase } from "../../repo/base.ts";
-import { type Finding, findingAt } from "../../repo/finding.ts";
+import { type Finding, findingAt, PROBLEM_CHECKS } from "../../repo/finding.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import type { Addition, Suppression, Verdict } from "../../report/verdict.ts";
+import type { Addition, Verdict } from "../../report/verdict.ts";
 import { isMandatory, needsReview } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { VERSION } from "../../system/build.ts";
@@ -13,7 +13,8 @@ import { timestamp } from "../../system/environment.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { stepLines } from "./approval/advice.ts";
 import { judgeApproval, type Treatment } from "./approval/approval.ts";
-import type { GovernanceChange } from "./approval/governance.ts";
+import { isException } from "./approval/exceptions.ts";
+import type { Loss } from "./approval/loss.ts";
 import type { Weakening } from "./weakening/weakenings.ts";
 
 export interface Review {
@@ -21,13 +22,14 @@ export interface Review {
   base: TargetBase;
   /** The base sets `weaken_by_trailer`, in each workspace that is weakened. */
   takesTrailer: boolean;
-  /** The code's own findings. */
+  /** The code's own findings, by the rules of the base. */
   verdict: Verdict;
+  /** The same by the rules as the branch has weakened them, if it has. */
+  relaxed: Verdict | undefined;
+  /** Those of this workspace. They always need an approval. */
   weakenings: Weakening[];
-  /** New allow comments and waivers on mandatory rules and secrets. Each is a governance change. */
-  exceptions: Suppression[];
-  /** What the branch newly lets agents do. Each is a governance change. */
-  widenings: GovernanceChange[];
+  /** All that a signer would sign, in the whole repository. The weakenings are among them. */
+  losses: Loss[];
 }
 
 export function weakeningFinding({ code, rule, path, message }: Weakening, treatment: Treatment): Finding {
@@ -49,8 +51,10 @@ function withSizeEnforced(findings: Finding[], ruleSet: RuleSet): Finding[] {
   );
 }
 
-function vagueExceptions({ exceptions }: Review): Finding[] {
-  return exceptions.filter(({ names_rule, reason }) => !names_rule || !reason).map(({ rule, path, line }) =>
+function vagueExceptions({ suppressed }: Verdict): Finding[] {
+  return suppressed.filter(isException).filter(({ names_rule, reason }) => !names_rule || !reason).map((
+    { rule, path, line },
+  ) =>
     findingAt({
       rule,
       check: "allow_comment",
@@ -73,18 +77,36 @@ function detailsOf({ base, workspace, weakenings, verdict }: Review) {
     checked_at: timestamp(workspace.env),
     scope: { machine: "local", workspace: workspace.root, mode: "ci", base: commit, head, merge_base: fork.commit },
     rules_checked: verdict.ruleSet.active.filter(needsReview).length,
-    weakenings,
+    weakenings: weakenings.map(({ code, rule, path, message }) => ({ code, rule, path, message })),
   };
+}
+
+function isAboutSettings({ built_in, check }: Finding): boolean {
+  return !built_in && PROBLEM_CHECKS.some((name) => name === check);
+}
+
+/** The code's findings give way to those of the relaxed rules, which have taken effect. */
+function withRelaxed(earlier: Finding[], { findings }: Verdict): Finding[] {
+  return [
+    ...earlier.filter((one) => isAboutSettings(one) && one.check !== "unreviewed"),
+    ...findings.filter((one) => !isAboutSettings(one)),
+  ];
 }
 
 /** What `check --ci` holds against a branch besides its code. */
 export async function gate(review: Review): Promise<Addition> {
-  const { ofWeakenings, findings, steps, json } = await judgeApproval(review);
-  const vague = vagueExceptions(review);
+  const { isApproved, ofWeakenings, findings, steps, json } = await judgeApproval(review);
+  const relaxed = isApproved ? review.relaxed : undefined;
+  const judged = relaxed ?? review.verdict;
+  const vague = vagueExceptions(judged);
   const isRepeated = ({ check, path, line }: Finding) =>
     check === "allow_comment" && vague.some((one) => one.path === path && one.line === line);
   return {
-    amend: (earlier) => withSizeEnforced(earlier, review.verdict.ruleSet).filter((finding) => !isRepeated(finding)),
+    amend: (earlier) =>
+      withSizeEnforced(relaxed ? withRelaxed(earlier, relaxed) : earlier, judged.ruleSet).filter((one) =>
+        !isRepeated(one)
+      ),
+    baseline: relaxed?.baseline,
     findings: [...vague, ...review.weakenings.map((one) => weakeningFinding(one, ofWeakenings)), ...findings],
     details: { ...detailsOf(review), ...json },
     paragraphs: steps.length > 0 ? [["To become the first signer, and approve this branch", ...stepLines(steps)]] : [],

@@ -160,6 +160,11 @@ export function mergeBase(repository: Repository, one: string, ...others: string
   return tryGit(repository, ["merge-base", one, ...others])?.trim();
 }
 
+/** There are several once each side has merged the other. */
+export function mergeBases(repository: Repository, one: string, other: string): string[] {
+  return tryGit(repository, ["merge-base", "--all", one, other])?.trim().split("\n") ?? [];
+}
+
 /** True for the commit itself too. */
 export function isAncestor(repository: Repository, earlier: string, later: string): boolean {
   return tryGit(repository, ["merge-base", "--is-ancestor", earlier, later]) !== undefined;

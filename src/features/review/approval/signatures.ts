@@ -1,21 +1,23 @@
-// An approval is an empty commit with an SSH signature by a key in the base's `allowed_signers`. This makes such
-// commits, and verifies them with ssh-keygen itself, so that no git setting has a say in who is trusted.
+// Signs commits and texts with an SSH key, and verifies them against the base's `allowed_signers` with ssh-keygen
+// itself, so that no git setting has a say in who is trusted.
 import type { TargetBase } from "../../../repo/base.ts";
-import { commitsSince } from "../../../repo/git/commits.ts";
+import { type Commit, commitsSince } from "../../../repo/git/commits.ts";
 import { stagedDifferences, uncommittedDifferences } from "../../../repo/git/differences.ts";
 import { isRegularFile } from "../../../repo/git/listing.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { blobText, git, gitCommand, records, tryGit } from "../../../repo/git/run.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { UserError } from "../../../system/errors.ts";
-import { writeAtomic } from "../../../system/files.ts";
+import { readText, writeAtomic } from "../../../system/files.ts";
 import { findProgram, runProgram } from "../../../system/programs.ts";
-import { withTemporaryFolder } from "../../../system/temporary.ts";
+import { withTemporaryFolder, withTemporaryFolderSync } from "../../../system/temporary.ts";
 import { categoryOf } from "./governance.ts";
 import { mayConfigureRunner } from "./test_settings.ts";
 
 const MAX_COMMITS = 500;
 const SIGNATURE_HEADER = /^gpgsig(?:-sha256)? (.*\n(?: .*\n)*)/gm;
+
+export const NOT_LISTED = "is not signed by a valid key of the base's allowed_signers";
 
 export type Verification = { signer: string } | { problem: string };
 
@@ -60,6 +62,32 @@ export async function signerOf(
   });
 }
 
+/** `signature` is as `signText` gives it. */
+export function signerOfText(env: Environment, text: string, signature: string, signers: string) {
+  const armoured = `-----BEGIN SSH SIGNATURE-----\n${signature}\n-----END SSH SIGNATURE-----\n`;
+  return signerOf(env, new TextEncoder().encode(text), armoured, signers);
+}
+
+function cannotSign(key: string, stderr: string): UserError {
+  return new UserError(`Cannot sign with ${key}: ${stderr.trim()}`, {
+    reason: "signing_failed",
+    hint: "Name an SSH key with `git config --global aegis.signingkey PATH`.",
+  });
+}
+
+/** The signature on one line. As for git, `key` is a file, or the public half of a key that an agent holds. */
+export function signText(env: Environment, key: string, text: string): string {
+  return withTemporaryFolderSync((folder) => {
+    const literal = /^(?:key::|(?=ssh-\S+ ))(.*)/s.exec(key)?.[1];
+    writeAtomic(`${folder}/text`, text, { durable: false });
+    if (literal) writeAtomic(`${folder}/key.pub`, literal, { durable: false });
+    const args = ["-Y", "sign", "-q", "-n", "git", "-f", literal ? `${folder}/key.pub` : key, `${folder}/text`];
+    const { success, stderr } = runProgram(sshKeygen(env), { args, stdin: "inherit" });
+    if (!success) throw cannotSign(key, stderr);
+    return (readText(`${folder}/text.sig`) ?? "").replace(/-----.*-----|\s/g, "");
+  });
+}
+
 export async function verifyCommit(repository: Repository, oid: string, signers: string): Promise<Verification> {
   // One character a byte, so that the signed bytes survive whatever their encoding.
   const { stdout } = gitCommand(repository, ["cat-file", "commit", oid]).outputSync();
@@ -75,17 +103,16 @@ export async function verifyCommit(repository: Repository, oid: string, signers:
   if (/^Aegis-Accept:/im.test(message)) return { problem: "has an Aegis-Accept line" };
   const payload = Uint8Array.from(headers.replace(SIGNATURE_HEADER, "") + message, (char) => char.charCodeAt(0));
   const signer = await signerOf(repository.env, payload, signature, signers);
-  return signer ? { signer } : { problem: "is not signed by a valid key of the base's allowed_signers" };
+  return signer ? { signer } : { problem: NOT_LISTED };
 }
 
-/** The branch's commits that have this trailer, newest first. */
-export function commitsWithTrailer(repository: Repository, base: TargetBase, name: string) {
-  const trailer = new RegExp(`^${name}:[ \\t]*(\\S.*)$`, "gim");
-  return commitsSince(repository, { from: base.commit, to: base.head }).slice(-MAX_COMMITS).reverse()
-    .map(({ oid = "", message }) => ({
-      oid,
-      values: [...message.matchAll(trailer)].map(([, value = ""]) => value.trim()),
-    })).filter(({ values }) => values.length > 0);
+/** Newest first. */
+export function branchCommits(repository: Repository, base: TargetBase): Commit[] {
+  return commitsSince(repository, { from: base.commit, to: base.head }).slice(-MAX_COMMITS).reverse();
+}
+
+export function trailerValues(message: string, name: string): string[] {
+  return [...message.matchAll(new RegExp(`^${name}:[ \\t]*(\\S.*)$`, "gim"))].map(([, value = ""]) => value.trim());
 }
 
 interface Exemption {
@@ -98,7 +125,9 @@ export async function verifiedExemptions(repository: Repository, base: TargetBas
   const exemptions = new Map<string, Exemption>();
   const signers = signersAt(repository, base.commit);
   if (!signers) return exemptions;
-  for (const { oid, values } of commitsWithTrailer(repository, base, "Aegis-Exempt-Test")) {
+  for (const { oid = "", message } of branchCommits(repository, base)) {
+    const values = trailerValues(message, "Aegis-Exempt-Test");
+    if (values.length === 0) continue;
     const verified = await verifyCommit(repository, oid, signers);
     for (const value of values) {
       const [, commit, reason] = /^([0-9a-f]{40}|[0-9a-f]{64})\s+(\S.*)$/.exec(value) ?? [];
@@ -134,15 +163,13 @@ export async function commitSigned(
   { head, message, key, signers }: Record<"head" | "message" | "key" | "signers", string>,
 ): Promise<{ commit: string; signer: string }> {
   const settings = ["gpg.format=ssh", `gpg.ssh.program=${sshKeygen(repository.env)}`, "i18n.commitEncoding=UTF-8"];
-  const args = ["commit-tree", `--gpg-sign=${key}`, "-p", head, "-m", message, `${head}^{tree}`];
-  const made = gitCommand(repository, [...settings.flatMap((one) => ["-c", one]), ...args], { stdin: "inherit" })
-    .outputSync();
-  if (!made.success) {
-    throw new UserError(`Cannot sign with ${key}: ${new TextDecoder().decode(made.stderr).trim()}`, {
-      reason: "signing_failed",
-      hint: "Name an SSH key with `git config --global aegis.signingkey PATH`.",
-    });
-  }
+  const made = withTemporaryFolderSync((folder) => {
+    writeAtomic(`${folder}/message`, `${message}\n`, { durable: false });
+    const args = ["commit-tree", `--gpg-sign=${key}`, "-p", head, "-F", `${folder}/message`, `${head}^{tree}`];
+    return gitCommand(repository, [...settings.flatMap((one) => ["-c", one]), ...args], { stdin: "inherit" })
+      .outputSync();
+  });
+  if (!made.success) throw cannotSign(key, new TextDecoder().decode(made.stderr));
   const commit = new TextDecoder().decode(made.stdout).trim();
   const verified = await verifyCommit(repository, commit, signers);
   if ("problem" in verified) {

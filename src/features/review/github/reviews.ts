@@ -1,17 +1,12 @@
 // Tier A: a person's approving review of a pull request stands for a signed approval.
-import type { Environment } from "../../../system/environment.ts";
+import type { Commit } from "../../../repo/git/commits.ts";
+import { git } from "../../../repo/git/run.ts";
 import { messageOf, UserError } from "../../../system/errors.ts";
-import { readText } from "../../../system/files.ts";
+import type { ApprovalSearch } from "../approval/loss.ts";
 import type { Review } from "../review.ts";
-import { GitHub } from "./api.ts";
+import type { GitHub } from "./api.ts";
 import { demandsReview, protectionOf, unownedGovernance } from "./protection.ts";
-
-interface PullRequest {
-  number: number;
-  user: { login: string };
-  base: { ref: string };
-  head: { sha: string };
-}
+import { builtPull, commitsOfPull, gitHubOfJob, lossesOfPull, mergedPulls, type PullRequest } from "./pulls.ts";
 
 interface PullReview {
   user: { login: string; type: string } | null;
@@ -19,20 +14,10 @@ interface PullReview {
   commit_id: string | null;
 }
 
-interface ReviewOutcome {
+interface GitHubSearch extends ApprovalSearch {
   isTierA: boolean;
-  approval?: { by: string; commit: string };
-  /** Why a review could not be counted, a sentence each. */
-  problems: string[];
-}
-
-const BELOW_TIER_A: ReviewOutcome = { isTierA: false, problems: [] };
-
-function pullNumber(env: Environment): string | undefined {
-  const path = env.variable("GITHUB_EVENT_PATH");
-  const event = JSON.parse((path && readText(path)) || "{}");
-  const queued = /\/gh-readonly-queue\/.+\/pr-(\d+)-\w+$/.exec(event?.merge_group?.head_ref ?? "")?.[1];
-  return /^\d+$/.exec(String(event?.pull_request?.number ?? queued))?.[0];
+  /** Those of the pull requests that a push has merged. */
+  commits: Commit[];
 }
 
 function mayWrite(github: GitHub, login: string): boolean {
@@ -53,23 +38,41 @@ function approverOf(github: GitHub, pull: PullRequest): string | undefined {
   )?.[0];
 }
 
-/** A review must be of one of `commits`. GitHub is asked only where tier A is possible. */
-export function reviewOnGitHub({ workspace: { repository, prefix }, base }: Review, commits: string[]): ReviewOutcome {
-  const slug = repository.env.variable("GITHUB_REPOSITORY");
-  if (!slug || unownedGovernance(repository, base.commit, prefix).length > 0) return BELOW_TIER_A;
-  try {
-    const github = new GitHub(repository, slug);
-    const number = pullNumber(repository.env);
-    if (!number) return BELOW_TIER_A;
-    const pull = github.get<PullRequest>(`/pulls/${number}`);
-    if (!demandsReview(protectionOf(github, pull.base.ref, { isAdmin: false }))) return BELOW_TIER_A;
-    if (!commits.includes(pull.head.sha)) {
-      return { isTierA: true, problems: ["The pull request's latest commit is not the one being checked."] };
+/** The head, or the commit that it merges into the base, as in the checkout that GitHub makes by default. */
+function isChecked({ head: { sha } }: PullRequest, { workspace: { repository }, base }: Review): boolean {
+  const parents = git(repository, ["rev-parse", `${base.head}^@`]).trim();
+  return sha === base.head || parents === `${base.fork.commit}\n${sha}`;
+}
+
+function search(github: GitHub, review: Review, found: GitHubSearch): void {
+  const { workspace: { repository, prefix }, base } = review;
+  const merged = mergedPulls(github, review);
+  found.commits = merged.flatMap((pull) => commitsOfPull(github, pull));
+  if (unownedGovernance(repository, base.commit, prefix).length > 0) return;
+  const built = builtPull(github, repository.env);
+  for (const pull of built ? [built] : merged) {
+    if (!demandsReview(protectionOf(github, pull.base.ref, { isAdmin: false }))) continue;
+    found.isTierA = true;
+    if (built && !isChecked(built, review)) {
+      found.problems.push("The pull request's latest commit is not the one being checked.");
+      return;
     }
     const by = approverOf(github, pull);
-    return { isTierA: true, approval: by ? { by, commit: pull.head.sha } : undefined, problems: [] };
-  } catch (error) {
-    const hint = error instanceof UserError ? [error.hint] : [];
-    return { isTierA: false, problems: [`No review could be counted. ${messageOf(error)}.`, ...hint] };
+    if (!by) continue;
+    const covered = built ? review.losses : lossesOfPull(github, pull, review);
+    found.approvals.push({ method: "review", by, commit: pull.head.sha, covered });
   }
+}
+
+/** A failure to ask is a problem, and never an approval. */
+export function searchGitHub(review: Review): GitHubSearch {
+  const found: GitHubSearch = { isTierA: false, approvals: [], commits: [], problems: [] };
+  const github = gitHubOfJob(review.workspace.repository);
+  try {
+    if (github) search(github, review, found);
+  } catch (error) {
+    found.problems.push(`No approval on GitHub could be counted. ${messageOf(error)}.`);
+    if (error instanceof UserError) found.problems.push(error.hint);
+  }
+  return found;
 }

@@ -1,0 +1,101 @@
+// Which of a branch's losses a listed signer has signed.
+import { type Commit, logDifferences } from "../../../repo/git/commits.ts";
+import { pathOfDifference } from "../../../repo/git/differences.ts";
+import { mergeBase, resolveCommit } from "../../../repo/git/refs.ts";
+import { blobText, tryGit } from "../../../repo/git/run.ts";
+import { decodeText, firstFew } from "../../../system/text.ts";
+import { gitHubOfJob } from "../github/pulls.ts";
+import type { Review } from "../review.ts";
+import { type ApprovalSearch, hashOfLosses, type Loss, lossesBeyond, lossKey } from "./loss.ts";
+import { NOT_LISTED, signerOfText, trailerValues, verifyCommit } from "./signatures.ts";
+import { type SignedEdit, type SignedLosses, signedLossesIn } from "./signed_losses.ts";
+
+/** What one approval is worth now. `problem` completes "The approval ...". */
+type Worth = { by: string; covered: Loss[]; problem?: string } | {
+  by?: undefined;
+  covered?: undefined;
+  problem: string;
+};
+
+/** A rebase or a squash leaves a signed blob behind, where only GitHub still has it. */
+function signedText({ workspace: { repository } }: Review, oid: string | undefined): string | undefined {
+  if (!oid) return undefined;
+  if (tryGit(repository, ["cat-file", "-e", oid]) !== undefined) return blobText(repository, oid);
+  try {
+    const content = gitHubOfJob(repository)?.find<{ content: string }>(`/git/blobs/${oid}`)?.content;
+    return content && decodeText(Uint8Array.from(atob(content), (char) => char.charCodeAt(0)));
+  } catch {
+    return undefined; // the loss is then reported as not covered
+  }
+}
+
+function isCovered(review: Review, { edit }: Loss, signed: SignedEdit): boolean {
+  if (!edit || (edit.from === signed.from && edit.to === signed.to)) return true;
+  return edit.isWithin({ from: signedText(review, signed.from), to: signedText(review, signed.to) });
+}
+
+/** Each `PATH BLOB` that the base has held since `from`. If that loss is a loss again, the base has taken it back. */
+function versionsSince({ workspace: { repository }, base }: Review, from: string): Set<string> {
+  const args = ["--first-parent", "-m", "--no-renames", `${from}..${base.commit}`, "--"];
+  const differences = logDifferences(repository, "", { format: "%H", args }).flatMap(({ differences }) => differences);
+  return new Set(differences.map((one) => `${pathOfDifference(one)} ${one.after?.oid}`));
+}
+
+async function worthOfList(review: Review, list: SignedLosses, signers: string): Promise<Worth> {
+  const { workspace: { repository }, base, losses } = review;
+  const by = await signerOfText(repository.env, list.payload, list.signature, signers);
+  if (!by) return { problem: NOT_LISTED };
+  if (!resolveCommit(repository, list.base) || !mergeBase(repository, list.base, base.commit)) {
+    return { problem: `is void, since it was given against ${list.base.slice(0, 12)}, which ${base.ref} never led to` };
+  }
+  const signed = losses.flatMap((loss) => {
+    const edit = list.edits.get(lossKey(loss));
+    return edit && isCovered(review, loss, edit) ? [{ loss, version: `${loss.path} ${edit.to}` }] : [];
+  });
+  const held = versionsSince(review, list.base);
+  const spent = signed.find(({ version }) => held.has(version));
+  const covered = signed.filter(({ version }) => !held.has(version)).map(({ loss }) => loss);
+  return {
+    by,
+    covered,
+    problem: spent && `is used up, since ${base.ref} took its change of ${spent.loss.path} and undid it`,
+  };
+}
+
+/** A commit that was signed with git alone, whose `Aegis-Approve` is the hash of exactly these losses. */
+async function worthOfCommit({ workspace, losses }: Review, commit: Commit, signers: string): Promise<Worth> {
+  if (trailerValues(commit.message, "Aegis-Approve").join() !== hashOfLosses(losses)) {
+    return { problem: "is void, since it is not of what this branch loses now" };
+  }
+  const verified = await verifyCommit(workspace.repository, commit.oid ?? "", signers);
+  return "signer" in verified ? { by: verified.signer, covered: losses } : verified;
+}
+
+function beyond(losses: Loss[]): string {
+  return `is void, since it does not cover ${firstFew([...new Set(losses.map(({ path }) => path))], 3)} as changed now`;
+}
+
+/** `commits` come newest first. Several approvals may share the losses, as when two branches were joined. */
+export async function bySignature(
+  review: Review,
+  commits: Commit[],
+  signers: string | undefined,
+): Promise<ApprovalSearch> {
+  const found: ApprovalSearch = { approvals: [], problems: [] };
+  let left = review.losses;
+  for (const commit of commits.filter(({ message }) => /^\s*Aegis-Approve:/im.test(message))) {
+    const { oid = "", message } = commit;
+    const lists = signedLossesIn(message);
+    const worths: Worth[] = signers ? [] : [{ problem: "cannot count, since the base lists no signer" }];
+    if (signers && lists.length === 0) worths.push(await worthOfCommit(review, commit, signers));
+    if (signers) { for (const list of lists) worths.push(await worthOfList(review, list, signers)); }
+    for (const { by, covered = [], problem } of worths) {
+      const rest = lossesBeyond(left, covered);
+      if (by && rest.length < left.length) found.approvals.push({ method: "signature", by, commit: oid, covered });
+      left = rest;
+      if (left.length === 0) return { ...found, problems: [] };
+      found.problems[0] ??= `The approval ${oid.slice(0, 12)} ${problem ?? beyond(left)}.`;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,41 @@
+// An exception is a new allow comment or waiver on a mandatory rule or a secret. Each is a loss of its own.
+import type { Tree } from "../../../repo/tree.ts";
+import type { Suppression, Verdict } from "../../../report/verdict.ts";
+import { Lines } from "../../../system/text.ts";
+import { governanceChange, type Loss } from "./loss.ts";
+
+const ALLOW_COMMENT = /aegis:\s*allow|gitleaks:allow/i;
+
+export function isException({ is_new, is_mandatory }: Suppression): boolean {
+  return is_new && is_mandatory;
+}
+
+/** The line that an allow comment excuses, with the comment. A waiver has no line, and excuses the whole file. */
+function excusedText(tree: Tree, path: string, lines: Lines, line: number): string {
+  const [above = "", own = "", below = ""] = [-1, 0, 1].map((offset) =>
+    lines.textOf(Math.max(1, line + offset)).trim()
+  );
+  if (ALLOW_COMMENT.test(own)) return /^(#|\/\/|\/\*|--|<!--)/.test(own) ? `${own}\n${below}` : own;
+  return ALLOW_COMMENT.test(above) ? `${above}\n${own}` : JSON.stringify(tree.version(path)?.source);
+}
+
+export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdict): Loss[] {
+  return [...Map.groupBy(suppressed, ({ path }) => path)].flatMap(([path, inFile]) => {
+    if (!inFile.some(isException)) return [];
+    const lines = new Lines(after.read(path) ?? "");
+    const alike = Map.groupBy(
+      inFile,
+      ({ rule, reason, line }) => JSON.stringify([rule, reason, excusedText(after, path, lines, line)]),
+    );
+    // Copies are counted, the old ones first, so that one signature does not serve for a second.
+    return [...alike].flatMap(([text, copies]) => {
+      const exceptions = copies.filter(isException);
+      return exceptions.map(({ rule, line, reason }, index) => ({
+        ...governanceChange("exceptions", workspace.prefix + path, "", [text, copies.length - index]),
+        rule,
+        line,
+        message: `New exception: ${reason}`,
+      }));
+    });
+  });
+}

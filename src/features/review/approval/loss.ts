@@ -1,0 +1,80 @@
+// A loss is one thing that a branch asks a signer to give up: a weakening, or a governance change. An approval is a
+// signed list of losses, and covers a branch while each of the branch's losses lies within one of them.
+import type { Finding } from "../../../repo/finding.ts";
+import { sha256Hex } from "../../../system/hash.ts";
+import type { Weakening, Weighing } from "../weakening/weakenings.ts";
+
+/** A file's text on each side of an edit. A side is absent where the file is. */
+export interface EditTexts {
+  from?: string;
+  to?: string;
+}
+
+/** It becomes a finding once it is known whether it is approved. Its path is from the git top. */
+export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Finding, "rule" | "line">> {
+  category: string;
+  /** Equal for the same loss, wherever its lines move. With `edit`, equal for every edit of the same file. */
+  identity: string;
+  edit?: {
+    /** The ids of the blobs. */
+    from?: string;
+    to?: string;
+    /** Whether it loses no more than another edit of the file did. */
+    isWithin(signed: EditTexts): boolean;
+  };
+  /** It is one of the review's own weakenings, and is reported as that. */
+  isWeakening?: boolean;
+}
+
+export function governanceChange(category: string, path: string, what: string, identity: unknown): Loss {
+  const message = `Governance change (${category}): ${what}`;
+  return { category, path, message, identity: JSON.stringify([path, identity]) };
+}
+
+/** One workspace's share of a branch. */
+export interface WeighedPart extends Weighing {
+  prefix: string;
+  /** The review was asked about it. Another's weakenings are governance changes here. */
+  isOwn: boolean;
+}
+
+export function asWeakening(loss: Loss, { rule, message }: Weakening, { isOwn }: WeighedPart): Loss {
+  return { ...loss, rule, message: `Weakens ${rule}: ${message}`, isWeakening: isOwn };
+}
+
+export type Approval =
+  & { commit: string; covered: Loss[] }
+  & ({ method: "signature" | "review"; by: string } | { method: "trailer"; reason: string });
+
+export interface ApprovalSearch {
+  approvals: Approval[];
+  /** Why what looked like an approval is none, a sentence each. */
+  problems: string[];
+}
+
+/** Its name in an approval. */
+export function lossKey({ category, identity }: Loss): string {
+  return sha256Hex(`${category}\0${identity}`).slice(0, 32);
+}
+
+/** Differs whenever the set of losses does. */
+export function hashOfLosses(losses: Loss[]): string {
+  const rows = new Set(losses.map((loss) => `${lossKey(loss)} ${loss.edit?.from} ${loss.edit?.to}`));
+  return sha256Hex([...rows].sort().join("\n"));
+}
+
+export function lossesBeyond(losses: Loss[], covered: Loss[]): Loss[] {
+  const known = new Set(covered);
+  return losses.filter((loss) => !known.has(loss));
+}
+
+/** For a reader, to whom the many entries of a baseline are one loss. */
+export function distinctLosses(losses: Loss[]): Loss[] {
+  return [...new Map(losses.map((loss) => [[loss.path, loss.line, loss.message].join("\0"), loss])).values()];
+}
+
+/** Two workspaces may see the same loss. */
+export function withoutRepeatedLosses(losses: Loss[]): Loss[] {
+  const groups = Map.groupBy(losses, ({ category, identity, message }) => [category, identity, message].join("\0"));
+  return [...groups.values()].flatMap((same) => same.find(({ isWeakening }) => isWeakening) ?? same.slice(0, 1));
+}

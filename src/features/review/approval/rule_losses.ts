@@ -1,0 +1,76 @@
+// What the edit of a rule's file asks of a signer. A new rule, a stricter one and a renamed one ask nothing.
+import type { Repository } from "../../../repo/git/repository.ts";
+import { blobIdOf } from "../../../repo/merged_change.ts";
+import { readRuleFiles } from "../../../rules/format/rule_files.ts";
+import { isMandatory, needsReview, type Rule } from "../../../rules/rule.ts";
+import { ruleWeakenings } from "../weakening/rule.ts";
+import { isChanged, keepsText, type RuleEdit } from "../weakening/rule_edits.ts";
+import type { Weakening } from "../weakening/weakenings.ts";
+import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
+
+/** What a rule makes agents run. */
+function commandsOf(rule: Rule | undefined): string[] {
+  const { require_run = [], protect = [] } = rule?.predicates ?? {};
+  return [...require_run.map(({ run }) => run), ...protect.flatMap(({ generatedBy }) => generatedBy ?? [])];
+}
+
+/** Besides weakenings, which only an enforced rule can have. */
+function otherLosses({ before, after }: RuleEdit): string[] {
+  const known = commandsOf(before);
+  const commands = commandsOf(after).filter((command) => !known.includes(command));
+  const isReworded = before && after && isMandatory(before) && !keepsText(before, after);
+  return [
+    ...commands.map((command) => `agents would be told to run \`${command}\``),
+    ...isReworded ? ["this mandatory rule is only its text, and that was changed"] : [],
+    ...before && !needsReview(before) ? ruleWeakenings(before, after).map(({ message }) => message) : [],
+  ];
+}
+
+function weakeningsOf({ before, after }: RuleEdit): Weakening[] {
+  return before ? ruleWeakenings(before, after) : [];
+}
+
+/** The base may have gained entries since the signing, if the branch keeps those and loses only other entries. */
+function keepsWhatBaseGained(now: RuleEdit, signed: RuleEdit): boolean {
+  const gained = weakeningsOf({ before: now.before, after: signed.before });
+  const lost = weakeningsOf(now);
+  const isEntry = ({ code }: Weakening) => Object.hasOwn(now.before?.predicates ?? {}, code);
+  const holdsKey = (code: string) =>
+    [now.after, signed.before].every((rule) => Object.hasOwn(rule?.predicates ?? {}, code));
+  const areApart = (one: Weakening, other: Weakening) =>
+    one.code !== other.code || (one.message !== other.message && holdsKey(one.code));
+  return gained.every((one) => isEntry(one) && lost.every((other) => isEntry(other) && areApart(one, other)));
+}
+
+function isWithin(now: RuleEdit, { from, to }: EditTexts): boolean {
+  const read = (like: Rule | undefined, text: string | undefined) =>
+    like && text !== undefined ? readRuleFiles([{ path: like.path, text }]).rules[0] : undefined;
+  const signed = { before: read(now.before, from), after: read(now.after, to) };
+  if (!signed.before !== !now.before || !signed.after !== !now.after) return false;
+  const since = { before: signed.after, after: now.after };
+  return weakeningsOf(since).length === 0 && otherLosses(since).length === 0 &&
+    otherLosses({ before: now.before, after: signed.before }).length === 0 && keepsWhatBaseGained(now, signed);
+}
+
+export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
+  return part.edits.filter(isChanged).flatMap((edit) => {
+    const { id: rule = "", path = "" } = edit.after ?? edit.before ?? {};
+    const weakenings = part.weakenings.filter((one) => one.isRuleEdit && one.path === path);
+    const others = otherLosses(edit);
+    if (weakenings.length + others.length === 0) return [];
+    const [from, to] = (["before", "after"] as const).map((side) =>
+      edit[side] && blobIdOf(repository, part[side].tree.version(edit[side].path))
+    );
+    const loss = (what: string): Loss => ({
+      ...governanceChange(
+        "rules",
+        part.prefix + path,
+        what,
+        edit.before ? [part.prefix + edit.before.path, !edit.after] : [],
+      ),
+      rule,
+      edit: { from, to, isWithin: (signed) => isWithin(edit, signed) },
+    });
+    return [...weakenings.map((one) => asWeakening(loss(""), one, part)), ...others.map(loss)];
+  });
+}

@@ -1,0 +1,67 @@
+// A file that moves out of a rule's reach weakens it, although the rule's own file is as it was.
+import { judgesFiles } from "../../../engine/check.ts";
+import { predicatesOf } from "../../../engine/checks.ts";
+import { probeMatcher } from "../../../engine/probe.ts";
+import { languageOf } from "../../../parse/code/languages.ts";
+import type { Change, ChangedFile } from "../../../repo/change.ts";
+import { hasPredicates, type Rule } from "../../../rules/rule.ts";
+import { applies, matchesWithin } from "../../../rules/targets.ts";
+import type { RuleEdit } from "./rule_edits.ts";
+import type { Weakening } from "./weakenings.ts";
+
+type Kept = Required<RuleEdit>;
+
+/** The keys by which a rule judges that path. One with no predicate is shown to whoever edits it. */
+function keysJudging(rule: Rule, path: string): string[] {
+  if (!applies(rule, path)) return [];
+  if (!hasPredicates(rule)) return ["text"];
+  return predicatesOf(rule).filter((check) => {
+    if (judgesFiles(check)) return probeMatcher([{ rule, check, standing: "active" }])(path).length > 0;
+    if (check.id === "protect") return rule.predicates.protect?.some(({ paths }) => matchesWithin(rule, paths, path));
+    return check.id === "co_change" && rule.predicates.co_change?.some(({ when }) => matchesWithin(rule, when, path));
+  }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : []);
+}
+
+function escape(file: ChangedFile, { before, after }: Kept): string | undefined {
+  const [earlier] = file.before;
+  const keys = earlier?.source ? keysJudging(before, earlier.path) : [];
+  if (!earlier || keys.length === 0) return undefined;
+  if (!file.source) return `${earlier.path} became a link or a submodule, which has no text to judge`;
+  // A rule that merely names the new path cannot read a language that Aegis has no grammar for.
+  const losesGrammar = keys.some((key) => key === "forbid_ast" || key === "forbid_code") &&
+    languageOf(earlier.path) && !languageOf(file.path);
+  const kept = keysJudging(after, file.path);
+  const isKept = keys.every((key) => kept.includes(key) || (key === "text" && applies(after, file.path)));
+  return isKept && !losesGrammar ? undefined : `${earlier.path} moved to ${file.path}, out of its reach`;
+}
+
+/** Once the rule bans more, the same move loses more. */
+function movedFrom(rule: Rule, path: string, message: string): Weakening {
+  const items = [JSON.stringify([message, rule.predicates, rule.severity, rule.scope])];
+  return { code: "coverage", rule: rule.id, path, message, items };
+}
+
+/** Moving a rule's own file is judged as a change to that rule. */
+function isOurs({ before }: ChangedFile): boolean {
+  return /(^|\/)\.aegis\//.test(before[0]?.path ?? "");
+}
+
+export function movedOutOfReach({ files }: Change, rules: Kept[]): Weakening[] {
+  const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
+  return files.filter((file) => mayEscape(file) && !isOurs(file)).flatMap((file) =>
+    rules.flatMap((edit) => {
+      const message = escape(file, edit);
+      return message ? [movedFrom(edit.before, file.path, message)] : [];
+    })
+  );
+}
+
+/** No rule reaches beyond its workspace. The weakening stays at the old path, since it is this workspace's. */
+export function movedOutOfWorkspace({ beyond, workspace }: Change, rules: Kept[]): Weakening[] {
+  return (beyond?.movedOut ?? []).filter((file) => !isOurs(file)).flatMap(({ path: to, before: [earlier] }) => {
+    if (!earlier?.source) return [];
+    const message = `${workspace.prefix}${earlier.path} moved to ${to}, out of its reach`;
+    return rules.filter(({ before }) => keysJudging(before, earlier.path).length > 0)
+      .map(({ before }) => movedFrom(before, earlier.path, message));
+  });
+}

@@ -1,0 +1,87 @@
+// What a branch does to its target once it is merged. Where both have edited one file, that is neither side's text:
+// two edits that are harmless apart may together loosen a rule.
+import { writeAtomic } from "../system/files.ts";
+import { withTemporaryFolderSync } from "../system/temporary.ts";
+import { decodeText } from "../system/text.ts";
+import { type Change, type ChangedFile, pathsOf, targetBaseOf, withChanges } from "./change.ts";
+import { commitDifferences, type Difference } from "./git/differences.ts";
+import type { Repository } from "./git/repository.ts";
+import { blobText, git, gitCommand } from "./git/run.ts";
+import { commitTree, type Version } from "./tree.ts";
+import { repositoryOf } from "./workspace.ts";
+
+interface Sides {
+  base: string;
+  ours: string;
+  theirs: string;
+}
+
+/** As git merges them. A conflict goes to `ours`, so that nothing which that side would undo is overlooked. */
+export function mergedText(repository: Repository, sides: Sides): string {
+  return withTemporaryFolderSync((folder) => {
+    const files = (["ours", "base", "theirs"] as const).map((side) => {
+      writeAtomic(`${folder}/${side}`, sides[side], { durable: false });
+      return `${folder}/${side}`;
+    });
+    const { success, stdout } = gitCommand(repository, ["merge-file", "-p", "--ours", ...files]).outputSync();
+    return success ? decodeText(stdout) : sides.ours; // git merges no binary file
+  });
+}
+
+/** The id that git has for a committed or a merged version. Undefined for a submodule. */
+export function blobIdOf(repository: Repository, version: Version | undefined): string | undefined {
+  const content = version?.source ?? version?.target;
+  if (!content || "file" in content) return undefined;
+  if ("oid" in content) return content.oid;
+  return withTemporaryFolderSync((folder) => {
+    writeAtomic(`${folder}/text`, content.text, { durable: false });
+    return git(repository, ["hash-object", "--no-filters", `${folder}/text`]).trim();
+  });
+}
+
+function isSame(one: Version, other: Version): boolean {
+  return one.mode === other.mode &&
+    JSON.stringify(one.source ?? one.target) === JSON.stringify(other.source ?? other.target);
+}
+
+function mergedVersion(repository: Repository, base: Version | undefined, ours: Version, theirs: Version): Version {
+  if (!base || isSame(base, theirs) || isSame(ours, theirs)) return ours;
+  if (isSame(base, ours)) return theirs;
+  const [baseText, ourText, theirText] = [base, ours, theirs].map(({ source }) =>
+    source && "oid" in source ? blobText(repository, source.oid) : undefined
+  );
+  if (baseText === undefined || ourText === undefined || theirText === undefined) return ours;
+  const text = mergedText(repository, { base: baseText, ours: ourText, theirs: theirText });
+  const mode = ours.mode === base.mode ? theirs.mode : ours.mode;
+  return { path: ours.path, mode, source: text === theirText ? theirs.source : { text } };
+}
+
+/**
+ * The change of a branch, against the commit whose rules judge it. Files for which `needsMerge` holds are merged with
+ * that commit's. The others are taken as the branch has them.
+ */
+export function mergedChange(change: Change, needsMerge: (path: string) => boolean): Change {
+  const { workspace } = change;
+  const repository = repositoryOf(workspace);
+  const { commit, fork } = targetBaseOf(change);
+  if (commit === fork.commit) return change;
+  const target = commitTree(workspace, commit);
+  let theirEdits: Difference[] | undefined;
+  // Git carries an edit over to a file that the target has renamed.
+  const renamed = (path: string) => {
+    theirEdits ??= commitDifferences(repository, workspace.prefix, { from: fork.commit, to: commit });
+    return target.version(theirEdits.find(({ before }) => before?.path === path)?.after?.path ?? path);
+  };
+  const onTarget = (file: ChangedFile): ChangedFile[] => {
+    const [base] = file.before;
+    const theirs = base ? target.version(base.path) ?? renamed(base.path) : target.version(file.path);
+    if (file.status === "deleted") return theirs ? [{ path: theirs.path, status: "deleted", before: [theirs] }] : [];
+    if (!theirs) return [{ ...file, status: "added", before: [] }];
+    const path = file.status === "renamed" ? file.path : theirs.path;
+    const merged = { ...mergedVersion(repository, base, file, theirs), path, before: [theirs] };
+    if (path !== theirs.path) return [{ ...merged, status: "renamed" }];
+    return isSame(merged, theirs) ? [] : [{ ...merged, status: "modified" }];
+  };
+  const files = change.files.flatMap((file) => pathsOf({ files: [file] }).some(needsMerge) ? onTarget(file) : file);
+  return { ...change, files, before: [target], after: withChanges(target, files) };
+}
