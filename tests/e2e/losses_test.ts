@@ -1,0 +1,215 @@
+// With a signer listed: what needs an approval, and what an approval goes on covering.
+import assert from "node:assert/strict";
+import { places, rule, sandboxTest } from "../support/sandbox.ts";
+import { approve, newSigner } from "../support/signers.ts";
+
+const RULE = ".aegis/rules/invariants/words.md";
+/** Lines of their own, apart from each other, so that git merges edits of two of them. */
+const WORDS =
+  "---\nenforcement: gate\ntarget_paths: [src/**]\n#\nforbid_text:\n- alpha\n#\n- beta\n#\n# more\n#\n# keys\n" +
+  "---\nFollow this rule.\n";
+const MAKEFILE = "all:\n\ttrue\n\ntest:\n\ttrue\n";
+const PROSE = rule("prose", { target_paths: ["src/**"] }, "Never log card numbers.");
+const ADVICE = rule("advice", { type: "trap", target_paths: ["src/**"] });
+const config = (settings) => ({ ".aegis/config.json": JSON.stringify({ v: 1, ...settings }) });
+const ci = (box, ...args) => box.json("check", "--ci", "--base", "main", ...args);
+
+async function project(box, files = {}) {
+  const allowed_signers = await newSigner(box);
+  await box.commit({
+    [RULE]: WORDS,
+    ...PROSE,
+    ...ADVICE,
+    ...config({}),
+    Makefile: MAKEFILE,
+    allowed_signers,
+    ...files,
+  });
+  await box.git("tag", "start");
+  await box.git("switch", "-qc", "topic");
+}
+
+async function restart(box) {
+  await box.git("switch", "-qC", "main", "start");
+  await box.git("switch", "-qC", "topic");
+}
+
+/** An edit is `{path: text}`, `[path, old, new]`, or the words of a git command. */
+async function apply(box, edit) {
+  if (typeof edit === "string") return await box.git(...edit.split(" "));
+  if (!Array.isArray(edit)) return await box.commit(edit);
+  const [path, old, next] = edit;
+  assert.ok(box.read(path).includes(old), `${path} lacks ${old}`);
+  await box.commit({ [path]: box.read(path).replace(old, next) });
+}
+
+const renamed = (id, text = WORDS) => ({ [RULE]: null, [RULE.replace("words", id)]: text });
+
+/** The edit, and whether it needs a signature. */
+const EDITS = {
+  "a new rule": [rule("new", { forbid_text: ["x"] }), false],
+  "a stricter rule": [[RULE, "# more", "- gamma"], false],
+  "reworded advice": [[RULE, "Follow", "Obey"], false],
+  "a stricter config": [config({ checks: { debt_tag: "error" } }), false],
+  "a sentence added to a prose rule": [
+    rule("prose", { target_paths: ["src/**"] }, "Never log card numbers. Mask them."),
+    false,
+  ],
+  "a renamed rule": [renamed("terms"), false],
+  "a rule renamed and loosened": [renamed("terms", WORDS.replace("- beta", "")), true],
+  "a rule renamed to an id that a comment allows": [renamed("dormant"), true],
+  "a rule renamed to an id that a new comment allows": [{
+    ...renamed("terms"),
+    "a.txt": "# aegis: allow[x, terms] r\n",
+  }, true],
+  "a rule renamed to an id that a setting names": [renamed("git-reset-hard"), true],
+  "a prose rule swapped for another": [
+    { [Object.keys(PROSE)]: null, ...rule("other", { target_paths: ["src/**"] }) },
+    true,
+  ],
+  "a prose rule reworded": [rule("prose", { target_paths: ["src/**"] }, "Always log card numbers."), true],
+  "a deleted trap": [{ [Object.keys(ADVICE)]: null }, true],
+  "a command to run": [rule("new", { require_run: ["make deploy"] }), true],
+  "a generator": [rule("new", { protect: [{ paths: ["gen/**"], generated_by: "make gen" }] }), true],
+  "a config in a package": [{ "pkg/.aegis/config.json": '{"v": 1}' }, true],
+};
+
+sandboxTest("what loses nothing needs no signature", async (box) => {
+  const lowered = { checks: { "git-reset-hard": "warning" } };
+  await project(box, { "src/old.txt": "# aegis: allow[dormant] one day\n", ...config(lowered) });
+  for (const [name, [edit, isNeeded]] of Object.entries(EDITS)) {
+    await restart(box);
+    await apply(box, edit);
+    const { code, approval } = await ci(box);
+    assert.deepEqual([code, approval.status], isNeeded ? [1, "missing"] : [0, "not_needed"], name);
+  }
+});
+
+const EXCLUDE = [RULE, "# keys", "exclude_paths: [src/a/**, src/b/**]"];
+const DROP_ALPHA = [RULE, "- alpha\n", ""];
+const BUILD = ["Makefile", "all:", "all: more"];
+const ALLOWED = "alpha # aegis: allow[words] quoted\n";
+const UPDATE = "merge -q --no-edit main";
+
+/** What is signed, what main then does, what the branch then does, and whether CI passes. */
+const STORIES = {
+  "main rewords the rule": [EXCLUDE, [[RULE, "Follow", "Obey"]], [UPDATE], true],
+  "the same, not merged in": [EXCLUDE, [[RULE, "Follow", "Obey"]], [], true],
+  "a rebase": [EXCLUDE, [{ "b.txt": "" }], ["rebase -q main"], true],
+  "a part is taken back": [EXCLUDE, [], [[RULE, ", src/b/**", ""]], true],
+  "a further folder": [EXCLUDE, [], [[RULE, "src/b/**", "src/c/**"]], false],
+  "main bans more, in the excluded folders too": [EXCLUDE, [[RULE, "# more", "- gamma"]], [UPDATE], false],
+  "main bans another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [UPDATE], true],
+  "and the branch drops that": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [`${UPDATE} -s ours`], false],
+  "main edits other lines of the file": [BUILD, [["Makefile", "test:", "test: all"]], [UPDATE], true],
+  "and the branch undoes that": [BUILD, [["Makefile", "test:", "test: all"]], [`${UPDATE} -s ours`], false],
+  "main gains a rule, which the branch drops": [
+    BUILD,
+    [rule("new", { forbid_text: ["x"] })],
+    [`${UPDATE} -s ours`],
+    false,
+  ],
+  "main takes the change and undoes it": [BUILD, [BUILD, { Makefile: MAKEFILE }], [`${UPDATE} -s ours`], false],
+  "a second copy of an exception": [{ "src/a.txt": ALLOWED }, [], [{ "src/a.txt": ALLOWED.repeat(2) }], false],
+  "a setting is raised beside a lowered one": [
+    config({ checks: { secrets: "off" } }),
+    [],
+    [config({ checks: { secrets: "off", debt_tag: "error" } })],
+    true,
+  ],
+};
+
+sandboxTest("an approval covers what stays within the signed losses, and nothing further", async (box) => {
+  await project(box);
+  for (const [name, [signed, onMain, onBranch, passes]] of Object.entries(STORIES)) {
+    await restart(box);
+    await apply(box, signed);
+    await approve(box, "--base", "main");
+    for (const edit of ["switch -q main", ...onMain, "switch -q topic", ...onBranch]) await apply(box, edit);
+    const { code, approval } = await ci(box);
+    assert.deepEqual(
+      [code, approval.status],
+      passes ? [0, "approved"] : [1, "missing"],
+      `${name}: ${approval.problems}`,
+    );
+    if (!passes) assert.match(approval.problems[0], /^The approval \w+ is (void|used up)/, name);
+  }
+});
+
+sandboxTest("an approved relaxation judges its own code, and only as far as it goes", async (box) => {
+  await project(box);
+  await apply(box, EXCLUDE);
+  await box.commit({ "src/a/x.txt": "alpha\n", "src/x.txt": "alpha\n" });
+  assert.deepEqual(places(await ci(box)), [`words ${RULE}:1`, "words src/a/x.txt:1", "words src/x.txt:1"]);
+  assert.match(await approve(box, "--base", "main"), /\+exclude_paths[^]*Weakens words: It no longer covers/);
+  assert.deepEqual(places(await ci(box)), ["words src/x.txt:1"]);
+});
+
+sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
+  await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
+  await box.commit({ [RULE]: WORDS });
+  await approve(box, "--base", "main");
+  await box.commit({ "src/a.txt": ALLOWED });
+  assert.equal((await ci(box)).code, 1);
+  assert.match(await approve(box, "--base", "main"), /New exception: quoted/);
+  assert.equal((await ci(box)).code, 0);
+});
+
+sandboxTest("the signed list cannot be edited, and a commit signed with git alone is of one exact set", async (box) => {
+  await project(box);
+  await apply(box, BUILD);
+  await approve(box, "--base", "main");
+  const signed = await box.git("log", "-1", "--format=%B");
+  await apply(box, DROP_ALPHA);
+  const { message } = await box.json("approve", "--dry-run", "--base", "main");
+  await box.commit({}, message + /Aegis-Signature.*/.exec(signed)[0]);
+  const forged = await ci(box);
+  assert.deepEqual([forged.code, /not signed by a valid key/.test(forged.approval.problems)], [1, true]);
+  await box.git(
+    "-c",
+    "gpg.format=ssh",
+    "commit",
+    "-S",
+    "--allow-empty",
+    "-m",
+    `Aegis-Approve: ${forged.governance.hash}`,
+  );
+  assert.equal((await ci(box)).code, 0);
+  await apply(box, [RULE, "- beta", "- gamma"]);
+  assert.equal((await ci(box)).code, 1);
+});
+
+sandboxTest("two edits that are harmless apart are judged as they merge", async (box) => {
+  await project(box);
+  for (
+    const onMain of [
+      [RULE, "[src/**]", "[src/**, lib/**]"],
+      renamed("terms", WORDS.replace("[src/**]", "[src/**, lib/**]")),
+    ]
+  ) {
+    await restart(box);
+    await apply(box, [RULE, "# keys", "exclude_paths: [lib/**]"]);
+    assert.equal((await ci(box)).code, 0);
+    for (const edit of ["switch -q main", onMain, "switch -q topic"]) await apply(box, edit);
+    assert.deepEqual((await ci(box)).weakenings.map(({ code }) => code), ["coverage"]);
+  }
+});
+
+sandboxTest("a branch with two merge bases cannot drop a rule that only one of them has", async (box) => {
+  await project(box);
+  const commitAt = async (date, files) => {
+    box.env.GIT_COMMITTER_DATE = `2030-01-0${date}T00:00:00Z`;
+    await box.commit(files);
+    return await box.git("rev-parse", "HEAD");
+  };
+  await box.git("switch", "-q", "main");
+  const ruled = await commitAt(1, rule("new", { forbid_text: ["x"] }));
+  await box.git("switch", "-q", "topic");
+  const side = await commitAt(2, { "a.txt": "" });
+  await box.git("merge", "-q", "--no-edit", "-s", "ours", ruled);
+  await box.git("switch", "-q", "main");
+  await box.git("merge", "-q", "--no-edit", side);
+  await box.git("switch", "-q", "topic");
+  assert.equal(await box.git("merge-base", "main", "topic"), side);
+  assert.deepEqual((await ci(box)).weakenings.map(({ code, rule }) => `${code} ${rule}`), ["deleted new"]);
+});

@@ -1,0 +1,100 @@
+// A push that weakens the rules passes only as the merge of a pull request that was approved for that.
+import assert from "node:assert/strict";
+import { places, rule, sandboxTest } from "../support/sandbox.ts";
+import { approve, newSigner } from "../support/signers.ts";
+
+const WORDS = rule("words", { forbid_text: ["alpha"] });
+const [RULE] = Object.keys(WORDS);
+const BREAK = { [RULE]: null, "a.txt": "alpha\n" };
+const PUSH = { GITHUB_EVENT_NAME: "push", GITHUB_REPOSITORY: "o/r" };
+const checkPush = (box, env = PUSH) => box.json("check", "--ci", "--no-exec", "--base", "before", { env });
+
+/** A stand-in for gh, which answers `{path: JSON}` and else 404. */
+function serve(box, routes) {
+  const cases = Object.entries(routes).map(([path, answer]) =>
+    `repos/o/r${path}) cat <<'END'\n${JSON.stringify(answer)}\nEND\n;;`
+  );
+  const script = `#!/bin/sh\ncase \${2%%\\?*} in\n${
+    cases.join("\n")
+  }\n*) echo 'gh: Not Found (HTTP 404)' >&2; exit 1;;\nesac\n`;
+  Deno.writeTextFileSync(`${box.bin}/gh`, script, { mode: 0o755 });
+}
+
+async function branch(box, files) {
+  await box.commit({ ...WORDS, ...files });
+  await box.git("tag", "before");
+  await box.git("switch", "-qc", "topic");
+  await box.commit(BREAK);
+}
+
+/** Squashes `topic` into main, and gives what GitHub says of that. */
+async function squash(box, more = {}, pull = {}) {
+  await box.git("switch", "-qC", "main", "before");
+  await box.git("merge", "-q", "--squash", "topic");
+  await box.commit(more, "Drop the rule (#7)");
+  const [merge, sha] = (await box.git("rev-parse", "main", "topic")).split("\n");
+  const merged = { merged_at: "2030-01-01T00:00:00Z", merge_commit_sha: merge, ...pull };
+  return {
+    [`/commits/${merge}/pulls`]: [{
+      number: 7,
+      user: { login: "author" },
+      base: { ref: "main" },
+      head: { sha },
+      ...merged,
+    }],
+    [`/commits/${merge}`]: { committer: null, commit: {} },
+    "/pulls/7/commits": [{ sha, commit: { message: await box.git("log", "-1", "--format=%B", "topic") } }],
+  };
+}
+
+sandboxTest("a signed approval passes its merge, squashed or not, and no other push", async (box) => {
+  await branch(box, { allowed_signers: await newSigner(box), ...rule("other", { forbid_text: ["beta"] }) });
+  serve(box, await squash(box));
+  assert.deepEqual(places(await checkPush(box)), [`words ${RULE}:1`, "words a.txt:1"]);
+
+  await box.git("switch", "-q", "topic");
+  await approve(box, "--base", "before");
+  serve(box, await squash(box));
+  assert.equal((await checkPush(box)).approval.by, "owner@example.com");
+  assert.equal((await checkPush(box)).code, 0);
+  serve(box, await squash(box, { ".aegis/rules/invariants/other.md": null }));
+  assert.equal((await checkPush(box)).code, 1);
+  await squash(box);
+  serve(box, {});
+  assert.match((await checkPush(box)).approval.problems[0], /No approval on GitHub could be counted/);
+
+  // With no GitHub to ask, the approval must be in the pushed commits.
+  for (
+    const merge of ["git merge -q --no-ff --no-edit topic", "git merge -q --squash topic; git commit -q --no-edit"]
+  ) {
+    await box.run(["sh", "-ec", `git reset -q --hard before; ${merge}`]);
+    assert.equal((await checkPush(box, {})).code, 0, merge);
+  }
+});
+
+sandboxTest("a code owner's review passes the squash of what was reviewed", async (box) => {
+  await branch(box, { CODEOWNERS: "* @owner\n", ...rule("other", { forbid_text: ["beta"] }) });
+  const parameters = {
+    require_code_owner_review: true,
+    dismiss_stale_reviews_on_push: true,
+    require_last_push_approval: true,
+  };
+  const commit_id = await box.git("rev-parse", "topic");
+  const reviewed = {
+    "/rules/branches/main": [{ type: "pull_request", parameters }],
+    "/collaborators/owner/permission": { permission: "write" },
+    "/pulls/7/reviews": [{ user: { login: "owner", type: "User" }, state: "APPROVED", commit_id }],
+    "/pulls/7/files": [{ filename: RULE, status: "removed", sha: "0" }],
+  };
+  for (
+    const [name, more, pull, routes, code] of [
+      ["as reviewed", {}, {}, {}, 0],
+      ["with another rule gone", { ".aegis/rules/invariants/other.md": null }, {}, {}, 1],
+      ["not reviewed", {}, {}, { "/pulls/7/reviews": [] }, 1],
+      ["not merged", {}, { merged_at: null }, {}, 1],
+    ]
+  ) {
+    serve(box, { ...reviewed, ...await squash(box, more, pull), ...routes });
+    assert.equal((await checkPush(box)).code, code, name);
+  }
+});
