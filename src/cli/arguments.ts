@@ -44,7 +44,8 @@ export function parseArguments(words: string[], declared: Flags, helpHint: strin
       flags[name] = true;
       continue;
     }
-    const value = checkedValue(name, flag, attached ?? (words[index + 1]?.startsWith("--") ? "" : words[++index]));
+    const isAlone = (words[index + 1] ?? "--").startsWith(flag.implied ? "-" : "--");
+    const value = checkedValue(name, flag, attached ?? (isAlone ? flag.implied : words[++index]));
     const earlier = flags[name];
     flags[name] = Array.isArray(earlier) ? [...earlier, value] : value;
   }

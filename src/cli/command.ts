@@ -10,6 +10,8 @@ export interface Flag {
   help: string;
   /** The name of the value in help, such as `REF`. */
   value?: string;
+  /** The value where the flag is given without one. */
+  implied?: string;
   choices?: readonly string[];
   short?: string;
 }

@@ -86,7 +86,9 @@ sandboxTest("the printed steps take a developer with no key to an approval, belo
       await box.git("push", "-q", "origin", "HEAD:main");
       await box.git("switch", "-q", "topic");
     }
-    const { code, output } = await box.run(["sh", "-c", step.replace("ssh-keygen", "ssh-keygen -N ''")]);
+    const { code, output } = step.startsWith("aegis ")
+      ? await box.atTerminal(step.split(" ").slice(1), { stdin: "y\n" })
+      : await box.run(["sh", "-c", step.replace("ssh-keygen", "ssh-keygen -N ''")]);
     assert.equal(code, 0, output);
   }
   await approve(box, ...steps.at(-1).split(" ").slice(2));

@@ -1,7 +1,7 @@
 import { reviewOf } from "../../app/review.ts";
 import { run } from "../../app/run.ts";
 import { maskSecrets } from "../../engine/built_in/secrets/mask.ts";
-import { firstSignerSteps, NEW_KEY, stepLines } from "../../features/review/approval/advice.ts";
+import { firstSignerSteps, furtherSignerSteps, stepLines } from "../../features/review/approval/advice.ts";
 import { distinctLosses, type Loss, withoutRepeatedLosses } from "../../features/review/approval/loss.ts";
 import {
   commitSigned,
@@ -90,14 +90,14 @@ function requireSigners(reviewed: Review): string {
   });
 }
 
-function requireKey(repository: Repository): string {
-  const key = signingKey(repository);
+function requireKey(repository: Repository, signers: string): string {
+  const key = signingKey(repository, signers);
   if (key) return key;
-  throw new UserError("Your global git config names no signing key", {
+  throw new UserError("Cannot find a key of yours that allowed_signers lists", {
     reason: "no_key",
     hint: [
-      "Name a listed key with `git config --global aegis.signingkey PATH`. If you have none:",
-      ...stepLines([NEW_KEY, { title: "Ask a signer to approve adding it to allowed_signers", commands: [] }]),
+      "Name a listed key with `git config --global aegis.signingkey PATH`, or have yours listed:",
+      ...stepLines(furtherSignerSteps()),
     ].join("\n"),
   });
 }
@@ -138,7 +138,7 @@ export default defineCommand({
       };
     }
     const signers = requireSigners(reviewed);
-    const key = requireKey(repository);
+    const key = requireKey(repository, signers);
     terminal.warn(`${shown}\n`);
     if (!flags.yes && !terminal.confirm("Sign this?")) {
       throw new UserError("Nothing was approved", { hint: "Answer y to sign it." });

@@ -4,6 +4,7 @@ import { planHostRemoval, planLeavingHosts, tellOfHosts } from "../../features/i
 import { chooseHosts } from "../../features/install/hosts/site.ts";
 import { offerWeakenByTrailer, planInit } from "../../features/install/init.ts";
 import { planPlugin } from "../../features/install/plugin.ts";
+import { offerSigner, planSigner } from "../../features/install/signer.ts";
 import { planSkills } from "../../features/install/skills.ts";
 import { STARTER_SETS } from "../../features/install/starter_rules.ts";
 import { planUninstall } from "../../features/install/uninstall.ts";
@@ -19,33 +20,43 @@ import { carryOut } from "../carry_out.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
 import { ALL_TOOLS_FLAG, wantsAllTools } from "./hook_setup.ts";
 
+const SET_UP_FLAGS = {
+  host: { type: "list", value: "LIST", help: "Connect these agent hosts: names with commas between, or auto" },
+  pin: { type: "boolean", help: "With --host: lock the MCP server to this workspace alone" },
+  ...ALL_TOOLS_FLAG,
+  rules: { type: "string", choices: STARTER_SETS, help: "Also write this set of starter rules" },
+  standards: { type: "boolean", help: "Also write the pack of standards for projects that build with models" },
+  skills: { type: "boolean", help: "Also copy Aegis's skills into the project" },
+  ci: { type: "boolean", help: "Also write a GitHub workflow that checks each pull request" },
+  releases: { type: "string", value: "URL", help: "With --ci: where the workflow downloads Aegis" },
+  git: { type: "string", value: "URL", help: "With --ci: a git repository from which the workflow builds Aegis" },
+  ref: { type: "string", value: "REF", help: "With --git: the tag or commit to build (default: this version's tag)" },
+  force: {
+    type: "boolean",
+    help: "Replace Aegis's block in AGENTS.md, its workflow or a skill, even if it was edited",
+  },
+  observe: { type: "boolean", help: "Report everything and block nothing, to try Aegis out" },
+  "weaken-by-trailer": {
+    type: "boolean",
+    help: "Until there is a signer, let an Aegis-Weaken trailer weaken a rule",
+  },
+  import: { type: "boolean", help: "Also make rules from AGENTS.md, CLAUDE.md and the hosts' rule files" },
+  "no-hooks": { type: "boolean", help: "Install no hooks" },
+} as const;
+
 export const initCommand = defineCommand({
   summary: "Set Aegis up in this project",
   details: "Writes .aegis/ with a first rule, a short block in AGENTS.md, and a git hook that checks each commit.\n" +
     "It shows its plan and asks first. Your own files are backed up, and `aegis uninstall` gives them back.",
   flags: {
     ...WRITE_FLAGS,
-    host: { type: "list", value: "LIST", help: "Connect these agent hosts: names with commas between, or auto" },
-    pin: { type: "boolean", help: "With --host: lock the MCP server to this workspace alone" },
-    ...ALL_TOOLS_FLAG,
-    rules: { type: "string", choices: STARTER_SETS, help: "Also write this set of starter rules" },
-    standards: { type: "boolean", help: "Also write the pack of standards for projects that build with models" },
-    skills: { type: "boolean", help: "Also copy Aegis's skills into the project" },
-    ci: { type: "boolean", help: "Also write a GitHub workflow that checks each pull request" },
-    releases: { type: "string", value: "URL", help: "With --ci: where the workflow downloads Aegis" },
-    git: { type: "string", value: "URL", help: "With --ci: a git repository from which the workflow builds Aegis" },
-    ref: { type: "string", value: "REF", help: "With --git: the tag or commit to build (default: this version's tag)" },
-    force: {
-      type: "boolean",
-      help: "Replace Aegis's block in AGENTS.md, its workflow or a skill, even if it was edited",
+    ...SET_UP_FLAGS,
+    signer: {
+      type: "string",
+      value: "[KEY]",
+      implied: "auto",
+      help: "List your SSH key, or this one, for `aegis approve`. Alone in a set-up project, it does only that",
     },
-    observe: { type: "boolean", help: "Report everything and block nothing, to try Aegis out" },
-    "weaken-by-trailer": {
-      type: "boolean",
-      help: "Until there is a signer, let an Aegis-Weaken trailer weaken a rule",
-    },
-    import: { type: "boolean", help: "Also make rules from AGENTS.md, CLAUDE.md and the hosts' rule files" },
-    "no-hooks": { type: "boolean", help: "Install no hooks" },
   },
   examples: ["aegis init", "aegis init --host claude-code,codex", "aegis init --yes --workspace services/api"],
   async run(input) {
@@ -57,9 +68,19 @@ export const initCommand = defineCommand({
     if (!flags.ci && (flags.releases || flags.git || flags.ref)) {
       throw new UserError("--releases, --git and --ref need --ci", { hint: "Add --ci, or leave them out." });
     }
+    const setsUp = Object.entries(flags).some(([name, value]) => name in SET_UP_FLAGS && [value].flat().some(Boolean));
+    if (flags.signer && workspace.isGoverned && !setsUp) {
+      const plan = new Plan(input.env, workspace.root);
+      planSigner(plan, workspace, flags.signer);
+      return carryOut(plan, input, "Next: commit allowed_signers. The key counts once it is merged.");
+    }
     const hosts = await chooseHosts(input.env, flags.host);
     const allTools = await wantsAllTools(flags, workspace);
     const plan = await planInit(workspace, { ...flags, hosts, allTools, hooks: !flags["no-hooks"] });
+    if (flags.signer) planSigner(plan, workspace, flags.signer);
+    else if (!flags.yes && !flags["dry-run"] && !flags["weaken-by-trailer"]) {
+      offerSigner(plan, workspace, (question) => input.terminal.confirm(question));
+    }
     offerWeakenByTrailer(plan, workspace, { isChosen: flags["weaken-by-trailer"], hasCi: flags.ci });
     if (flags.skills) await planSkills(plan, workspace, { hosts, force: flags.force });
     if (flags.ci) planWorkflow(plan, workspace, flags);

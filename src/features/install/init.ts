@@ -17,6 +17,7 @@ import { planHost } from "./hosts/install.ts";
 import { planInstructions } from "./instructions.ts";
 import { warnOfPath } from "./launcher.ts";
 import { planRegistration } from "./registration.ts";
+import { hasSigner } from "./signer.ts";
 import { planFirstRule, planStandards, planStarterRules, type StarterSet } from "./starter_rules.ts";
 
 interface InitOptions {
@@ -65,10 +66,14 @@ export function offerWeakenByTrailer(
   { isChosen, hasCi }: Record<"isChosen" | "hasCi", boolean>,
 ): void {
   if (isChosen) planSetting(plan, workspace, { keys: ["weaken_by_trailer"], value: true });
-  else if (hasCi && !plan.text(placeInProject(workspace, CONFIG_PATH))?.includes("weaken_by_trailer")) {
+  else if (
+    hasCi && !hasSigner(plan, workspace) &&
+    !plan.text(placeInProject(workspace, CONFIG_PATH))?.includes("weaken_by_trailer")
+  ) {
     plan.inform(
       "CI will refuse to weaken a merged rule without a signed approval",
-      "Working alone? Add --weaken-by-trailer now, and an `Aegis-Weaken: REASON` commit trailer will do.",
+      "Add --signer now, and `aegis approve` will do. Working alone? With --weaken-by-trailer, so will an " +
+        "`Aegis-Weaken: REASON` commit trailer.",
     );
   }
 }

@@ -5,6 +5,7 @@ import { join } from "../../system/paths.ts";
 import { planGitHooksRemoval } from "./git_hooks/install.ts";
 import { planInstructionsRemoval } from "./instructions.ts";
 import { planDeregistration } from "./registration.ts";
+import { tellOfSigners } from "./signer.ts";
 import { planSkillsRemoval } from "./skills.ts";
 import { planWorkflowRemoval } from "./workflow.ts";
 
@@ -33,5 +34,6 @@ export function planUninstall(workspace: Workspace, options: { force: boolean; p
   if (options.purge && workspace.isGoverned) planTreeRemoval(plan, join(workspace.root, ".aegis"));
   else if (workspace.isGoverned) plan.inform("The rules and settings in .aegis/ stay", "--purge removes them too.");
   if (options.purge) tellOfRecords(plan, workspace);
+  tellOfSigners(plan, workspace);
   return plan;
 }

@@ -1,17 +1,18 @@
 // Signs commits and texts with an SSH key, and verifies them against the base's `allowed_signers` with ssh-keygen
 // itself, so that no git setting has a say in who is trusted.
-import type { TargetBase } from "../../../repo/base.ts";
+import { findBase, type TargetBase } from "../../../repo/base.ts";
 import { type Commit, commitsSince } from "../../../repo/git/commits.ts";
 import { stagedDifferences, uncommittedDifferences } from "../../../repo/git/differences.ts";
 import { isRegularFile } from "../../../repo/git/listing.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
-import { blobText, git, gitCommand, records, tryGit } from "../../../repo/git/run.ts";
+import { blobText, git, gitCommand } from "../../../repo/git/run.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { UserError } from "../../../system/errors.ts";
 import { readText, writeAtomic } from "../../../system/files.ts";
 import { findProgram, runProgram } from "../../../system/programs.ts";
 import { withTemporaryFolder, withTemporaryFolderSync } from "../../../system/temporary.ts";
 import { categoryOf } from "./governance.ts";
+import { isListed, ownKeys, userSetting } from "./own_keys.ts";
 import { mayConfigureRunner } from "./test_settings.ts";
 
 const MAX_COMMITS = 500;
@@ -137,12 +138,13 @@ export async function verifiedExemptions(repository: Repository, base: TargetBas
   return exemptions;
 }
 
-/** From the user's or the system's git config. A repository's own is an agent's to write. */
-export function signingKey(repository: Repository): string | undefined {
-  return ["aegis.signingkey", "user.signingkey"].map((name) => {
-    const rows = records(tryGit(repository, ["config", "-z", "--show-scope", "--type=path", "--get-all", name]) ?? "");
-    return rows.findLast((_, row) => row % 2 === 1 && ["global", "system"].includes(rows[row - 1] ?? ""));
-  }).find(Boolean);
+/** `aegis.signingkey`, else the user's own key that `signers` lists, by default those of the base. */
+export function signingKey(repository: Repository, signers?: string): string | undefined {
+  const named = userSetting(repository, "aegis.signingkey");
+  if (named) return named;
+  const tip = signers === undefined ? findBase(repository).commit : undefined;
+  const listed = signers ?? (tip && signersAt(repository, tip)) ?? "";
+  return ownKeys(repository).find((key) => isListed(key, listed))?.name ?? userSetting(repository, "user.signingkey");
 }
 
 export function requireCommittedGovernance(repository: Repository): void {
