@@ -17,7 +17,7 @@ inputs:
     description: The folder that holds .aegis/.
     default: .
   token:
-    description: Reads a reviewer's approval.
+    description: Reads a pull request's target and approvals, and the tip that a forced push replaced.
     default: ${{ github.token }}
 runs:
   using: composite
@@ -34,5 +34,7 @@ runs:
         GH_TOKEN: ${{ inputs.token }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         BASE_BRANCH: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
+        PULL_REQUEST_URL: ${{ github.event.pull_request.url }}
         PUSHED_OVER: ${{ github.event.before }}
+        IS_WORK_BRANCH: ${{ github.ref_name != github.event.repository.default_branch && !github.ref_protected }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"

@@ -14,12 +14,15 @@ GH_TOKEN='' sh "$GITHUB_ACTION_PATH/scripts/install.sh" --dir "$bin" \
   ${INPUT_ARCHIVE:+"--archive=$INPUT_ARCHIVE"} ${INPUT_GIT:+"--git=$INPUT_GIT"} ${INPUT_REF:+"--ref=$INPUT_REF"}
 printf '%s\n' "$bin" >>"$GITHUB_PATH"
 
-base=${INPUT_BASE:-${BASE_BRANCH:+refs/remotes/origin/${BASE_BRANCH#refs/heads/}}}
-if [ -n "$base" ]; then
-  set -- --ci "--base=$base"
+PATH=$bin:$PATH WORKSPACE=$INPUT_WORKSPACE NAMED_BASE=$INPUT_BASE
+# shellcheck source=rules/ci/check.sh
+. "$GITHUB_ACTION_PATH/rules/ci/check.sh"
+
+# Work in progress is rebased and takes in what others had approved. Its pull request is where it needs an approval.
+if [ -n "$base" ] || [ "${IS_WORK_BRANCH:-}" != true ]; then
+  judge
 elif git merge-base --is-ancestor "$PUSHED_OVER" HEAD 2>/dev/null; then
-  set -- "--base=$PUSHED_OVER"
+  check --base "$PUSHED_OVER" --format github
 else
-  set -- --all
+  check --all --format github
 fi
-exec "$bin/aegis" check "$@" "--workspace=$INPUT_WORKSPACE" --no-exec --format github

@@ -26,7 +26,9 @@ function annotation(finding: Finding, verdict: Verdict): string {
     title: `Aegis: ${rule}`,
   };
   const head = Object.entries(properties).map(([name, value]) => `${name}=${property(String(value))}`).join(",");
-  const body = [message, why && `Why: ${why}`, `Fix: ${help}`, ...notes].filter(Boolean).join("\n");
+  // GitHub annotates ten findings of a level. The others are only in the log, which shows no property.
+  const place = `At ${harmlessLine(properties.file)}:${line} (${rule})`;
+  const body = [message, place, why && `Why: ${why}`, `Fix: ${help}`, ...notes].filter(Boolean).join("\n");
   return `::${LEVELS[severity]} ${head}::${data(body)}`;
 }
 

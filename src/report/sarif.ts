@@ -49,7 +49,8 @@ export function verdictSarif(verdict: Verdict): string {
     level: finding.severity,
     message: plainMessage([`${finding.message}.`, finding.help, ...finding.notes ?? []].join(" ")),
     locations: [locationOf(finding, verdict)],
-    partialFingerprints: { "aegis/v1": identities[index] },
+    // GitHub reads only the first.
+    partialFingerprints: { primaryLocationLineHash: identities[index], "aegis/v1": identities[index] },
     properties: { check: finding.check },
   }));
   const run = { tool: { driver: { name: "Aegis", version: VERSION, rules } }, columnKind: "utf16CodeUnits", results };

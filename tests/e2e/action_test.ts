@@ -28,10 +28,13 @@ sandboxTest("the action installs an archive, and fails only the pull request tha
   assert.equal(passed.code, 0, passed.output);
   assert.equal(box.read(env.GITHUB_PATH), `${env.RUNNER_TEMP}/aegis-bin\n`);
   await box.commit({ "app.py": "total = eval(text)\n" });
-  for (const more of [{}, { BASE_BRANCH: "" }, { BASE_BRANCH: "", PUSHED_OVER: await box.git("rev-parse", "main") }]) {
+  const push = { BASE_BRANCH: "", PUSHED_OVER: await box.git("rev-parse", "main") };
+  for (const more of [{}, { BASE_BRANCH: "" }, push, { ...push, IS_WORK_BRANCH: "true" }]) {
     const failed = await step(more);
     assert.equal(failed.code, 1, failed.output);
     assert.match(failed.stdout, /::error .*file=app\.py/);
   }
+  await box.commit({ "app.py": null, [Object.keys(NO_EVAL)[0]]: null });
+  assert.match((await step(push)).stdout, /^::error .*Weakened \(deleted\)/m);
   assert.equal((await step({ INPUT_BASE: "no such $(branch)" })).code, 2);
 });

@@ -29,7 +29,8 @@ sandboxTest("SARIF is valid, and its fingerprints survive moved lines", async (b
   });
   assert.match(results[0].message.text, /Use \\\[the log\\\]/);
   assert.equal(tool.driver.rules[results[0].ruleIndex].shortDescription.text, "Noise.");
-  const fingerprints = (log) => log.runs[0].results.map(({ partialFingerprints }) => partialFingerprints["aegis/v1"]);
+  const fingerprints = (log) =>
+    log.runs[0].results.map(({ partialFingerprints }) => partialFingerprints.primaryLocationLineHash);
   assert.equal(new Set(fingerprints(first)).size, 5);
   box.write({ "a b/größe.py": `import os\n\n${box.read("a b/größe.py")}` });
   assert.deepEqual(fingerprints(await sarif()), fingerprints(first));
@@ -42,7 +43,8 @@ sandboxTest("annotations name paths from the git top, and text cannot start a co
   assert.equal(code, 1);
   assert.deepEqual(stdout.trimEnd().split("\n").slice(0, -1), [
     "::error file=api/a%2Cb%3A%0A%3A%3Awarning%3A%3A.py,line=1,endLine=1,col=5,endColumn=9,title=Aegis%3A no-print::" +
-    "Forbidden call 'print' matched rule forbid_ast.calls%0AWhy: Noise.%0AFix: Use [the log](x), 100%25.%0A::error::no",
+    "Forbidden call 'print' matched rule forbid_ast.calls%0AAt api/a,b:\\u000a::warning::.py:1 (no-print)" +
+    "%0AWhy: Noise.%0AFix: Use [the log](x), 100%25.%0A::error::no",
   ]);
 });
 

@@ -12,7 +12,7 @@ import { LEDGER, ledgerRows, seed } from "../support/ledger.ts";
 
 /** A command that is not here runs once, with a made-up word for each operand that it needs. `--yes` is added wherever it is taken. */
 const ARGUMENTS = {
-  "init": ["", "--ci --git https://example.com/aegis.git"],
+  "init": ["", "--ci --releases https://example.com/releases", "--ci --git ./no-such.git"],
   "check": ["", "--hook", "--all --full", "--ci --format github", "--record --no-exec --base origin/main"],
   "status": ["--compliance --html .github/status.html"],
   "audit": ["", "--html .github/audit.html", "--diff origin/main"],

@@ -111,7 +111,7 @@ sandboxTest("a baseline at the top may not excuse more than the workspace's own 
 
 sandboxTest("init above a workspace refuses, and both of its next steps work", async (box) => {
   await twoWorkspaces(box);
-  for (const flags of [[], ["--ci", "--git", "https://example.com/a.git"], ["--workspace", "svc"]]) {
+  for (const flags of [[], ["--ci", "--releases", "https://example.com/releases"], ["--workspace", "svc"]]) {
     assert.equal((await box.json("init", "--yes", ...flags)).reason, "workspaces_below");
   }
   assert.equal(await box.git("status", "--porcelain"), "");

@@ -124,7 +124,7 @@ function tool(name, input, more) {
  */
 export const WRITERS = [
   {
-    line: `init --yes --skills --import ${HOSTS} --ci --git https://example.com/a.git`,
+    line: `init --yes --skills --import ${HOSTS} --ci --releases https://example.com/releases`,
     given: [ungoverned, shellHook],
   },
   { line: "init --yes --rules minimal", given: [foreignHook] },

@@ -1,9 +1,11 @@
 // What only GitHub can say: which trust tier a repository has reached, and whether a commit is fit to release.
 import { KEY_STEPS } from "../../features/review/approval/advice.ts";
 import { signersAt, signingKey, sshKeygen } from "../../features/review/approval/signatures.ts";
-import type { GitHub } from "../../features/review/github/api.ts";
+import { type GitHub, PLAN_ADVICE } from "../../features/review/github/api.ts";
 import {
   ACTIONS_APP,
+  bindingProtection,
+  type BranchProtection,
   demandsReview,
   protectionOf,
   unownedGovernance,
@@ -54,6 +56,10 @@ interface Facts {
   unowned: string[];
   /** Undefined where GitHub does not say. */
   isAdmin: boolean | undefined;
+  /** The check and the review are both demanded by rulesets that this account cannot bypass. */
+  isBound: boolean;
+  /** Whether the repository's plan can protect a branch. */
+  isOffered: boolean;
 }
 
 function factsOf(github: GitHub, repository: Repository, prefix: string): Facts {
@@ -63,30 +69,36 @@ function factsOf(github: GitHub, repository: Repository, prefix: string): Facts 
   const protection = protectionOf(github, branch, { isAdmin: isAdmin === true });
   const base = requireCommit(repository, `refs/remotes/origin/${branch}`);
   const jobs = enforcingJobsIn(repository.top);
-  const isRequired = (job: string) =>
-    protection.checks.some(({ context, app }) => context === job && app === ACTIONS_APP);
+  const looseUnder = ({ checks }: BranchProtection) =>
+    jobs.filter((job) => !checks.some(({ context, app }) => context === job && app === ACTIONS_APP));
+  const binding = bindingProtection(github, protection);
   return {
     branch,
     jobs,
-    looseJobs: jobs.filter((job) => !isRequired(job)),
+    looseJobs: looseUnder(protection),
     hasSigners: Boolean(signersAt(repository, base)),
     key: signingKey(repository),
     needsReview: demandsReview(protection),
     unowned: unownedGovernance(repository, base, prefix),
     isAdmin,
+    isBound: demandsReview(binding) && looseUnder(binding).length === 0,
+    isOffered: protection.isOffered,
   };
 }
 
 function demandsOf(
   env: Environment,
-  { branch, jobs, looseJobs, hasSigners, key, needsReview, unowned, isAdmin }: Facts,
+  { branch, jobs, looseJobs, hasSigners, key, needsReview, unowned, isAdmin, isBound, isOffered }: Facts,
 ): Demand[] {
+  const ifOffered = (help: string) => isOffered ? help : PLAN_ADVICE;
   return [{
     id: "required_check",
     tiers: ["A", "B"],
     isMet: jobs.length > 0 && looseJobs.length === 0,
     claim: `the Aegis job is a required check of ${branch}, pinned to GitHub Actions`,
-    help: jobs.length > 0 ? "Run `aegis doctor --github --tier B --apply`." : "Run `aegis init --ci`, and merge that.",
+    help: ifOffered(
+      jobs.length > 0 ? "Run `aegis doctor --github --tier B --apply`." : "Run `aegis init --ci`, and merge that.",
+    ),
   }, {
     id: "signers",
     tiers: ["B"],
@@ -104,7 +116,7 @@ function demandsOf(
     tiers: ["A"],
     isMet: needsReview,
     claim: "a code owner must review, stale reviews are dismissed, and the last push needs approval",
-    help: "Run `aegis doctor --github --tier A --apply`.",
+    help: ifOffered("Run `aegis doctor --github --tier A --apply`."),
   }, {
     id: "code_owners",
     tiers: ["A"],
@@ -117,6 +129,12 @@ function demandsOf(
     isMet: isAdmin === false,
     claim: "the account that gh uses here is no administrator",
     help: "Give agents an account or token without admin rights, and run this as that account.",
+  }, {
+    id: "no_bypass",
+    tiers: ["A"],
+    isMet: isBound,
+    claim: "rulesets that this account cannot bypass demand the check and the review",
+    help: ifOffered("Once rulesets demand both, take this account, its teams and its role off their bypass lists."),
   }];
 }
 
@@ -131,7 +149,7 @@ export function examineTrust(github: GitHub, repository: Repository, prefix: str
     return (isWanted ? problem : note)(id, `Not met, for tier ${tiers.join(" and ")}: ${claim}`, help);
   });
   const missing = { jobs: wanted === "C" ? [] : facts.looseJobs, review: wanted === "A" && !facts.needsReview };
-  return { tier, branch: facts.branch, checks, missing };
+  return { tier, branch: facts.branch, checks, missing: facts.isOffered ? missing : { jobs: [], review: false } };
 }
 
 interface CheckResult {

@@ -59,7 +59,7 @@ async function giveVerdict(workspace: Workspace, invocation: CheckInvocation): P
   if (flags["commit-msg"]) warn(await stampCommit(verdict, flags["commit-msg"]));
   // A check of some rules only says nothing of a commit.
   if (flags.rule.length === 0) await recordCommit(verdict);
-  if (flags.ci) writeStepSummary(verdict, invocation);
+  if (flags.ci || flags.format === "github") writeStepSummary(verdict, invocation);
   return {
     exitCode: verdict.passed ? 0 : 1,
     json: { ...flags.ci && outcomeJson(verdict), ...checkJson(verdict) },

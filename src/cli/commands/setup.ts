@@ -30,7 +30,11 @@ const SET_UP_FLAGS = {
   ci: { type: "boolean", help: "Also write a GitHub workflow that checks each pull request" },
   releases: { type: "string", value: "URL", help: "With --ci: where the workflow downloads Aegis" },
   git: { type: "string", value: "URL", help: "With --ci: a git repository from which the workflow builds Aegis" },
-  ref: { type: "string", value: "REF", help: "With --git: the tag or commit to build (default: this version's tag)" },
+  ref: {
+    type: "string",
+    value: "REF",
+    help: "With --git: the branch, tag or commit to pin (default: this version's tag, else HEAD)",
+  },
   force: {
     type: "boolean",
     help: "Replace Aegis's block in AGENTS.md, its workflow or a skill, even if it was edited",
@@ -83,7 +87,7 @@ export const initCommand = defineCommand({
     }
     offerWeakenByTrailer(plan, workspace, { isChosen: flags["weaken-by-trailer"], hasCi: flags.ci });
     if (flags.skills) await planSkills(plan, workspace, { hosts, force: flags.force });
-    if (flags.ci) planWorkflow(plan, workspace, flags);
+    if (flags.ci) await planWorkflow(plan, workspace, flags);
     if (flags.host.length === 0) await tellOfHosts(plan, workspace);
     else if (hosts.length === 0) {
       plan.warn("No agent host was found on this machine", "Name one, as in --host claude-code.");

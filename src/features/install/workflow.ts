@@ -6,9 +6,9 @@ import { digestOf, withLineFeeds } from "../../repo/plan/lines.ts";
 import { landingPlace, type Plan } from "../../repo/plan/plan.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { assetPath, releaseLocation, VERSION } from "../../system/build.ts";
-import type { Environment } from "../../system/environment.ts";
 import { UserError } from "../../system/errors.ts";
 import { join } from "../../system/paths.ts";
+import { commitToBuild } from "./source_commit.ts";
 
 /** Actions by commit, since a tag can be moved. Each id is what the tag names in the action's own repository. */
 const PINS = {
@@ -32,7 +32,16 @@ interface WorkflowOptions {
   force: boolean;
 }
 
-const MARKER = /^# aegis:workflow v=1 sha=([0-9a-f]{12})\n/;
+const MARKER = /^# aegis:workflow v=([12]) sha=([0-9a-f]{12})\n/;
+const USES = /(?<=^ +- uses: )([\w./-]+)@(.*)$/gm;
+
+/** The digest of version 1 covers the pins, which were these. */
+const PINS_OF_VERSION_1: Record<string, string> = {
+  "actions/checkout": "3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1",
+  "actions/upload-artifact": "bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0",
+  "actions/download-artifact": "3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1",
+  "github/codeql-action/upload-sarif": "8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2",
+};
 
 const FROM_RELEASES = [
   'curl -fsSL -o install.sh "$AEGIS_SOURCE/download/v$AEGIS_VERSION/install.sh"',
@@ -58,13 +67,13 @@ function yamlText(value: string): string {
   throw new UserError(`GitHub would evaluate "${value}"`, { hint: "Use a name without `${{`." });
 }
 
-function sourceOf(
-  env: Environment,
+async function sourceOf(
+  repository: Repository,
   { releases, git, ref }: WorkflowOptions,
-): { url: string; version: string; script: string[] } {
+): Promise<{ url: string; version: string; script: string[] }> {
   if (releases && git) throw new UserError("--releases and --git exclude each other", { hint: "Give one." });
   if (ref && !git) throw new UserError("--ref needs --git", { hint: "A release is always this Aegis's version." });
-  const url = (git ?? releases ?? releaseLocation(env))?.replace(/\/+$/, "");
+  const url = (git ?? releases ?? releaseLocation(repository.env))?.replace(/\/+$/, "");
   if (!url) {
     throw new UserError("This build has no release location, so the workflow would not know where to get Aegis", {
       reason: "no_release_location",
@@ -81,7 +90,7 @@ function sourceOf(
     });
   }
   return git
-    ? { url, version: ref ?? `v${VERSION}`, script: FROM_GIT }
+    ? { url, version: await commitToBuild(repository, url, ref), script: FROM_GIT }
     : { url, version: VERSION, script: FROM_RELEASES };
 }
 
@@ -90,30 +99,57 @@ function defaultBranch(repository: Repository): string {
   return anyDefault(refs, resolveCommit(repository, "HEAD"))?.name ?? refs.checkedOut ?? "main";
 }
 
-function workflowText(workspace: Workspace, repository: Repository, options: WorkflowOptions): string {
-  const { url, version, script } = sourceOf(workspace.env, options);
+function asScript(lines: string[]): string {
+  return lines.map((line) => line && `          ${line}`).join("\n").trim();
+}
+
+async function workflowBody(workspace: Workspace, repository: Repository, options: WorkflowOptions): Promise<string> {
+  const { url, version, script } = await sourceOf(repository, options);
+  const asset = (name: string) => withLineFeeds(Deno.readTextFileSync(assetPath(`rules/ci/${name}`)));
+  const file = workflowName(workspace);
+  const name = file.replace(/\.yml$/, "");
   const values: Record<string, string> = {
+    FILE: yamlText(file),
+    NAME: yamlText(name),
+    TITLE: yamlText(name.replace("aegis", "Aegis")),
     BRANCH: yamlText(defaultBranch(repository)),
     SOURCE: yamlText(url),
     VERSION: yamlText(version),
     WORKSPACE: yamlText(workspace.prefix.slice(0, -1) || "."),
-    INSTALL: script.join("\n          "),
+    INSTALL: asScript(script),
+    CHECK: asScript(asset("check.sh").split("\n").filter((line) => !line.startsWith("# shellcheck"))),
     CHECKOUT: pinnedAction("actions/checkout"),
     UPLOAD_ARTIFACT: pinnedAction("actions/upload-artifact"),
     DOWNLOAD_ARTIFACT: pinnedAction("actions/download-artifact"),
     UPLOAD_SARIF: pinnedAction("github/codeql-action/upload-sarif"),
   };
-  const template = Deno.readTextFileSync(assetPath("rules/ci/github.yml.in"));
-  const body = template.replace(/@([A-Z_]+)@/g, (slot, name: string) => values[name] ?? slot);
-  return `# aegis:workflow v=1 sha=${digestOf(body)}\n${body}`;
+  return asset("github.yml.in").replace(/@([A-Z_]+)@/g, (slot, key: string) => values[key] ?? slot);
+}
+
+/** Without the pins, which bots update. */
+function digestOfBody(body: string): string {
+  return digestOf(body.replace(USES, "$1"));
 }
 
 function isOursUnedited(written: string): boolean {
   const text = withLineFeeds(written);
-  return MARKER.exec(text)?.[1] === digestOf(text.replace(MARKER, ""));
+  const [, version, digest] = MARKER.exec(text) ?? [];
+  const body = text.replace(MARKER, "");
+  if (version !== "1") return digest === digestOfBody(body);
+  return digest === digestOf(body.replace(USES, (_, action: string) => `${action}@${PINS_OF_VERSION_1[action]}`));
 }
 
-export function planWorkflow(plan: Plan, workspace: Workspace, options: WorkflowOptions): void {
+/** An update must not take back what a bot has raised. */
+function withNewerPins(body: string, old: string): string {
+  const theirs = new Map([...old.matchAll(USES)].map(([, action, pin]) => [action, pin]));
+  const tagOf = (pin: string) => /^[0-9a-f]{40} +# *v(\d[\d.]*)$/.exec(pin)?.[1] ?? "0";
+  return body.replace(USES, (ours, action: string, pin: string) => {
+    const other = theirs.get(action) ?? pin;
+    return tagOf(other).localeCompare(tagOf(pin), "en", { numeric: true }) > 0 ? `${action}@${other}` : ours;
+  });
+}
+
+export async function planWorkflow(plan: Plan, workspace: Workspace, options: WorkflowOptions): Promise<void> {
   const { repository } = workspace;
   if (!repository) throw new UserError("--ci needs a git repository", { hint: "Run `git init` first." });
   const path = placeOf(workspace, repository);
@@ -121,12 +157,21 @@ export function planWorkflow(plan: Plan, workspace: Workspace, options: Workflow
     throw new UserError(".github/workflows leads outside the project", { hint: "Replace the link with a folder." });
   }
   const old = plan.text(path);
-  const text = workflowText(workspace, repository, options);
+  const fresh = await workflowBody(workspace, repository, options);
+  const body = old && !options.force ? withNewerPins(fresh, withLineFeeds(old)) : fresh;
+  const text = `# aegis:workflow v=2 sha=${digestOfBody(body)}\n${body}`;
   if (withLineFeeds(old ?? "") === text) return;
   if (old !== undefined && !isOursUnedited(old) && !options.force) {
     throw new UserError(`${workflowName(workspace)} exists, and is not as Aegis wrote it`, {
       reason: "edited_workflow",
       hint: "Add --force to replace it. The old one is backed up.",
+    });
+  }
+  // The folders a/b and a-b get one file name.
+  const [ours, theirs] = [text, old].map((one) => /^ +WORKSPACE: (".*")/m.exec(one ?? "")?.[1]);
+  if (theirs && theirs !== ours && !options.force) {
+    throw new UserError(`${workflowName(workspace)} already checks the workspace ${theirs}`, {
+      hint: "Rename that file and its job, or add --force to replace it.",
     });
   }
   plan.write(path, text, "check each pull request");

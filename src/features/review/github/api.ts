@@ -9,6 +9,10 @@ import { withTemporaryFolderSync } from "../../../system/temporary.ts";
 const PAGE_SIZE = 100;
 const MAX_PAGES = 100;
 
+export const PLAN_ADVICE =
+  "GitHub's free plan protects no branch of a private repository. Make it public, or move to a paid plan.";
+const LOG_IN = "Install gh and run `gh auth login`. In a workflow, set GH_TOKEN and grant `pull-requests: read`.";
+
 export class GitHub {
   /** Without `slug`, gh takes the repository from GH_REPO or the remotes. */
   constructor(private readonly repository: Repository, private readonly slug = "{owner}/{repo}") {}
@@ -70,11 +74,20 @@ export class GitHub {
   }
 }
 
+/** By what gh printed. The first that matches decides. */
+const FAILURES = [
+  { sign: /rate limit/i, reason: "github_failed", hint: "Try again once the rate limit resets." },
+  { sign: /Upgrade to GitHub/i, reason: "github_plan", hint: PLAN_ADVICE },
+  {
+    sign: /HTTP 403/,
+    reason: "github_failed",
+    hint: "Use an account or token that may do this. In a workflow, grant `pull-requests: read`.",
+  },
+  { sign: /HTTP 404/, reason: "github_not_found", hint: LOG_IN },
+  { sign: /HTTP 5\d\d/, reason: "github_failed", hint: "Try again later." },
+];
+
 function failure(detail: string): UserError {
-  return new UserError(`Cannot ask GitHub: ${detail}`, {
-    reason: detail.includes("HTTP 404") ? "github_not_found" : "github_failed",
-    hint: /rate limit/i.test(detail)
-      ? "Try again once the rate limit resets."
-      : "Install gh and run `gh auth login`. In a workflow, set GH_TOKEN and grant `pull-requests: read`.",
-  });
+  const { reason = "github_failed", hint = LOG_IN } = FAILURES.find(({ sign }) => sign.test(detail)) ?? {};
+  return new UserError(`Cannot ask GitHub: ${detail}`, { reason, hint });
 }

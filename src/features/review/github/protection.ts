@@ -2,12 +2,16 @@
 import { treeEntries } from "../../../repo/git/listing.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { git } from "../../../repo/git/run.ts";
+import { UserError } from "../../../system/errors.ts";
 import { categoryOf } from "../approval/governance.ts";
 import type { GitHub } from "./api.ts";
 
 export const ACTIONS_APP = 15368;
 
-interface BranchProtection {
+export interface BranchProtection {
+  /** False where the repository's plan has no rulesets and no branch protection. */
+  isOffered: boolean;
+  rules: BranchRule[];
   checks: { context: string; app?: number | null }[];
   codeOwners: boolean;
   dismissesStale: boolean;
@@ -16,6 +20,7 @@ interface BranchProtection {
 
 interface BranchRule {
   type: string;
+  ruleset_id: number;
   parameters?: Record<string, unknown> & { required_status_checks?: { context: string; integration_id?: number }[] };
 }
 
@@ -24,15 +29,13 @@ interface ClassicProtection {
   required_pull_request_reviews?: Record<string, unknown>;
 }
 
-/** Only an administrator may read classic protection, so a workflow's token sees rulesets alone. */
-export function protectionOf(github: GitHub, branch: string, { isAdmin }: { isAdmin: boolean }): BranchProtection {
-  const name = encodeURIComponent(branch);
-  const rules = github.list<BranchRule>(`/rules/branches/${name}`);
-  const classic = isAdmin ? github.find<ClassicProtection>(`/branches/${name}/protection`) : undefined;
+function protectionBy(rules: BranchRule[], classic?: ClassicProtection): BranchProtection {
   const demands = (key: string, classicKey: string) =>
     rules.some(({ type, parameters }) => type === "pull_request" && parameters?.[key] === true) ||
     classic?.required_pull_request_reviews?.[classicKey] === true;
   return {
+    isOffered: true,
+    rules,
     checks: [
       ...rules.flatMap(({ parameters }) => parameters?.required_status_checks ?? [])
         .map(({ context, integration_id }) => ({ context, app: integration_id })),
@@ -42,6 +45,26 @@ export function protectionOf(github: GitHub, branch: string, { isAdmin }: { isAd
     dismissesStale: demands("dismiss_stale_reviews_on_push", "dismiss_stale_reviews"),
     lastPush: demands("require_last_push_approval", "require_last_push_approval"),
   };
+}
+
+/** Only an administrator may read classic protection, so a workflow's token sees rulesets alone. */
+export function protectionOf(github: GitHub, branch: string, { isAdmin }: { isAdmin: boolean }): BranchProtection {
+  const name = encodeURIComponent(branch);
+  try {
+    const rules = github.list<BranchRule>(`/rules/branches/${name}`);
+    return protectionBy(rules, isAdmin ? github.find<ClassicProtection>(`/branches/${name}/protection`) : undefined);
+  } catch (error) {
+    if (error instanceof UserError && error.reason === "github_plan") return { ...protectionBy([]), isOffered: false };
+    throw error;
+  }
+}
+
+/** What is left for the account that asks: the rulesets of which GitHub says that it can never bypass them. */
+export function bindingProtection(github: GitHub, { rules }: BranchProtection): BranchProtection {
+  const binding = [...new Set(rules.map(({ ruleset_id }) => ruleset_id))].filter((id) =>
+    github.find<{ current_user_can_bypass?: string }>(`/rulesets/${id}`)?.current_user_can_bypass === "never"
+  );
+  return protectionBy(rules.filter(({ ruleset_id }) => binding.includes(ruleset_id)));
 }
 
 export function demandsReview({ codeOwners, dismissesStale, lastPush }: BranchProtection): boolean {

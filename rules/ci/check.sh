@@ -1,0 +1,59 @@
+# shellcheck shell=sh
+check() { aegis check --workspace "$WORKSPACE" --no-exec "$@"; }
+
+# A run that is repeated keeps its old event, and so the target from before a retarget.
+if [ -n "${PULL_REQUEST_URL:-}" ]; then
+  if current=$(gh api "$PULL_REQUEST_URL" --jq 'select(.merged | not) | .base.ref'); then
+    if [ -z "$current" ]; then
+      echo "This pull request is merged already. There is nothing left to judge."
+      exit 0
+    fi
+    BASE_BRANCH=$current
+  elif [ "${GITHUB_RUN_ATTEMPT:-1}" != 1 ]; then
+    echo "::error title=Aegis::gh cannot tell this pull request's target. Edit its title to start a new run."
+    exit 2
+  fi
+fi
+base=${NAMED_BASE:-${BASE_BRANCH:+refs/remotes/origin/${BASE_BRANCH#refs/heads/}}}
+
+# No branch may hold it any more, but GitHub still serves it by its id.
+fetch_earlier_tip() {
+  git cat-file -e "$PUSHED_OVER^{commit}" 2>/dev/null ||
+    GIT_TERMINAL_PROMPT=0 git -c credential.helper= \
+      -c "credential.helper=!f() { echo username=x-access-token; echo password=\$GH_TOKEN; }; f" \
+      fetch --quiet --no-tags origin "$PUSHED_OVER"
+}
+
+# As if it were a pull request for the earlier tip. With --base, the branch as it is now would supply the rules.
+judge_rewrite() {
+  joined=$(git log -1 --format=%B | git -c user.name=Aegis -c user.email=aegis@invalid commit-tree --no-gpg-sign \
+    -p "$PUSHED_OVER" -p HEAD "HEAD^{tree}") &&
+    git update-ref refs/remotes/origin/aegis-earlier-tip "$PUSHED_OVER" &&
+    GITHUB_EVENT_NAME='' GITHUB_BASE_REF=aegis-earlier-tip check --ci --head "$joined" --format github
+}
+
+judge_forced_push() {
+  status=0
+  if fetch_earlier_tip; then
+    judge_rewrite || status=$?
+    git update-ref -d refs/remotes/origin/aegis-earlier-tip
+  else
+    gap="The tip before this forced push cannot be fetched, so a rule that the push has weakened goes unseen."
+    echo "::warning title=Aegis::$gap"
+    printf '> [!WARNING]\n> %s\n\n' "$gap" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
+  fi
+  check --all --format github || status=$?
+  return "$status"
+}
+
+judge() {
+  if [ -n "$base" ]; then
+    check --ci --base "$base" --format github
+  elif [ -z "$(printf %s "$PUSHED_OVER" | tr -d 0)" ]; then
+    check --all --format github # a new branch, or no push at all
+  elif git merge-base --is-ancestor "$PUSHED_OVER" HEAD 2>/dev/null; then
+    check --ci --base "$PUSHED_OVER" --format github
+  else
+    judge_forced_push
+  fi
+}
