@@ -74,16 +74,18 @@ function baseAt({ ref, source }: Target, commit: string): Base & { commit: strin
   return { ref: shortRef(ref), commit, source, witnessed: true, label: `${shortRef(ref)} at ${commit.slice(0, 12)}` };
 }
 
-/** A CI job may have fetched it as a local branch. */
-function fetched(refs: Refs, name: string, asker: Asker): Target | undefined {
-  const local = `refs/heads/${name}`;
-  const branch = remoteCopy(refs, name, asker) ?? (refs.has(local) ? { ref: local } : undefined);
-  return branch && { ...branch, source: "origin-head" };
+/** A branch that a CI service names. The job may have fetched it as a local one. */
+function fetched(refs: Refs, name: string): Target | undefined {
+  const remotes = [...ciBuild(refs.repository.env).mayRunInFork ? ["upstream"] : [], ...refs.remotes()];
+  const ref = [...remotes.map((remote) => `refs/remotes/${remote}/${name}`), `refs/heads/${name}`].find((one) =>
+    refs.has(one)
+  );
+  return ref ? { ref, source: "origin-head" } : undefined;
 }
 
-function serviceTarget(refs: Refs, asker: Asker): Target | undefined {
+function serviceTarget(refs: Refs): Target | undefined {
   const { target, targetCommit } = ciBuild(refs.repository.env);
-  if (target) return fetched(refs, target, asker);
+  if (target) return fetched(refs, target);
   return targetCommit ? { ref: targetCommit, source: "origin-head" } : undefined;
 }
 
@@ -97,7 +99,7 @@ function userTarget(refs: Refs): Target | undefined {
 /** The targets that somebody else could have reviewed, the best first. Most calls need only one. */
 function* sharedTargets(refs: Refs, asker: Asker): Generator<Target> {
   for (const find of [serviceTarget, userTarget]) {
-    const target = find(refs, asker);
+    const target = find(refs);
     if (target && resolveCommit(refs.repository, target.ref)) yield target;
   }
   const branch = remoteDefault(refs, asker);
@@ -125,9 +127,9 @@ function lacksBaseRef(name: string): string {
 const BASE_REF_ADVICE = "Fetch it, or take the setting out of ~/.aegis/config.json, where it holds for all of your " +
   "repositories. `git remote set-head origin NAME` names the branch for one clone.";
 
-function doubtAbout(refs: Refs, { source, witnessed, label }: Base, head: string): Base["doubt"] {
+function doubtAbout(refs: Refs, { source, witnessed, label }: Base): Base["doubt"] {
   const baseRef = chosenBaseRef(refs.repository.env);
-  if (baseRef && source !== "user-config" && !serviceTarget(refs, { head })) {
+  if (baseRef && source !== "user-config" && !serviceTarget(refs)) {
     const cause = resolveCommit(refs.repository, baseRef)
       ? `rules.base_ref "${baseRef}" shares no history with HEAD`
       : lacksBaseRef(baseRef);
@@ -178,7 +180,7 @@ export function findBase(repository: Repository, stamps?: Stamp[]): Base {
   const head = resolveCommit(repository, "HEAD");
   if (!head) return { ref: "HEAD", commit: null, source: "local-head", witnessed: false, label: "no commit yet" };
   const base = baseOfHead(refs, head);
-  return { ...base, doubt: doubtAbout(refs, base, head) ?? base.doubt };
+  return { ...base, doubt: doubtAbout(refs, base) ?? base.doubt };
 }
 
 /** As last fetched. A local branch is never the place where a change lands, since nobody else has seen it. */
@@ -200,9 +202,8 @@ function nameEither(...refs: string[]): string {
   return `Pass ${refs.map((ref) => `\`--base ${shellWord(shortRef(ref))}\``).join(" or ")}.`;
 }
 
-function requireFetched(refs: Refs, name: string, head: string): Target {
-  const target = fetched(refs, name, { head, isUnmerged: true });
-  if (target?.rival) throw noBase(rivalry(target.ref, target.rival), nameEither(target.ref, target.rival));
+function requireFetched(refs: Refs, name: string): Target {
+  const target = fetched(refs, name);
   if (target) return target;
   throw new UserError(`Cannot find the commit "origin/${name}", which this branch is meant for`, {
     reason: "unknown_ref",
@@ -213,13 +214,13 @@ function requireFetched(refs: Refs, name: string, head: string): Target {
 /** What is named must exist: another branch's rules are not the ones that were asked for. */
 function requireTarget(refs: Refs, head: string): Target {
   const { target, requestOn, defaultBranch } = ciBuild(refs.repository.env);
-  const named = target ? requireFetched(refs, target, head) : serviceTarget(refs, { head }) ?? userTarget(refs);
+  const named = target ? requireFetched(refs, target) : serviceTarget(refs) ?? userTarget(refs);
   if (named?.source === "user-config" && !resolveCommit(refs.repository, named.ref)) {
     throw new UserError(lacksBaseRef(named.ref), { reason: "unknown_ref", hint: BASE_REF_ADVICE });
   }
   if (named) return named;
   if (requestOn) throw noBase(`${requestOn} is building a pull request, but does not say which branch it is meant for`);
-  if (defaultBranch) return requireFetched(refs, defaultBranch, head);
+  if (defaultBranch) return requireFetched(refs, defaultBranch);
   const branch = anyDefault(refs, head);
   if (branch?.rival) throw noBase(rivalry(branch.ref, branch.rival), nameEither(branch.ref, branch.rival));
   const own = currentBranch(refs.repository);

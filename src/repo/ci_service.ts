@@ -68,6 +68,8 @@ interface CiBuild {
   /** The branch that is checked out, most often detached. */
   branch: string | undefined;
   defaultBranch: string | undefined;
+  /** `origin` may be the contributor's fork. On other services it is always the project that the request is for. */
+  mayRunInFork: boolean;
 }
 
 function githubEvent(env: Environment): unknown {
@@ -90,6 +92,8 @@ export function ciBuild(env: Environment): CiBuild {
       ?.replace(/^refs\/heads\//, "");
   // Buildkite says "false" where there is no pull request.
   const isSet = (name: string) => !["", "false"].includes(env.variable(name) ?? "");
+  const isNotTarget = (name: string) =>
+    isSet(name) && env.variable(name) !== env.variable("CI_MERGE_REQUEST_PROJECT_ID");
   const event = githubEvent(env);
   const isOnGithub = /^(pull_request|merge_group)/.test(env.variable("GITHUB_EVENT_NAME") ?? "");
   return {
@@ -99,11 +103,12 @@ export function ciBuild(env: Environment): CiBuild {
     targetCommit: textAt(event, "merge_group.base_sha"),
     branch: named("source") ?? named("branch") ?? /^refs\/heads\/(.+)/.exec(env.variable("GITHUB_REF") ?? "")?.[1],
     defaultBranch: named("defaultBranch") ?? textAt(event, "repository.default_branch"),
+    mayRunInFork: isSet("CHANGE_FORK") || ["CI_PROJECT_ID", "CI_MERGE_REQUEST_SOURCE_PROJECT_ID"].every(isNotTarget),
   };
 }
 
 /** What the environment adds to the choice of a base, for the key of a cache. */
 export function baseVariables(env: Environment): string {
-  const { target, targetCommit, defaultBranch } = ciBuild(env);
-  return JSON.stringify([target, targetCommit, defaultBranch]);
+  const { target, targetCommit, defaultBranch, mayRunInFork } = ciBuild(env);
+  return JSON.stringify([target, targetCommit, defaultBranch, mayRunInFork]);
 }

@@ -526,7 +526,9 @@ sandboxTest("a shallow clone takes its rules from the default branch, and says w
 sandboxTest("in a fork that lags, main means the main that --ci would choose", async (box) => {
   await history(box);
   await track(box, { "origin/main": "old", "upstream/main": "ruled" });
-  assert.deepEqual(breaches(await box.json("check", "--ci", { env: { CHANGE_TARGET: "main" } })), [BREACH]);
+  const inJob = async (env) => breaches(await box.json("check", "--ci", { env }));
+  assert.deepEqual(await inJob({ CHANGE_TARGET: "main", CHANGE_FORK: "someone" }), [BREACH]);
+  assert.deepEqual(await inJob({ GITHUB_BASE_REF: "main" }), []);
   assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
   await box.git("branch", "main", "old");
   assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
