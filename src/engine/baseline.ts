@@ -1,17 +1,18 @@
 // Lets the findings in the reviewed baseline stand.
+import type { Base } from "../repo/base.ts";
 import { type BaselineEntry, MAX_BASELINE_BYTES, parseBaseline } from "../repo/baseline_file.ts";
 import type { Change } from "../repo/change.ts";
 import { type Finding, problemAt } from "../repo/finding.ts";
 import { readBlobs } from "../repo/git/blobs.ts";
 import { BASELINE_PATH } from "../repo/stored_files.ts";
-import type { ContentSource, Tree } from "../repo/tree.ts";
+import type { ContentSource } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import type { BaselineUse } from "../report/verdict.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
-import { inPlaceOfMoved, misreadClaims, movedClaims } from "./spare_entries.ts";
+import { inPlaceOfMoved, misreadClaims, movedClaims, withoutNewLines } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
   if ("text" in source) return source.text;
@@ -36,10 +37,15 @@ export async function readBaseline(
 }
 
 /** Each entry covers one line. A finding that was there before claims its own first, so that a copy of it stays. */
-async function grandfathered(findings: Finding[], entries: BaselineEntry[], tree: Tree): Promise<Set<Finding>> {
+async function grandfathered(
+  findings: Finding[],
+  entries: BaselineEntry[],
+  change: Change,
+  base: Base | undefined,
+): Promise<Set<Finding>> {
   const claims = new Map<string | undefined, string | undefined>(entries.map(({ fp }) => [fp, undefined]));
   const covered = new Set<Finding>();
-  const barred = new Set(inPlaceOfMoved(findings, entries, tree));
+  const barred = new Set(inPlaceOfMoved(findings, claims, change.after));
   for (const name of ["earlierFingerprint", "fingerprint"] as const) {
     for (const finding of findings.filter((one) => !barred.has(one))) {
       const fingerprint = finding[name];
@@ -51,11 +57,8 @@ async function grandfathered(findings: Finding[], entries: BaselineEntry[], tree
   }
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
-  return new Set([
-    ...covered,
-    ...misreadClaims(left, spare).keys(),
-    ...(await movedClaims(left, { entries, spare }, tree)).keys(),
-  ]);
+  const moved = withoutNewLines(await movedClaims(left, { entries, spare }, change.after), change, base);
+  return new Set([...covered, ...misreadClaims(left, spare).keys(), ...moved.keys()]);
 }
 
 function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {
@@ -69,7 +72,7 @@ function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Fin
 export async function applyBaseline(
   findings: Finding[],
   change: Change,
-  { baseline: source, baselineAtFork }: Pick<RuleSet, "baseline" | "baselineAtFork">,
+  { baseline: source, baselineAtFork, base }: Pick<RuleSet, "baseline" | "baselineAtFork" | "base">,
 ): Promise<{ findings: Finding[]; baseline?: BaselineUse }> {
   const edited = change.files.find(({ path }) => path === BASELINE_PATH)?.source;
   const next = edited && await readBaseline(change.workspace, edited);
@@ -78,10 +81,10 @@ export async function applyBaseline(
   if (!Array.isArray(reviewed) || !(source ?? baselineAtFork)) return { findings: [...findings, ...faults] };
 
   const candidates = findings.filter(({ baselineRule }) => baselineRule);
-  const covered = await grandfathered(candidates, reviewed, change.after);
+  const covered = await grandfathered(candidates, reviewed, change, base);
   const old = candidates.filter((finding) => finding.earlierFingerprint && !covered.has(finding));
   const atFork = baselineAtFork && old.length > 0 && await readBaseline(change.workspace, baselineAtFork);
-  for (const finding of Array.isArray(atFork) ? await grandfathered(old, atFork, change.after) : []) {
+  for (const finding of Array.isArray(atFork) ? await grandfathered(old, atFork, change, base) : []) {
     covered.add(finding);
   }
   const fresh = candidates.filter((finding) => !covered.has(finding));

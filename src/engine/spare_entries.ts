@@ -1,7 +1,9 @@
 // A baseline entry is spare when no finding has its fingerprint. Two kinds of old finding may claim one even so.
+import type { Base } from "../repo/base.ts";
 import type { BaselineEntry } from "../repo/baseline_file.ts";
+import { type Change, isWholeFiles } from "../repo/change.ts";
 import type { Finding } from "../repo/finding.ts";
-import { type Fate, fatesOf } from "../repo/git/removed_lines.ts";
+import { type LineIn, linesMovedAway, linesNewSince } from "../repo/git/line_moves.ts";
 import type { Tree } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
@@ -32,15 +34,11 @@ function* entriesFor(finding: Finding, origin: string, name: string, entries: Ma
   }
 }
 
-function fatesOfClaims(claims: [Finding, BaselineEntry][], tree: Tree): (Fate | undefined)[] {
-  const linesAt = new Map(
-    [...new Set(claims.map(([{ path }]) => path))].map((path) => [path, new Lines(tree.read(path) ?? "")]),
-  );
-  const lines = claims.map(([{ path, line }, entry]) => ({
-    path: entry.path,
-    text: linesAt.get(path)?.textOf(line) ?? "",
-  }));
-  return fatesOf(tree.workspace, claims.length > 0 ? tree.lastCommit : undefined, lines);
+function linesOf(findings: Finding[], tree: Tree): (LineIn & { finding: Finding })[] {
+  return [...Map.groupBy(findings, ({ path }) => path)].flatMap(([path, inFile]) => {
+    const lines = new Lines(tree.read(path) ?? "");
+    return inFile.map((finding) => ({ path, text: lines.textOf(finding.line), finding }));
+  });
 }
 
 /** An entry whose line has moved out of its file covers the same line in another, if the change did not bring that. */
@@ -75,23 +73,31 @@ export async function movedClaims(
       if (left.length === 0) break;
     }
   }
-  // The entry of a line that was fixed is only waiting to be pruned.
-  const fates = fatesOfClaims([...claims], tree);
-  return new Map([...claims].filter((_, index) => fates[index] !== "removed"));
+  return claims;
+}
+
+/**
+ * Where whole files are judged, every line passes for old. One that is new since the reviewed commit has no right to
+ * the entry of a line that was fixed.
+ */
+export function withoutNewLines<Entry>(
+  claims: Map<Finding, Entry>,
+  change: Change,
+  base: Base | undefined,
+): Map<Finding, Entry> {
+  if (!isWholeFiles(change) || !base?.commit) return claims;
+  const lines = linesNewSince(change.workspace, base.commit, linesOf([...claims.keys()], change.after));
+  const fresh = new Set(lines.map(({ finding }) => finding));
+  return new Map([...claims].filter(([finding]) => !fresh.has(finding)));
 }
 
 /** The new findings that stand where their entry's line once did. If that line has moved, the entry went with it. */
-export function inPlaceOfMoved(findings: Finding[], entries: BaselineEntry[], tree: Tree): Finding[] {
-  const fresh = findings.filter(({ earlierFingerprint }) => !earlierFingerprint);
-  const known = new Map<string | undefined, BaselineEntry>(
-    fresh.length > 0 ? entries.map((entry) => [entry.fp, entry]) : [],
+export function inPlaceOfMoved(findings: Finding[], listed: Map<string | undefined, unknown>, tree: Tree): Finding[] {
+  const fresh = findings.filter(({ earlierFingerprint, fingerprint }) =>
+    !earlierFingerprint && listed.has(fingerprint)
   );
-  const claims = fresh.flatMap((finding): [Finding, BaselineEntry][] => {
-    const entry = known.get(finding.fingerprint);
-    return entry ? [[finding, entry]] : [];
-  });
-  const fates = fatesOfClaims(claims, tree);
-  return claims.filter((_, index) => fates[index] === "moved").map(([finding]) => finding);
+  if (fresh.length === 0) return [];
+  return linesMovedAway(tree.workspace, tree.lastCommit ?? "HEAD", linesOf(fresh, tree)).map(({ finding }) => finding);
 }
 
 /**

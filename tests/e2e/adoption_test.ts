@@ -93,12 +93,22 @@ sandboxTest(
     await baselined(box);
     await box.commit({ "app.py": "print(b)\n" });
     await box.commit({ "app.py": null, "core.py": "print(b)\n" });
+    await box.addRemote();
     await box.stage({ "app.py": "print(b)\n" });
     assert.deepEqual(places(await box.json("check", "--hook")), ["no-print app.py:1"]);
     await box.commit({ "app.py": null, "other.py": "print(a)\n" });
     assert.deepEqual(places(await box.json("check", "--all")), ["no-print other.py:1"]);
   },
 );
+
+sandboxTest("a line that moves in two commits keeps its entry, also once its like is fixed", async (box) => {
+  await box.commit({ ...NO_PRINT, "a.py": "print(a)\n", "b.py": "print(a)\n" });
+  await box.aegis("check", "--write-baseline");
+  for (const files of [{}, { "b.py": "" }, { "c.py": "print(a)\n" }, { "a.py": "" }]) await box.commit(files);
+  await box.aegis("check", "--prune-baseline");
+  await box.commit({});
+  assert.deepEqual([places(await box.json("check", "--all")), entries(box).length], [[], 1]);
+});
 
 sandboxTest("lines that are alike keep their entries when they are split and joined", async (box) => {
   const line = "print(a)\n";

@@ -1,0 +1,86 @@
+// Whether a line has moved between files, or is new. A partial clone lacks the earlier versions, and cannot tell.
+import { tally } from "../../system/collections.ts";
+import { oneLine } from "../../system/text.ts";
+import type { Workspace } from "../workspace.ts";
+import { literalPathspecs } from "./listing.ts";
+import { resolveCommit } from "./refs.ts";
+import type { Repository } from "./repository.ts";
+import { git, promisorOf } from "./run.ts";
+
+export interface LineIn {
+  path: string;
+  text: string;
+}
+
+interface LineEdit extends LineIn {
+  commit: string;
+  isAdded: boolean;
+}
+
+/** A command line has a limit. */
+const PATHS_AT_ONCE = 200;
+const PATCH = [
+  ...["-p", "-U0", "--no-renames", "--no-prefix", "--no-relative", "--no-color", "--no-ext-diff", "--no-textconv"],
+  ...["--output-indicator-new=>", "--output-indicator-old=<"],
+];
+/** A merge counts as all that it brought to the first parent. */
+const LOG = ["log", "--first-parent", "-m", "--format=commit %H", ...PATCH];
+
+/** Each text has its white space collapsed. */
+function lineEdits(repository: Repository, prefix: string, args: string[]): LineEdit[] {
+  const edits: LineEdit[] = [];
+  let commit = "";
+  let path = "";
+  for (const line of git(repository, ["-c", "core.quotePath=false", ...args], { readsWorkTree: true }).split("\n")) {
+    if (line.startsWith("commit ")) commit = line.slice("commit ".length);
+    else if (/^(---|\+\+\+) (?!\/dev\/null)/.test(line)) path = line.slice(4 + prefix.length).replace(/\t$/, "");
+    else if (/^[<>]/.test(line)) edits.push({ commit, path, isAdded: line[0] === ">", text: oneLine(line.slice(1)) });
+  }
+  return edits;
+}
+
+function keyOf({ path, text }: LineIn): string {
+  return `${path}\n${oneLine(text)}`;
+}
+
+/** Those that the work tree has gained since `commit`, and that no other file has lost. */
+export function linesNewSince<Line extends LineIn>(
+  { repository, prefix }: Workspace,
+  commit: string,
+  lines: Line[],
+): Line[] {
+  if (!repository || lines.length === 0 || promisorOf(repository)) return [];
+  const edits = lineEdits(repository, prefix, ["diff-index", ...PATCH, commit, ...literalPathspecs(prefix)]);
+  const added = tally(edits.filter(({ isAdded }) => isAdded), keyOf);
+  const surplus = new Map<string, number>();
+  for (const { text, isAdded } of edits) surplus.set(text, (surplus.get(text) ?? 0) + (isAdded ? 1 : -1));
+  const takeOne = (counts: Map<string, number>, key: string) => {
+    const count = counts.get(key) ?? 0;
+    counts.set(key, count - 1);
+    return count > 0;
+  };
+  return lines.filter((line) => takeOne(added, keyOf(line)) && takeOne(surplus, oneLine(line.text)));
+}
+
+/** Those whose like, when it last left that file in the history of `head`, went to another file. */
+export function linesMovedAway<Line extends LineIn>(
+  { repository, prefix }: Workspace,
+  head: string,
+  lines: Line[],
+): Line[] {
+  if (!repository || lines.length === 0 || promisorOf(repository) || !resolveCommit(repository, head)) return [];
+  const lastRemoval = new Map<string, string>();
+  for (const paths = [...new Set(lines.map(({ path }) => path))]; paths.length > 0;) {
+    const args = [...LOG, head, ...literalPathspecs(prefix, paths.splice(0, PATHS_AT_ONCE))];
+    for (const edit of lineEdits(repository, prefix, args).reverse()) {
+      if (!edit.isAdded) lastRemoval.set(keyOf(edit), edit.commit);
+    }
+  }
+  const commits = new Set(lines.flatMap((line) => lastRemoval.get(keyOf(line)) ?? []));
+  if (commits.size === 0) return [];
+  const edits = lineEdits(repository, prefix, [...LOG, "--no-walk", ...commits, ...literalPathspecs(prefix)]);
+  const added = Map.groupBy(edits.filter(({ isAdded }) => isAdded), ({ commit, text }) => `${commit} ${text}`);
+  return lines.filter((line) =>
+    added.get(`${lastRemoval.get(keyOf(line))} ${oneLine(line.text)}`)?.some(({ path }) => path !== line.path)
+  );
+}
