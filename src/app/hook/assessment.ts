@@ -34,8 +34,11 @@ export function configured(findings: Finding[], { config }: RuleSet): Finding[] 
 /** A finding quotes the command, and is stored as well as shown. */
 async function masked(findings: Finding[], command: string): Promise<Finding[]> {
   if (findings.length === 0) return findings;
-  const { maskQuotes, maskSecrets } = await import("../../engine/built_in/secrets/mask.ts");
-  const source = { written: command, masked: maskSecrets(command) };
+  const [{ maskQuotes }, { redactCommand }] = await Promise.all([
+    import("../../engine/built_in/secrets/mask.ts"),
+    import("../../engine/built_in/secrets/redact.ts"),
+  ]);
+  const source = { written: command, masked: redactCommand(command) };
   const mask = (text: string | undefined) => text && maskQuotes(text, source);
   return findings.map(({ action, ...finding }) => ({
     ...finding,

@@ -32,7 +32,7 @@ async function withOverride(
     return { findings: [] };
   }
   const subject = event.action?.kind === "shell"
-    ? (await import("../../engine/built_in/secrets/mask.ts")).maskSecrets(event.action.command)
+    ? (await import("../../engine/built_in/secrets/redact.ts")).redactCommand(event.action.command)
     : `${event.action?.kind === "edit" ? "Edit" : event.tool} ${pathsIn(workspace, proposals).join(", ")}`;
   const ids = [...new Set(blocking.map(({ rule }) => rule))];
   const ticket = recordDenial(workspace, { digest, ids, subject, reason: await objectionsText(blocking) });

@@ -3,6 +3,7 @@ import type { CaseResult } from "../../app/hook_test/battery.ts";
 import type { ForeignTrial } from "../../app/hook_test/foreign_hooks.ts";
 import { type HookTrial, isRightAnswer, tryInstalledHooks } from "../../app/hook_test/installed_hooks.ts";
 import { previewAction } from "../../app/session/caller.ts";
+import { redactCommand } from "../../engine/built_in/secrets/redact.ts";
 import { chooseHosts } from "../../features/install/hosts/site.ts";
 import type { Host } from "../../hosts/host.ts";
 import { chooseWorkspace, pathInWorkspace, type Workspace } from "../../repo/workspace.ts";
@@ -69,7 +70,7 @@ async function explainCommand(
     : "That holds once `aegis init` has run here: without an .aegis folder the hook does nothing.";
   return {
     exitCode: outcome.passed ? 0 : 1,
-    json: { status: outcome.passed ? "OK" : "FAIL", command, ...outcome, remark },
+    json: { status: outcome.passed ? "OK" : "FAIL", command: redactCommand(command), ...outcome, remark },
     text(style) {
       const lead = `${(outcome.passed ? style.green : style.red)(outcome.verdict)}: ${LEADS[outcome.verdict]}`;
       return paragraphs(lead, told, remark) ?? lead;

@@ -65,6 +65,22 @@ export function redact(text: string, { isCode = false } = {}): string {
   return masked + known.slice(masked.length);
 }
 
+/** A password that a program takes as the next word, after a user's name, or joined to `-p`. */
+const PASSWORD_ARGUMENT =
+  /(?<=\s--[\w-]{0,20}(?:password|token|secret|api-key) +["']?|\s(?:-u|--user)[ =]?["']?[^\s:]{1,100}:|\b(?:mysql|mariadb)\w{0,10} [^;&|\n]{0,200}(?<= )-p["']?)[^\s"']+/g;
+
+/** The same for a shell command. What the shell would run stays, since a person may be asked to allow it. */
+export function redactCommand(command: string): string {
+  return redact(command).replace(PASSWORD_ARGUMENT, (value) => "*".repeat(value.length)).replace(
+    /\*+/g,
+    (stars, at: number) => {
+      const written = command.slice(at, at + stars.length);
+      const runsFrom = written.search(/\$\(|[`;&|<>]/);
+      return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
+    },
+  );
+}
+
 const EXCERPT_CHARACTERS = 300;
 
 /** One short line. It is masked before it is cut, since a piece of a secret has no shape. */
