@@ -69,7 +69,7 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
   const weakened = own.filter(({ weakenings, before }) => weakenings.length > 0 && !before.config.observe);
   const deciding = weakened.length > 0 ? weakened : own;
   const losses = [
-    ...governanceLosses(whole, parts),
+    ...await governanceLosses(whole, parts),
     // A relaxed rule may take an allow comment that it refused before.
     ...[verdict, relaxed ?? []].flat().flatMap(exceptionsIn),
     ...await wideningsOf(change, base),

@@ -104,8 +104,8 @@ function requireKey(repository: Repository, signers: string): string {
 
 export default defineCommand({
   summary: "Sign what this branch weakens or changes in CI, so that CI lets it pass",
-  details: "Shows the changes, asks, and adds an empty commit signed with your SSH key: aegis.signingkey or\n" +
-    "user.signingkey in your global git config. The base's allowed_signers must list it. It needs a terminal.",
+  details: "Shows the changes, asks, and adds an empty commit signed with your SSH key, which the base's\n" +
+    "allowed_signers must list (`aegis init --signer`). It needs a terminal.",
   flags: {
     base: { type: "string", value: "REF", help: "The branch that this one is meant for" },
     "exempt-test": { type: "string", value: "COMMIT", help: "Instead, sign that this fix needs no regression test" },

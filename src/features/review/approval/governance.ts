@@ -4,13 +4,15 @@ import { type Change, pathsOf } from "../../../repo/change.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { blobText } from "../../../repo/git/run.ts";
 import { blobIdOf, mergedText } from "../../../repo/merged_change.ts";
-import { isTestPath } from "../../../repo/path_kinds.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { splitRulePath } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { WORKFLOW_FILE } from "../../audit/check.ts";
+import { bumpContext, judgeBumps } from "./action_bumps.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
+import { goneTestLosses } from "./renamed_tests.ts";
 import { ruleLosses } from "./rule_losses.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
@@ -102,17 +104,35 @@ function otherWeakenings(part: WeighedPart): Loss[] {
   });
 }
 
-/** `whole` is the branch's change at the git top, merged with its base. */
-export function governanceLosses(whole: Change, parts: WeighedPart[]): Loss[] {
+/** Without a signer such an edit needs no approval anyway, so GitHub is not asked. */
+async function workflowLosses(whole: Change, edits: FileEdit[]): Promise<Loss[]> {
   const repository = repositoryOf(whole.workspace);
-  const edits = [...new Set(pathsOf(whole))].map((path): FileEdit => (
-    { path, before: whole.before[0]?.version(path), after: whole.after.version(path) }
-  ));
-  const goneTests = edits.filter(({ path, before, after }) => isTestPath(path) && before?.source && !after?.source);
+  const isJudged = edits.length > 0 && whole.before[0]?.has("allowed_signers");
+  const context = isJudged ? await bumpContext(repository, whole.after) : undefined;
+  return edits.flatMap((edit) => {
+    const { before, after } = edit;
+    const isEdited = before?.source && after?.source && before.mode === after.mode;
+    const bumps = context && isEdited
+      ? judgeBumps(textOf(repository, before) ?? "", textOf(repository, after) ?? "", context)
+      : undefined;
+    if (bumps && !bumps.whyNotRoutine) return [];
+    return fileLosses(repository, edit).map((loss) =>
+      bumps ? { ...loss, message: `${loss.message}. It is no routine update: ${bumps.whyNotRoutine}` } : loss
+    );
+  });
+}
+
+/** `whole` is the branch's change at the git top, merged with its base. */
+export async function governanceLosses(whole: Change, parts: WeighedPart[]): Promise<Loss[]> {
+  const repository = repositoryOf(whole.workspace);
+  const edits = [...new Set(pathsOf(whole))]
+    .filter((path) => isGoverned(path) && !parts.some((part) => isWeighed(path, part)))
+    .map((path): FileEdit => ({ path, before: whole.before[0]?.version(path), after: whole.after.version(path) }));
+  const isWorkflow = ({ path }: FileEdit) => WORKFLOW_FILE.test(path);
   return [
     ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(part)]),
-    ...edits.filter(({ path }) => isGoverned(path) && !parts.some((part) => isWeighed(path, part)))
-      .flatMap((edit) => fileLosses(repository, edit)),
-    ...goneTests.map(({ path }) => governanceChange("tests-deleted", path, "a test file is gone", [])),
+    ...edits.filter((edit) => !isWorkflow(edit)).flatMap((edit) => fileLosses(repository, edit)),
+    ...await workflowLosses(whole, edits.filter(isWorkflow)),
+    ...await goneTestLosses(whole),
   ];
 }

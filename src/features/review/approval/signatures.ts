@@ -142,7 +142,8 @@ export async function verifiedExemptions(repository: Repository, base: TargetBas
 export function signingKey(repository: Repository, signers?: string): string | undefined {
   const named = userSetting(repository, "aegis.signingkey");
   if (named) return named;
-  const tip = signers === undefined ? findBase(repository).commit : undefined;
+  const base = signers === undefined ? findBase(repository) : undefined;
+  const tip = base?.tip ?? base?.commit;
   const listed = signers ?? (tip && signersAt(repository, tip)) ?? "";
   return ownKeys(repository).find((key) => isListed(key, listed))?.name ?? userSetting(repository, "user.signingkey");
 }

@@ -1,0 +1,156 @@
+// A newer version of an action is routine where the job has nothing to steal and no right to write.
+import { parse } from "yaml";
+import type { Fields } from "../../../hosts/fields.ts";
+import type { Repository } from "../../../repo/git/repository.ts";
+import type { Tree } from "../../../repo/tree.ts";
+import { UserError } from "../../../system/errors.ts";
+import { fieldsOf, isRecord } from "../../../system/shape.ts";
+import { GitHub } from "../github/api.ts";
+import { isTaskFile } from "./test_places.ts";
+
+export interface ActionTag {
+  name: string;
+  commit: { sha: string };
+}
+
+export interface BumpContext {
+  /** The tags of `OWNER/REPO` itself: GitHub would also serve a fork's commit under that name. It may throw. */
+  tagsOf(slug: string): ActionTag[];
+  /** A script that runs Aegis's check for CI, which any command of a workflow may start. */
+  aegisScript?: string;
+}
+
+interface Bump {
+  job: string;
+  action: string;
+  slug: string;
+  from: string;
+  to: string;
+}
+
+const USES = /^((\w[\w-]*\/\w[\w.-]*)(?:\/[\w./-]+)?)@([\w./-]+)$/;
+const VERSION_TAG = /^v?\d{1,4}(\.\d+){0,2}$/;
+const COMMIT = /^[0-9a-f]{40}$/;
+/** Such a run has the rights of another workflow, or of the default branch on a stranger's behalf. */
+const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "workflow_call"];
+
+/** Aliases are resolved, each into a copy of its own. */
+function workflowIn(text: string): Fields | undefined {
+  try {
+    return fieldsOf(JSON.parse(JSON.stringify(parse(text, { logLevel: "error" }))));
+  } catch {
+    return undefined;
+  }
+}
+
+function stepsOf(job: unknown): Fields[] {
+  const { steps } = fieldsOf(job);
+  return Array.isArray(steps) ? steps.map(fieldsOf) : [];
+}
+
+/** Also makes them in `before`, which then equals `after` unless there is more. */
+function takeBumps(before: Fields, after: Fields): Bump[] {
+  return Object.entries(fieldsOf(before.jobs)).flatMap(([job, fields]) =>
+    stepsOf(fields).flatMap((step, index) => {
+      const { uses } = stepsOf(fieldsOf(after.jobs)[job])[index] ?? {};
+      const [, action, slug, from] = USES.exec(String(step.uses)) ?? [];
+      const [, next, , to] = USES.exec(String(uses)) ?? [];
+      if (!action || !slug || !from || !to || next !== action || from === to) return [];
+      step.uses = uses;
+      return [{ job, action, slug, from, to }];
+    })
+  );
+}
+
+/** The comment beside a version may change with it. */
+function withoutVersions(text: string): string {
+  return text.replace(/(\/[\w.-]+@)[\w./-]+(.*?)([ \t]+#.*)?$/gm, "$1$2");
+}
+
+function namesSecret(value: unknown): boolean {
+  if (typeof value !== "string") {
+    return Object.values(value && typeof value === "object" ? value : {}).some(namesSecret);
+  }
+  // The job's own token has only the job's rights.
+  return /\$\{\{[^]*\bsecrets\b(?!\.GITHUB_TOKEN\b)/i.test(value);
+}
+
+function whyPrivileged(workflow: Fields, name: string): string | undefined {
+  const job = fieldsOf(fieldsOf(workflow.jobs)[name]);
+  const permissions = "permissions" in job ? job.permissions : workflow.permissions;
+  const isReadOnly = permissions === "read-all" ||
+    (isRecord(permissions) && Object.values(permissions).every((right) => right === "read" || right === "none"));
+  if ("<<" in job || "<<" in workflow) return "takes keys from elsewhere, with <<";
+  if (permissions === undefined) return "has no `permissions`, so its token may write";
+  if (!isReadOnly) return "has rights beyond reading";
+  if ("environment" in job) return "uses an environment";
+  if ("secrets" in job || namesSecret([job, { ...workflow, jobs: undefined }])) return "is given secrets";
+  return /self-hosted|"group":/i.test(JSON.stringify([job["runs-on"], job.strategy]))
+    ? "runs on a machine of your own"
+    : undefined;
+}
+
+/** Over the parts that both have: `v4` moves along, so neither it nor `v4.1` is above the other. */
+function compareVersions(one: string, other: string): number {
+  const partsOf = (tag: string) => tag.replace(/^v/, "").split(".").map(Number);
+  const others = partsOf(other);
+  return partsOf(one).map((part, index) => part - (others[index] ?? part)).find(Boolean) ?? 0;
+}
+
+function whyNotHigher({ action, slug, from, to }: Bump, { tagsOf }: BumpContext): string | undefined {
+  if (COMMIT.test(from) && !COMMIT.test(to)) return `${action} is no longer pinned to a commit`;
+  const versionsOf = (ref: string) =>
+    (COMMIT.test(ref) ? tagsOf(slug).filter(({ commit }) => commit?.sha === ref).map(({ name }) => name) : [ref])
+      .filter((name) => VERSION_TAG.test(name));
+  const unknown = [to, from].find((ref) => versionsOf(ref).length === 0);
+  if (unknown) return `${unknown} is no version tag of ${slug}`;
+  const orders = versionsOf(to).flatMap((next) => versionsOf(from).map((last) => compareVersions(next, last)));
+  if (orders.some((order) => order > 0) && orders.every((order) => order >= 0)) return undefined;
+  return `${action} ${versionsOf(to)[0]} is not above ${versionsOf(from)[0]}`;
+}
+
+function whyNotRoutine(workflow: Fields, bumps: Bump[], context: BumpContext): string | undefined {
+  const steps = Object.values(fieldsOf(workflow.jobs)).flatMap((job) => [fieldsOf(job), ...stepsOf(job)]);
+  if (/aegis/i.test(JSON.stringify(workflow))) return "this workflow runs Aegis";
+  if (context.aegisScript && steps.some(({ run, uses }) => run || String(uses).startsWith("."))) {
+    return `this workflow may run Aegis, through ${context.aegisScript}`;
+  }
+  const events = [workflow.on, Object.keys(fieldsOf(workflow.on))].flat();
+  const event = PRIVILEGED_EVENTS.find((name) => events.includes(name));
+  if (event) return `this workflow runs on ${event}`;
+  for (const { job } of bumps) {
+    const why = whyPrivileged(workflow, job);
+    if (why) return `the job "${job}" ${why}`;
+  }
+  try {
+    return bumps.map((bump) => whyNotHigher(bump, context)).find(Boolean);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return `the commit's tag is unknown. ${error.message}. ${error.hint}`;
+  }
+}
+
+/** Undefined if the edit changes no action's version. */
+export function judgeBumps(from: string, to: string, context: BumpContext): { whyNotRoutine?: string } | undefined {
+  const before = workflowIn(from);
+  const after = workflowIn(to);
+  const bumps = before && after ? takeBumps(before, after) : [];
+  if (!after || bumps.length === 0) return undefined;
+  const isAll = JSON.stringify(before) === JSON.stringify(after) && withoutVersions(from) === withoutVersions(to);
+  return { whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
+}
+
+/** Nothing is asked of GitHub until a commit needs its tag, and then once for each repository. */
+export async function bumpContext(repository: Repository, tree: Tree): Promise<BumpContext> {
+  const known = new Map<string, ActionTag[]>();
+  const scripts = tree.paths.filter((path) => isTaskFile(path) && !path.startsWith(".github/workflows/"));
+  await tree.prefetch(scripts);
+  return {
+    aegisScript: scripts.find((path) => [/aegis/i, /--ci\b/].every((word) => word.test(tree.read(path) ?? ""))),
+    tagsOf(slug) {
+      const tags = known.get(slug) ?? new GitHub(repository, slug).list<ActionTag>("/tags");
+      known.set(slug, tags);
+      return tags;
+    },
+  };
+}

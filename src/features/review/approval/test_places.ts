@@ -1,0 +1,237 @@
+// Whether the runner that collects a test at one path collects it at another too. No runner is asked, so this holds
+// only where nothing that could steer one tells the two paths apart.
+import { captures } from "../../../parse/code/searches.ts";
+import { matchesGlob } from "../../../parse/glob/glob.ts";
+import { normalizeGlob } from "../../../parse/glob/glob_syntax.ts";
+import { isForeign, isMedia, mayBeBuilt } from "../../../repo/path_kinds.ts";
+import type { Tree } from "../../../repo/tree.ts";
+import { memoized } from "../../../system/collections.ts";
+import { basename, foldersHolding } from "../../../system/paths.ts";
+import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
+
+export interface Move {
+  from: string;
+  to: string;
+  before: Tree;
+  after: Tree;
+}
+
+const GO_PLATFORMS = "aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|" +
+  "solaris|wasip1|windows|zos|386|amd64\\w*|arm(?:64)?(?:be)?|loong64|mips\\w*|ppc\\w*|riscv\\w*|s390x?|sparc\\w*|wasm";
+/**
+ * The names that runners collect. What a pattern captures must stay: `unittest` takes no `a_test.py`, a project may
+ * run `.test.ts` and not `.e2e.test.ts`, and Go builds `a_windows_test.go` only there.
+ */
+const COLLECTED_NAMES = [
+  /^(test_)\w*\.py$/,
+  /^\w+(_test)\.py$/,
+  /^(test)\w*\.py$/,
+  /^[^._][^.]*((?:\.[\w-]+)*\.(?:test|(?:e2e-)?spec|cy|test-d))\.[cm]?[jt]sx?$/,
+  new RegExp(`^[^._].*?((?:_(?:${GO_PLATFORMS}))*_test)\\.go$`),
+  /^\w+?((?:Integration)?Tests?|TestCase|IT|Spec)\.(?:java|kt|php|cs)$/,
+  /^(Test)\w+\.(?:java|kt)$/,
+  /^[^.]+(_(?:spec|test|unittest))\.\w+$/,
+  /^(test_)[^.]+(?:\.\w+)+$/,
+];
+
+/** Each is the top of a project, with a runner of its own. */
+const MANIFEST = new RegExp(
+  "^(package\\.json|deno\\.jsonc?|pyproject\\.toml|setup\\.(py|cfg)|go\\.mod|Cargo\\.toml|pom\\.xml|" +
+    "build\\.gradle(\\.kts)?|composer\\.json|Gemfile|.*\\.csproj)$",
+);
+/** Each has a say in whether the tests below it run. */
+const FOLDER_SETTINGS = /^(conftest\.py|pyvenv\.cfg|CMakeLists\.txt|BUILD(\.bazel)?|meson\.build|Makefile\.am)$/;
+const TASK_FILE = new RegExp(
+  "(^|/)((GNU)?makefile[^/]*|\\.?justfile|Taskfile[^/]*|Rakefile|Jenkinsfile|Dockerfile[^/]*|noxfile\\.py)$|" +
+    "\\.(mk|rake|(ba|z)?sh|ps1|bat|cmd|cmake|gradle(\\.kts)?)$|(^|/)(scripts?|bin|\\.?ci|\\.circleci|\\.buildkite)/|" +
+    "^\\.github/.*\\.ya?ml$|(^|/)(\\.[\\w-]+|[\\w-]*(pipelines?|compose|appveyor)[\\w.-]*)\\.ya?ml$",
+  "i",
+);
+const RUNNER_FILE = new RegExp(
+  "^(\\.?pytest\\.(ini|toml)|\\.rspec|\\.gitignore|(phpunit|testng)[^/]*\\.xml(\\.dist)?|tsconfig.*\\.json|" +
+    "mocha\\.opts|.*\\.(runsettings|props))$",
+);
+/** With the list that follows it, which may run over several lines. */
+const FILTER =
+  /(ignore|exclude|include|skip|select|filter|grep|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
+const PASSED_OVER = /^([._](?!_tests__$)|(CVS|\{arch\}|bin|obj|helpers?|support|cypress|e2e|resources)$)|\.egg$/i;
+const TEST_FOLDER = /^(.*?(?:^|\/)([^/]*(?:[Tt]est|[Ss]pec|e2e)[^/]*))\//;
+
+function namePattern(path: string): string | undefined {
+  const name = basename(path);
+  const index = COLLECTED_NAMES.findIndex((pattern) => pattern.test(name));
+  return index < 0 ? undefined : `${index} ${COLLECTED_NAMES[index]?.exec(name)?.[1]}`;
+}
+
+export const hasCollectedName = (path: string) => namePattern(path) !== undefined;
+const extensionOf = (path: string) => /\.[^./]*$/.exec(path)?.[0] ?? "";
+
+/** It may start a runner, or Aegis. */
+export function isTaskFile(path: string): boolean {
+  return (TASK_FILE.test(path) || MANIFEST.test(basename(path))) && !isForeign(path) && !isMedia(path);
+}
+
+function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** The parts of `path` between the start and the end that it shares with `other`. */
+function ownParts(path: string, other: string): string[] {
+  const parts = path.split("/");
+  const others = other.split("/");
+  const keepsName = parts.at(-1) === others.at(-1);
+  const name = parts.splice(-1);
+  others.pop();
+  for (const end of [0, -1]) {
+    while (parts.length > 0 && parts.at(end) === others.at(end)) {
+      parts.splice(end, 1);
+      others.splice(end, 1);
+    }
+  }
+  return keepsName ? parts : [...parts, ...name];
+}
+
+/** Cargo finds `tests/*.rs` by itself, and any other file only through a chain of `mod` lines. */
+function isCompiled(tree: Tree, path: string): boolean {
+  const [, crate] = /^(.*\/|)(?:tests\/[^/]+(?:\/main)?|src\/(?:lib|main))\.rs$/.exec(path) ?? [];
+  if (crate !== undefined && tree.has(`${crate}Cargo.toml`)) return true;
+  const module = path.replace(/(\/mod)?\.rs$/, "");
+  const folder = folderOf(module);
+  const declares = (parent: string) =>
+    captures(tree.read(parent) ?? "", /^\s*(?:#\[cfg\(test\)\]\s*)?(?:pub\S* )?mod (\w+);/gm).includes(
+      basename(module),
+    );
+  return ["mod.rs", "lib.rs", "main.rs"].map((name) => folder + name).concat(`${folder.slice(0, -1)}.rs`)
+    .some((parent) => parent !== path && declares(parent) && isCompiled(tree, parent));
+}
+
+function staysInReach({ from, to, before, after }: Move): boolean {
+  if (from.endsWith(".rs")) return isCompiled(after, to);
+  if (folderOf(from) === folderOf(to)) return true;
+  if (ownParts(folderOf(to), folderOf(from)).some(isPassedOver)) return false;
+  const [, oldRoot, oldName] = TEST_FOLDER.exec(from) ?? [];
+  const [, newRoot, newName] = TEST_FOLDER.exec(to) ?? [];
+  if (from.endsWith(".go")) return true;
+  if (from.endsWith(".py") && before.has(`${folderOf(from)}__init__.py`)) {
+    // unittest goes down only into packages.
+    const entered = [...foldersHolding([to])].filter((folder) => folder && !from.startsWith(`${folder}/`));
+    if (!entered.every((folder) => after.has(`${folder}/__init__.py`))) return false;
+  }
+  if (/\.(py|[cm]?[jt]sx?)$/.test(from)) {
+    const isFoundAnywhere = hasCollectedName(from) || [from, to].every((path) => /(^|\/)__tests__\//.test(path));
+    return isFoundAnywhere && (oldName === undefined || oldName === newName);
+  }
+  // Maven and Gradle read one folder for each language, and the other runners one for all.
+  const sourceSet = (path: string) => /^.*src\/\w+\/(java|kotlin)\//.exec(path)?.[0];
+  return /\.(java|kt|cs|php|rb)$/.test(from) && (hasCollectedName(from) || from.endsWith(".cs")) &&
+    oldRoot !== undefined && oldRoot === newRoot && sourceSet(from) === sourceSet(to);
+}
+
+function isPassedOver(folder: string): boolean {
+  return PASSED_OVER.test(folder) || isForeign(`${folder}/`) || mayBeBuilt(`${folder}/`);
+}
+
+/** A file that rules over one of the two places alone. */
+function unsharedOwner({ from, to, after }: Move): string | undefined {
+  const folders = [from, to].map(folderOf);
+  const packageTests = from.endsWith(".go") && folders[0] !== folders[1] ? after.list(/_test\.go$/) : [];
+  return packageTests.find((path) => folders.includes(folderOf(path)) && testSettings(path, after.read(path) ?? "")) ??
+    settingsIn(after).find((path) =>
+      isSetting(path) && from.startsWith(folderOf(path)) !== to.startsWith(folderOf(path))
+    );
+}
+
+function isSetting(path: string): boolean {
+  const name = basename(path);
+  return [MANIFEST, FOLDER_SETTINGS, RUNNER_FILE].some((pattern) => pattern.test(name)) ||
+    mayConfigurePytest(path) || (mayConfigureRunner(path) && !path.endsWith(".go"));
+}
+
+const settingsIn = memoized((tree: Tree) => tree.paths.filter((path) => isSetting(path) || isTaskFile(path)));
+
+/** Other projects' are left out. */
+function settingsOver(tree: Tree, test: string): string[] {
+  const others = settingsIn(tree).filter((path) => MANIFEST.test(basename(path))).map(folderOf)
+    .filter((folder) => !test.startsWith(folder));
+  return settingsIn(tree).filter((path) => path !== test && !others.some((folder) => path.startsWith(folder)));
+}
+
+function wordsOf(text: string): string[] {
+  return text.replace(/([a-z\d])([A-Z])/g, "$1 $2").toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+}
+
+/** As in a shell, where `*` stays within one name. A pattern that names a folder takes all below it. */
+function startsWithGlob([first, ...rest]: string[], parts: string[]): boolean {
+  if (first === undefined) return true;
+  if (first === "**") return parts.some((_, skipped) => startsWithGlob(rest, parts.slice(skipped)));
+  return parts[0] !== undefined && matchesGlob(first, parts[0]) && startsWithGlob(rest, parts.slice(1));
+}
+
+/** A pattern is taken from whichever folder its command runs in. */
+function isSelected(glob: string, path: string): boolean {
+  const names = normalizeGlob(glob).split("/").filter((name) => name && name !== "..");
+  return startsWithGlob(["**", ...names], path.split("/"));
+}
+
+function globsIn(text: string): string[] {
+  return text.split(/[\s"'`=<>;]+/).filter((word) => word.includes("*") && /\w/.test(word)).map((word) =>
+    word.replace(/^.*\$[({]?\w+[)}]?\/|^[![]+|[,\]]+$/g, "").replace(/[@?+]?\(.*\)/, "*").replace(/\)$/, "")
+  );
+}
+
+/** A module or a class is named without its extension, but the `api` of `api.test.ts` names nothing. */
+function isNamed(part: string, text: string): boolean {
+  const name = part.replace(/(?<=.)\.[^.]*$/, "");
+  return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
+}
+
+function tellsApart(text: string, { from, to }: Move): boolean {
+  const parts = [...ownParts(from, to), ...ownParts(to, from)];
+  const filtered = wordsOf(text.match(FILTER)?.join(" ") ?? "");
+  const isFiltered = (word: string) =>
+    filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
+  // Mocha stays in the one folder unless it is told otherwise.
+  const isFlat = /\bmocha\b/.test(text) && /\.[cm]?[jt]sx?$/.test(from) && !/recursive|\*\*/.test(text);
+  return parts.some((part) => isNamed(part, text)) || parts.flatMap(wordsOf).some(isFiltered) ||
+    (isFlat && folderOf(from) !== folderOf(to)) ||
+    globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
+}
+
+async function whySettingsDiffer(move: Move, differs: (text: string) => boolean): Promise<string | undefined> {
+  for (const [tree, test] of [[move.before, move.from], [move.after, move.to]] as const) {
+    const settings = settingsOver(tree, test);
+    await tree.prefetch(settings);
+    for (const path of settings) {
+      const text = tree.read(path);
+      if (tree.unreadable.has(path)) return `${path} cannot be read`;
+      if (text && differs(settingsText(path, text))) return `${path} may tell the two paths apart`;
+    }
+  }
+  return undefined;
+}
+
+/** For a file that looks like no test: a pattern in the settings may make it one. */
+export function whyDeselected(move: Move): Promise<string | undefined> {
+  const isLost = (glob: string) => isSelected(glob, move.from) && !isSelected(glob, move.to);
+  return whySettingsDiffer(move, (text) => globsIn(text).some(isLost));
+}
+
+/** Why the test may not run at its new path, or undefined if it does. */
+export async function whyNotCollected(move: Move): Promise<string | undefined> {
+  const { from, to } = move;
+  const isHidden = /^[._]/.test(basename(to)) && basename(to) !== basename(from);
+  const isFreelyNamed = from.endsWith(".rs") || from.endsWith(".cs");
+  if (extensionOf(from) !== extensionOf(to) || isHidden || (!isFreelyNamed && namePattern(from) !== namePattern(to))) {
+    return "the same runner may not collect that name";
+  }
+  if (!staysInReach(move)) return "the runner may not look there";
+  const owner = unsharedOwner(move);
+  if (owner) return `${owner} applies to only one of the two places`;
+  return await whySettingsDiffer(move, (text) => tellsApart(text, move));
+}
+
+/** A dependency's name is no folder's, and a script that never speaks of tests runs none. */
+function settingsText(path: string, text: string): string {
+  if (basename(path) === "package.json") return text.replace(/"\w*[dD]ependencies"\s*:\s*\{[^}]*\}/g, "");
+  return isSetting(path) || /test|spec|mocha|jest|phpunit/i.test(text) ? text : "";
+}

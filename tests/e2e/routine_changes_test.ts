@@ -1,0 +1,37 @@
+// With a signer listed, what loses nothing passes CI unsigned.
+import assert from "node:assert/strict";
+import { sandboxTest } from "../support/sandbox.ts";
+
+const SIGNED = { ".aegis/config.json": '{"v": 1}', allowed_signers: "ann@example.com ssh-ed25519 AAAAann\n" };
+const ci = (box) => box.aegis("check", "--ci", "--base", "main");
+
+sandboxTest("a renamed test needs a signature only once it leaves the suite", async (box) => {
+  const test = "def test_sum():\n    assert sum([1, 1]) == 2\n";
+  await box.commit({ ...SIGNED, "tests/test_a.py": test, "pytest.ini": "[pytest]\nnorecursedirs = old\n" });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "tests/test_a.py": null, "tests/unit/test_sum.py": `import os\n${test}` });
+  assert.equal((await ci(box)).code, 0);
+  await box.commit({ "tests/unit": null, "tests/old/test_sum.py": test });
+  const { code, stdout } = await ci(box);
+  assert.equal(code, 1);
+  assert.match(stdout, /renamed to tests\/old\/test_sum.py, and pytest.ini may tell/);
+});
+
+sandboxTest("a pinned action's update passes only while gh shows its tag", async (box) => {
+  const tags = ["a", "b"].map((digit, index) => ({ name: `v${index + 4}.0.0`, commit: { sha: digit.repeat(40) } }));
+  const workflow = ({ name, commit }) => ({
+    ".github/workflows/docs.yml": "on: push\npermissions: { contents: read }\njobs:\n  docs:\n    steps:\n" +
+      `      - uses: github/codeql-action/init@${commit.sha} # ${name}\n`,
+  });
+  await box.commit({ ...SIGNED, ...workflow(tags[0]) });
+  await box.git("switch", "-qc", "topic");
+  await box.commit(workflow(tags[1]));
+  const { code, stdout } = await ci(box);
+  assert.equal(code, 1);
+  assert.match(stdout, /no routine update.*gh is not on PATH/);
+
+  const gh = `#!/bin/sh\ncase "$2" in repos/github/codeql-action/tags\\?*) echo '${JSON.stringify(tags)}' ;; esac\n`;
+  Deno.writeTextFileSync(`${box.bin}/gh`, gh, { mode: 0o755 });
+  const passed = await ci(box);
+  assert.equal(passed.code, 0, passed.output);
+});
