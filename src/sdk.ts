@@ -22,6 +22,7 @@ import { readEvidence } from "./features/rule_stats/evidence.ts";
 import { matchesGlob } from "./parse/glob/glob.ts";
 import { pathsOf } from "./repo/change.ts";
 import { allFiles } from "./repo/changes.ts";
+import { requireMigrated } from "./repo/version_3.ts";
 import { chooseWorkspace, requirePathInWorkspace, type Workspace, workspaceAround } from "./repo/workspace.ts";
 import { checkJson } from "./report/json.ts";
 import { parseDraft, parseRule } from "./rules/format/rule_text.ts";
@@ -107,12 +108,17 @@ export class Governance {
     this.root = this.#workspace.root;
   }
 
+  async #ruleSet(): Promise<RuleSet> {
+    requireMigrated(this.#workspace);
+    return await loadRuleSet(this.#workspace);
+  }
+
   /** The work tree's rules. One that cannot load has `_error`. */
   async listRules(ruleType?: RuleType): Promise<ListedRule[]> {
     if (ruleType && !RULE_TYPES.includes(ruleType)) {
       throw new UserError(`"${ruleType}" is not a rule type`, { hint: `Use one of ${RULE_TYPES.join(", ")}.` });
     }
-    const ruleSet = await loadRuleSet(this.#workspace);
+    const ruleSet = await this.#ruleSet();
     return listRules(ruleSet, { type: ruleType, evidence: await readEvidence(this.#workspace, ruleSet) }).rules;
   }
 
@@ -135,7 +141,7 @@ export class Governance {
   }
 
   async fitnessLandscape(bayesian = false): Promise<FitnessRow[]> {
-    const ruleSet = await loadRuleSet(this.#workspace);
+    const ruleSet = await this.#ruleSet();
     return landscapeOf(ruleSet, await readEvidence(this.#workspace, ruleSet), bayesian);
   }
 
@@ -144,11 +150,11 @@ export class Governance {
     const files = pathsOf(allFiles(this.#workspace)).filter((path) =>
       !/(^|\/)\.aegis\//.test(path) && !exclude.some((glob) => matchesGlob(glob, path))
     );
-    return coverageOf(inService(await loadRuleSet(this.#workspace)), files);
+    return coverageOf(inService(await this.#ruleSet()), files);
   }
 
   async grade(): Promise<Grade> {
-    const ruleSet = await loadRuleSet(this.#workspace);
+    const ruleSet = await this.#ruleSet();
     const [rules, evidence] = [inService(ruleSet), await readEvidence(this.#workspace, ruleSet)];
     const rule_errors = ruleProblems(ruleSet.current).filter(({ severity }) => severity === "error")
       .map(({ path, message }) => ({ path, error: message }));
@@ -158,7 +164,7 @@ export class Governance {
   }
 
   async entropy(): Promise<Entropy> {
-    return entropyOf(inService(await loadRuleSet(this.#workspace)));
+    return entropyOf(inService(await this.#ruleSet()));
   }
 }
 

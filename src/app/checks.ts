@@ -54,7 +54,8 @@ const ruleFiles: RunCheck = {
       inCi: isCi(state) || isInCi(change.workspace.env),
     });
     // Who answers only for a change does not answer for a file that was broken before it.
-    const isOwn = ({ path, severity }: Finding) => severity === "error" && pathsOf(change).includes(path);
+    const isOwn = ({ path, severity, check }: Finding) =>
+      severity === "error" && check !== "migration" && pathsOf(change).includes(path);
     return { findings: onlyNew ? findings.filter(isOwn) : findings };
   },
 };

@@ -9,5 +9,6 @@ export function isGovernedAnywhere(top: Workspace): boolean {
   if (!repository || foldersOfWorkspaces(top).length > 0) return true;
   const { commit } = findBase(repository);
   if (!commit) return false;
-  return treeEntries(repository, commit, "", ".aegis/").some(({ path }) => /(^|\/)\.aegis\//.test(path));
+  const isOurs = /(^|\/)\.(aegis|soma\/rules|soma\/cells)\//;
+  return treeEntries(repository, commit, "").some(({ path }) => isOurs.test(path));
 }

@@ -50,7 +50,8 @@ export async function problemFindings(
   const problems = [...ruleSet.current.problems, ...await unknownChecks(ruleSet, options.builtIns)];
   const checked = new Set(problems.length > 0 ? pathsOf(change) : []);
   const shows = ({ severity, check, path, isDraft }: Finding) =>
-    severity === "error" || isDraft || check === "state" || check === "encoding" || strict || change.moment === "all" ||
+    severity === "error" || isDraft || ["state", "encoding", "migration"].includes(check) || strict ||
+    change.moment === "all" ||
     checked.has(path);
   // The pre-commit hook has just shown the warnings.
   const isNews = ({ severity }: Finding) => change.moment !== "message" || severity === "error";
@@ -61,6 +62,6 @@ export async function problemFindings(
   return shown.map((problem) => ({
     ...problem,
     message: maskSecrets(problem.message),
-    severity: strict && problem.check === "rule_conventions" ? "error" : problem.severity,
+    severity: strict && ["rule_conventions", "migration"].includes(problem.check) ? "error" : problem.severity,
   }));
 }

@@ -4,6 +4,7 @@ import { recordDenial, useOverride } from "../features/agent_loop/overrides.ts";
 import { policyWeakenings } from "../features/policy/changes.ts";
 import type { Treatment } from "../features/review/approval/approval.ts";
 import { weakeningFinding } from "../features/review/review.ts";
+import { rulesBefore } from "../features/review/weakening/migration.ts";
 import { type Weakening, type Weighing, weighRules } from "../features/review/weakening/weakenings.ts";
 import { type Change, isUnreviewedMerge, mayWeaken, pathsOf, targetBaseOf, withChanges } from "../repo/change.ts";
 import { changedFiles, committedChange, stagedChange, uncommittedChange } from "../repo/changes.ts";
@@ -15,7 +16,7 @@ import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { readTreeRules, unfetchedPackages } from "../rules/tree_rules.ts";
+import { readMigratedRules, unfetchedPackages } from "../rules/tree_rules.ts";
 import { sha256Hex } from "../system/hash.ts";
 import { shellWord } from "../system/text.ts";
 import { BUILT_INS, type RunState } from "./checks.ts";
@@ -26,11 +27,12 @@ export async function weigh(asked: Change, reviewed: string, { cache }: { cache?
   const change = asked.base && "head" in asked.base ? mergedChange(asked, (path) => path.includes(".aegis/")) : asked;
   const { workspace, files, before: [before = commitTreeOrEmpty(workspace, "HEAD")] } = change;
   const options = { cache, leftOut: unfetchedPackages(workspace, pathsOf(change)) };
+  // Not the disk, on which a rule that a sparse checkout leaves out would look deleted.
+  const after = await readMigratedRules(change.moment === "work" ? withChanges(before, files) : change.after, options);
   const rules = {
-    before: await readTreeRules(before, options),
-    reviewed: await readTreeRules(commitTree(workspace, reviewed), options),
-    // Not the disk, on which a rule that a sparse checkout leaves out would look deleted.
-    after: await readTreeRules(change.moment === "work" ? withChanges(before, files) : change.after, options),
+    before: await rulesBefore(before, after, options),
+    reviewed: await rulesBefore(commitTree(workspace, reviewed), after, options),
+    after,
   };
   const weighing = await weighRules(change, rules, BUILT_INS);
   const others = [...await policyWeakenings(change), ...await weakeningsByOuter(change, rules.reviewed, options)];

@@ -3,6 +3,7 @@ import type { Target } from "../app/request.ts";
 import { run } from "../app/run.ts";
 import { previewAction } from "../app/session/caller.ts";
 import type { Action } from "../hosts/event.ts";
+import { requireMigrated } from "../repo/version_3.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { checkJson } from "../report/json.ts";
 import { objectionsJson } from "../report/objection.ts";
@@ -58,6 +59,7 @@ export async function checkFiles(workspace: Workspace, paths: string[]): Promise
 
 /** What the pre-tool hook would say of a command or an edit that has not happened. */
 export async function checkAction(action: Action, workspace: Workspace): Promise<object> {
+  requireMigrated(workspace);
   const document = {
     workspace: workspace.root,
     ...(!workspace.isGoverned && notGoverned(workspace)),

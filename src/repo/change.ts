@@ -86,7 +86,8 @@ export function touchesOf(files: ChangedFile[]): Touch[] {
 export function mayWeaken({ files, beyond }: Change): boolean {
   if (beyond && (beyond.movedOut.length > 0 || beyond.outerFolder !== undefined)) return true;
   return files.some(({ path, status, source }) =>
-    status === "renamed" || (status === "modified" && !source) || (status !== "unchanged" && path.includes(".aegis/"))
+    status === "renamed" || (status === "modified" && !source) ||
+    (status !== "unchanged" && /\.(aegis|soma)\//.test(path))
   );
 }
 

@@ -68,6 +68,7 @@ export const PROBLEM_CHECKS = [
   "rule_conventions",
   "config",
   "state",
+  "migration",
   "unreviewed",
   "requires",
   "encoding",

@@ -6,10 +6,13 @@ import type { Commit } from "./git/commits.ts";
 import { treeEntries, visibleFiles } from "./git/listing.ts";
 import { git } from "./git/run.ts";
 import type { Version } from "./tree.ts";
-import type { Workspace } from "./workspace.ts";
+import { isOldFixture } from "./version_3.ts";
+import { SOMA_RULE_FOLDERS, type Workspace } from "./workspace.ts";
 
 function outermostPrefixes(paths: string[]): string[] {
-  const prefixes = [...new Set(paths.flatMap((path) => /^(.+?\/)\.aegis\//s.exec(path)?.[1] ?? []))];
+  const prefixOf = (path: string) => /^(.+?\/)\.(aegis|soma\/rules|soma\/cells)\//s.exec(path)?.[1] ?? [];
+  const prefixes = [...new Set(paths.flatMap(prefixOf))]
+    .filter((prefix) => !paths.some((path) => isOldFixture(prefix, path)));
   return prefixes.filter((prefix) => !prefixes.some((outer) => outer !== prefix && prefix.startsWith(outer)));
 }
 
@@ -17,15 +20,16 @@ function outermostPrefixes(paths: string[]): string[] {
 export function innerWorkspaces(top: Workspace, commit: string | null | undefined): Workspace[] {
   const { repository } = top;
   if (!repository || !commit || top.prefix) return [];
-  if (git(repository, ["ls-tree", commit, "--", ".aegis"])) return [];
-  return outermostPrefixes(treeEntries(repository, commit, "", "/.aegis/").map(({ path }) => path))
+  if (git(repository, ["ls-tree", commit, "--", ".aegis", ...SOMA_RULE_FOLDERS])) return [];
+  return outermostPrefixes(treeEntries(repository, commit, "", "/.").map(({ path }) => path))
     .map((prefix) => ({ ...top, root: join(top.root, prefix.slice(0, -1)), prefix, isGoverned: true }));
 }
 
 /** Those in the work tree, for set-up. None where `top` is a workspace itself. */
 export function foldersOfWorkspaces({ repository, prefix, isGoverned }: Workspace): string[] {
   if (!repository || prefix || isGoverned) return [];
-  return outermostPrefixes(visibleFiles(repository, "", ["--", ":(glob)**/.aegis/**"])).map((one) => one.slice(0, -1));
+  const pathspecs = [".aegis", ...SOMA_RULE_FOLDERS].map((folder) => `:(glob)**/${folder}/**`);
+  return outermostPrefixes(visibleFiles(repository, "", ["--", ...pathspecs])).map((one) => one.slice(0, -1));
 }
 
 /** For someone who stands above the workspaces, where `aegis init` refuses to run. */

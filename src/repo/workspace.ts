@@ -33,8 +33,12 @@ export function canBeWorkspace(env: Environment, folder: string): boolean {
   return dirname(folder) !== folder && (home === undefined || folder !== realPath(home));
 }
 
+/** A version 3 workspace may have only these. It must be found, to be told that it has to migrate. */
+export const SOMA_RULE_FOLDERS = [".soma/rules", ".soma/cells"];
+
 function holdsAegis(env: Environment, folder: string): boolean {
-  return stat(join(folder, ".aegis"))?.isDirectory === true && canBeWorkspace(env, folder);
+  const isFolder = (name: string) => stat(join(folder, name))?.isDirectory;
+  return [".aegis", ...SOMA_RULE_FOLDERS].some(isFolder) && canBeWorkspace(env, folder);
 }
 
 /** The workspace whose root is exactly `root`, a real path. */

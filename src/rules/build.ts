@@ -9,7 +9,7 @@ import type { Repository } from "../repo/git/repository.ts";
 import { CONFIG_PATH, outerPolicyPlaces, POLICY_PATH, TEAM_PATH, userPath } from "../repo/stored_files.ts";
 import { commitTree, indexTree, listingOf, Tree, type Version } from "../repo/tree.ts";
 import { userConfigProblems } from "../repo/user_config.ts";
-import { migrationProblem, unmigratedFile } from "../repo/version_3.ts";
+import { filesInTree, filesOnDisk, isOldPlace, migrationProblems } from "../repo/version_3.ts";
 import { canBeWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { isOlder } from "../system/build.ts";
 import type { Environment } from "../system/environment.ts";
@@ -22,6 +22,7 @@ import { withOtherEnd } from "./moved_target.ts";
 import { identityOf, mayHoldRule, needsReview, packageOfRuleFile, reasonOf, type Rule } from "./rule.ts";
 import { type PolicyText, type RuleFiles, type RuleSet, type UnreviewedRule, whenReviewed } from "./rule_set.ts";
 import {
+  readMigratedRules,
   type ReadOptions,
   readTreeRules,
   ruleFilesOnDisk,
@@ -138,14 +139,35 @@ function invalidBytesInSettings({ env, root }: Workspace): Finding[] {
 /** What is wrong outside the rule files. Adds to `stamps` what it read. */
 function setUpProblems(workspace: Workspace, base: Base | undefined, stamps: Stamp[]): Finding[] {
   const { env, root } = workspace;
-  const old = unmigratedFile(env, root);
-  stamps.push(stamp(`${root}/${TEAM_PATH}`), ...old ? [stamp(`${root}/${old}`)] : []);
+  stamps.push(stamp(`${root}/${TEAM_PATH}`));
   return [
     ...base ? userConfigProblems(env) : [],
     ...base?.doubt ? [problemAt({ severity: "warning", check: "state", path: CONFIG_PATH, ...base.doubt })] : [],
     ...invalidBytesInSettings(workspace),
-    ...old ? [migrationProblem(old)] : [],
   ];
+}
+
+/** What a branch's merge will hold: the head's files, and those that its target has gained since the fork. */
+function filesOnceMerged(head: Tree, { commit, fork }: Base): Version[] {
+  const files = filesInTree(head);
+  if (!commit || !fork || commit === fork.commit) return files;
+  const filesAt = (name: string) => filesInTree(commitTree(head.workspace, name));
+  const old = filesAt(commit).filter(({ path }) => isOldPlace(path));
+  if (old.length === 0) return files;
+  const known = new Set([...files, ...filesAt(fork.commit)].map(({ path }) => path));
+  return [...files, ...old.filter(({ path }) => !known.has(path))];
+}
+
+/** Of what is judged: a branch's commits, the index, or else the disk. Adds to `stamps` what it read. */
+function version3Problems(
+  workspace: Workspace,
+  { tracked, base }: Pick<RuleSources, "tracked" | "base">,
+  { head, staged }: LoadOptions,
+  stamps: Stamp[],
+): Finding[] {
+  if (tracked && base && head) return migrationProblems(filesOnceMerged(tracked, base));
+  if (tracked && staged) return migrationProblems(filesInTree(tracked));
+  return migrationProblems(filesOnDisk(workspace, (file) => stamps.push(stamp(file))));
 }
 
 /** Carried along, so that a hook learns at no cost that there is no policy. Adds to `stamps` what it read. */
@@ -219,7 +241,7 @@ async function sourcesOf(
     return { reviewed: current, current, packages };
   }
   const base = options.base ?? findBase(repository, stamps);
-  const reviewed = await readTreeRules(base.commit ? commitTree(workspace, base.commit) : nothing, options);
+  const reviewed = await readMigratedRules(base.commit ? commitTree(workspace, base.commit) : nothing, options);
   const tracked = head ? commitTree(workspace, head) : indexTree(workspace);
   if (head) return { reviewed, current: await readTreeRules(tracked, options), tracked, base };
   const packages = packagesOnDisk(repository, prefix);
@@ -246,6 +268,7 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
     ...trackedState(committed),
     ...linkedFolder(committed),
     ...setUpProblems(workspace, base, stamps),
+    ...version3Problems(workspace, { tracked, base }, options, stamps),
   );
   return { ruleSet, stamps: fewestStamps(stamps), packages, leftOut };
 }

@@ -61,7 +61,7 @@ export function packagesAbove(workspace: Workspace, paths: string[]): string[] {
 
 /** Only then does a cached rule set, which is keyed on HEAD, stand for the index. A merge stages more than its own work. */
 function indexHoldsCommittedRules({ repository }: Workspace, staged: string[] | undefined): boolean {
-  return staged?.every((path) => !/(^|\/)\.aegis(\/|$)/.test(path)) === true &&
+  return staged?.every((path) => !/(^|\/)\.(aegis|soma)(\/|$)/.test(path)) === true &&
     !stat(`${repository?.gitDir}/MERGE_HEAD`);
 }
 

@@ -6,7 +6,7 @@ import type { Workspace } from "../repo/workspace.ts";
 import { UserError } from "../system/errors.ts";
 import { needsReview, type Rule } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
-import { type ReadOptions, readTreeRules, type TreeRules } from "./tree_rules.ts";
+import { readMigratedRules, type ReadOptions, type TreeRules } from "./tree_rules.ts";
 
 function isAmong(rules: Rule[], { path, digest }: Rule): boolean {
   return rules.some((rule) => rule.path === path && rule.digest === digest);
@@ -33,7 +33,7 @@ export async function withOtherEnd(workspace: Workspace, ruleSet: RuleSet, optio
   const other = tip ?? fork?.commit;
   if (!witnessed || !other || other === commit) return ruleSet;
   try {
-    const rules = await readTreeRules(commitTree(workspace, other), options);
+    const rules = await readMigratedRules(commitTree(workspace, other), options);
     return tip ? withTip(ruleSet, rules) : withFork(ruleSet, rules);
   } catch (error) {
     // A partial clone may lack that end, and the rules in force do not depend on it.

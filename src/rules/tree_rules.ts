@@ -5,6 +5,7 @@ import { indexEntries } from "../repo/git/listing.ts";
 import { promisorOf } from "../repo/git/run.ts";
 import { BASELINE_PATH, CONFIG_PATH, POLICY_PATH, RULES_FOLDER } from "../repo/stored_files.ts";
 import { type ContentSource, listingOf, Tree, type Version } from "../repo/tree.ts";
+import { filesInTree, unmigratedRule } from "../repo/version_3.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { memoized } from "../system/collections.ts";
 import { messageOf, UserError } from "../system/errors.ts";
@@ -159,4 +160,11 @@ export async function readTreeRules(tree: Tree, { cache = true, leftOut = [] }: 
   const texts = await textsOf(tree.workspace, wanted);
   const baseline = ours.find(({ path }) => path === BASELINE_PATH)?.source;
   return { ...await parsedOnce(tree.workspace, texts, cache), tree, texts, baseline };
+}
+
+/** A version 3 tree is read as `aegis migrate` would leave it, so that its rules judge the migration too. */
+export async function readMigratedRules(tree: Tree, options: ReadOptions): Promise<TreeRules> {
+  const files = filesInTree(tree);
+  if (!unmigratedRule(files)) return await readTreeRules(tree, options);
+  return await readTreeRules(await (await import("./migrated.ts")).migratedTree(tree, files), options);
 }

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
-import { migratedRuleText, planSignalMigration } from "../../src/features/migrate/version_3.ts";
+import { planSignalMigration } from "../../src/features/migrate/signals.ts";
 import { applyPlan } from "../../src/repo/plan/apply.ts";
 import { Plan } from "../../src/repo/plan/plan.ts";
 import { workspaceAt } from "../../src/repo/workspace.ts";
+import { migratedRuleText } from "../../src/rules/migrated.ts";
 import { processEnvironment } from "../../src/system/environment.ts";
-import { places, ruleText, sandboxTest } from "../support/sandbox.ts";
+import { ruleText, sandboxTest } from "../support/sandbox.ts";
+import { approve, newSigner } from "../support/signers.ts";
 
 const old = (id, type, keys = {}) => ruleText({ id, type, domain: "security", target_paths: ["*.py"], ...keys });
 const signal = (event_id, keys = {}) =>
@@ -41,9 +43,11 @@ sandboxTest("a version 3 workspace is converted once, and its commit passes", as
   for (const word of [/ribosomes/, /TEAM/, /MODEL_FAST/, /1 line/, /ast_driver_ts/]) {
     assert.match(JSON.stringify(notes), word);
   }
-  assert.equal(box.read(`${backup}${box.repo}/.aegis/keys/signing.key`), "old");
-  const gone = [".aegis/keys", ".aegis/rules/walls", ".aegis/evidence", "aegis.conf", ".git/hooks/prepare-commit-msg"];
+  assert.equal(box.read(`${backup}${box.repo}/.aegis/rules/manifest.json`), "{}");
+  const gone = [".aegis/rules/walls", ".aegis/rules/manifest.json", ".git/hooks/prepare-commit-msg"];
   assert.deepEqual(gone.filter((path) => box.exists(path)), []);
+  const notCarriedOver = [".aegis/keys/signing.key", ".aegis/slots.yaml", "aegis.conf"];
+  assert.deepEqual(notCarriedOver.filter((path) => !box.exists(path)), []);
   const { jit, expiry } = JSON.parse(box.read(".aegis/config.json"));
   assert.deepEqual([jit, expiry], [{ max_tokens: 900 }, { days: 30, per_type: { invariant: 90 } }]);
   assert.equal((await box.json("migrate", "--apply")).outcome, "unchanged");
@@ -55,30 +59,112 @@ sandboxTest("a version 3 workspace is converted once, and its commit passes", as
   await box.stage({ "a.py": "exec(x)\n" });
   assert.match((await box.run(["git", "commit", "-m", "Break it"])).output, /no-exec/);
 
-  box.write({ ".aegis/evidence/signals.jsonl": signal("e1") });
-  await box.aegis("migrate", "--apply");
-  const { rows } = await box.json("log", "show", "--event", "outcome");
-  assert.deepEqual(
-    rows.map(({ rule, outcome, weight }) => `${rule} ${outcome} ${weight}`).sort(),
-    ["edge fp 1", "no-exec tp 0.5", "no-exec trigger 1"],
-  );
+  const assertEvidence = async (cwd) => {
+    for (const _ of [1, 2]) await box.aegis("migrate", "--apply", { cwd });
+    const { rows } = await box.json("log", "show", "--event", "outcome", { cwd });
+    assert.deepEqual(
+      rows.map(({ rule, outcome, weight }) => `${rule} ${outcome} ${weight}`).sort(),
+      ["edge fp 1", "no-exec tp 0.5", "no-exec trigger 1"],
+    );
+  };
+  await assertEvidence(box.repo);
+  await box.git("clone", "-q", "--depth=1", `file://${box.repo}`, `${box.base}/shallow`);
+  await assertEvidence(`${box.base}/shallow`);
+  await box.git("reset", "-q", "--hard");
+  await box.git("rm", "-rq", ".aegis/evidence", ".aegis/telemetry");
+  await box.git("commit", "-qm", "Tidy up");
+  await box.git("clone", "-q", box.repo, `${box.base}/late`);
+  await assertEvidence(`${box.base}/late`);
 });
 
-sandboxTest("until then, reports refuse, check warns, and hooks pass", async (box) => {
-  await box.commit(VERSION_3);
-  for (const command of ["status", "scan", "sync"]) {
-    const { code, reason } = await box.json(command);
-    assert.deepEqual([code, reason], [2, "needs_migration"], command);
-  }
-  await box.stage({ "a.py": "x = 1\n" });
-  const report = await box.json("check", "--hook");
-  assert.deepEqual([report.code, places(report)], [0, []]);
-  assert.match(JSON.stringify(report.findings), /aegis migrate/);
-  const tool_input = { file_path: box.path("b.py"), content: "y = 1\n" };
-  const stdin = JSON.stringify({ session_id: "s", cwd: box.repo, tool_name: "Write", tool_input });
-  assert.doesNotMatch((await box.aegis("hook", "run", "pre-tool", "--host", "claude-code", { stdin })).output, /deny/);
+const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === "error").map(({ rule }) => rule);
+const NO_EXEC = old("no-exec", "wall", { forbid_ast: { calls: ["exec", "input"] } });
+
+for (const folder of [".aegis/rules", ".soma/cells"]) {
+  sandboxTest(`until ${folder} has migrated no check passes, and an agent is told but not stopped`, async (box) => {
+    await box.commit({ [`${folder}/walls/no-exec.md`]: NO_EXEC });
+    await box.git("checkout", "-qb", "work");
+    await box.commit({ "a.py": "x = 1\n" });
+    await box.stage({ "a.py": "x = 2\n" });
+    for (const line of ["status", "scan", "sync", "rule list", "check --card"]) {
+      const { code, reason } = await box.json(...line.split(" "));
+      assert.deepEqual([code, reason], [2, "needs_migration"], line);
+    }
+    const assertRefused = async (...flags) => {
+      const report = await box.json("check", ...flags, { env: { AEGIS_IF_GOVERNED: "1" } });
+      assert.deepEqual([report.code, errorsOf(report)], [1, ["migration"]], flags.join(" "));
+      assert.match(JSON.stringify(report.findings), /version 3.*aegis migrate/);
+    };
+    for (const flags of [[], ["a.py"], ["--all"], ["--hook"]]) await assertRefused(...flags);
+
+    box.write({ [`${box.home}/.aegis/policy.json`]: '{"v": 1}' });
+    const write = async (content) => {
+      const tool_input = { file_path: box.path("b.py"), content };
+      const stdin = JSON.stringify({ session_id: "s", cwd: box.repo, tool_name: "Write", tool_input });
+      return (await box.aegis("hook", "run", "pre-tool", "--host", "claude-code", { stdin })).output;
+    };
+    assert.match(await write("input()\n"), /deny.*no-exec/);
+    const told = await write("y = 1\n");
+    assert.match(told, /version 3.*aegis migrate/);
+    assert.doesNotMatch(told, /deny/);
+
+    await box.aegis("migrate", "--apply");
+    assert.doesNotMatch((await box.aegis("check", "a.py")).output, /migrate/);
+    for (const flags of [["--hook"], ["--ci", "--base", "main"]]) await assertRefused(...flags);
+  });
+}
+
+sandboxTest("a leftover and a fixture make no version 3 workspace", async (box) => {
+  await box.commit({ "tests/old/.aegis/rules/walls/no-exec.md": NO_EXEC, "aegis.conf": "project_name = x\n" });
+  assert.deepEqual(errorsOf(await box.json("check", "--all")), []);
+  await box.commit({ ".aegis/config.json": '{"v": 1}' });
+  assert.deepEqual(errorsOf(await box.json("check", "--all", "--strict")), []);
+  assert.equal((await box.json("status")).code, 0);
+  assert.equal((await box.json("migrate", "--apply")).outcome, "unchanged");
+});
+
+sandboxTest("a migration's pull request is weighed against an honest migration of its base", async (box) => {
+  const nested = ".soma/cells/walls/more/no-print.md";
+  await box.commit({
+    ...VERSION_3,
+    ".aegis/rules/walls/no-exec.md": NO_EXEC,
+    ".soma/rules/walls/no-todo.md": old("no-todo", "wall", { target_paths: ["**"], forbid_text: ["zz+q"] }),
+    ".aegis/rules/walls/by-hand.md": old("by-hand", "wall", { ast_triggers: { calls: ["open"] } }),
+    [nested]: old("no-print", "wall", { forbid_ast: { calls: ["print"] } }),
+    "allowed_signers": await newSigner(box),
+  });
+  await box.git("checkout", "-qb", "work");
   await box.aegis("migrate", "--apply");
-  assert.doesNotMatch((await box.aegis("check", "a.py")).output, /migrate/);
+  const byHand = ".aegis/rules/invariants/by-hand.md";
+  await box.commit({ [byHand]: box.read(byHand).replace("ast_triggers", "forbid_ast") });
+  await box.git("add", "-A");
+  await box.git("commit", "-qm", "Migrate", "--allow-empty");
+  await box.git("tag", "honest");
+  const ci = async () => errorsOf(await box.json("check", "--ci", "--base", "main"));
+  assert.deepEqual(await ci(), []);
+
+  const moved = ".aegis/rules/invariants/no-exec.md";
+  const loosened = { [moved]: box.read(moved).replace(/,\s*"input"/, ""), "a.py": "input()\n" };
+  for (
+    const [files, errors] of [
+      [{ "a.py": "input()\n" }, ["no-exec"]],
+      [{ [moved]: null }, ["no-exec"]],
+      [{ [nested]: null, [byHand]: null }, ["by-hand", "no-print"]],
+      [{ ".aegis/config.json": box.read(".aegis/config.json").replace("900", "500") }, ["jit"]],
+      [loosened, ["no-exec", "no-exec"]],
+    ]
+  ) {
+    await box.git("reset", "-q", "--hard", "honest");
+    await box.commit(files);
+    assert.deepEqual(await ci(), errors, Object.keys(files).join());
+  }
+  await approve(box, "--base", "main");
+  assert.deepEqual(await ci(), []);
+
+  await box.git("checkout", "-q", "main");
+  await box.commit({ ".aegis/rules/walls/late.md": old("late", "wall") });
+  await box.git("checkout", "-q", "work");
+  assert.deepEqual(await ci(), ["migration"]);
 });
 
 sandboxTest("old host entries are replaced, and a pin and other entries stay", async (box) => {
@@ -99,15 +185,33 @@ sandboxTest("old host entries are replaced, and a pin and other entries stay", a
   assert.equal((await box.json("migrate", "--apply")).outcome, "unchanged");
 });
 
-sandboxTest("a taken id and a linked folder lose nothing", async (box) => {
+sandboxTest("every rule that is left is named, then and at each check", async (box) => {
+  const left = {
+    ".aegis/rules/walls/x.md": "same id",
+    ".aegis/rules/walls/deep/nested.md": "nested",
+    ".soma/cells/ribosomes/odd.md": "unknown",
+    ".soma/cells/loose.md": "type's folder",
+    ".soma/rules/walls/loud.MD": "end in .md",
+  };
   box.write({
-    ".aegis/rules/walls/x.md": old("x", "wall"),
+    ...Object.fromEntries(Object.keys(left).map((path) => [path, old("x", "wall")])),
     ".aegis/rules/traps/x.md": old("x", "trap"),
     [`${box.home}/private/key`]: "mine",
   });
-  Deno.symlinkSync(`${box.home}/private`, box.path(".aegis/keys"));
-  assert.match((await box.aegis("migrate", "--apply")).output, /same id/);
-  assert.ok(box.exists(".aegis/rules/walls/x.md") && box.exists(`${box.home}/private/key`));
+  Deno.symlinkSync(`${box.home}/private`, box.path(".aegis/locks"));
+  Deno.symlinkSync(`${box.home}/private`, box.path(".soma/cells/walls"));
+  left[".soma/cells/walls"] = "link";
+  const { notes } = await box.json("migrate", "--apply");
+  for (const [path, cause] of Object.entries(left)) {
+    assert.ok(notes.some(({ message }) => message.startsWith(`${path} is left`) && message.includes(cause)), path);
+    assert.ok(box.exists(path), path);
+  }
+  assert.ok(box.exists(`${box.home}/private/key`));
+  await box.git("add", "-A");
+  const { code, findings } = await box.json("check", "--hook");
+  const named = findings.filter(({ check }) => check === "migration").map(({ path }) => path);
+  assert.deepEqual([code, named], [0, Object.keys(left).sort()]);
+  assert.equal((await box.json("check", "--all", "--strict")).code, 1);
 });
 
 sandboxTest("another work tree's ledger is merged", async (box) => {

@@ -1,5 +1,6 @@
 // The rules as an agent lists them: all without their text, or one whole.
 import { readEvidence } from "../../features/rule_stats/evidence.ts";
+import { requireMigrated } from "../../repo/version_3.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { type ListedRule, type ListingEvidence, listRules } from "../../rules/listing.ts";
 import type { Rule, RuleType } from "../../rules/rule.ts";
@@ -33,6 +34,7 @@ function rulesWithId(id: string, ruleSet: RuleSet, evidence?: ListingEvidence): 
 }
 
 export async function listServedRules(workspace: Workspace, { type, id }: { type?: RuleType; id?: string }) {
+  requireMigrated(workspace);
   const ruleSet = await loadServedRules(workspace);
   const evidence = workspace.isGoverned ? await readEvidence(workspace, ruleSet) : undefined;
   const listing = {

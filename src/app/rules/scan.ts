@@ -45,7 +45,7 @@ async function filesToScan(workspace: Workspace, paths: string[]): Promise<strin
 }
 
 export async function scan(workspace: Workspace, request: ScanRequest): Promise<ScanSuccess | ScanFailure> {
-  requireMigrated(workspace.env, workspace.root);
+  requireMigrated(workspace);
   const files = await filesToScan(workspace, request.paths);
   const ruleSet = await loadServedRules(workspace, { paths: files });
   const { problems, ignored } = ruleSet.current;

@@ -35,7 +35,7 @@ function labelWarnings({ current }: RuleSet, evidence: Evidence): string[] {
 }
 
 export async function startSync(workspace: Workspace, { isDryRun }: { isDryRun: boolean }): Promise<Sync> {
-  requireMigrated(workspace.env, workspace.root);
+  requireMigrated(workspace);
   requireGoverned(workspace);
   const ruleSet = await loadRuleSet(workspace);
   const steps = isDryRun ? [] : await runSyncSteps(workspace, ruleSet, workflowName(workspace));

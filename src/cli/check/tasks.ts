@@ -1,6 +1,7 @@
 // The uses of `aegis check` that give no verdict.
 import { planBaseline } from "../../app/baseline.ts";
 import { changeToJudge, run } from "../../app/run.ts";
+import { requireMigrated } from "../../repo/version_3.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { cardOf, cardText } from "../../report/card.ts";
 import { harmlessLine } from "../../report/style.ts";
@@ -32,6 +33,7 @@ export async function updateBaseline(workspace: Workspace, invocation: CheckInvo
 }
 
 export async function showCard(workspace: Workspace, invocation: CheckInvocation): Promise<Reply> {
+  requireMigrated(workspace);
   const card = cardOf(await run({ workspace }, requestOf(workspace, invocation)));
   return { json: card, text: (style) => cardText(card, style) };
 }

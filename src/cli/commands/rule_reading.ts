@@ -3,6 +3,7 @@ import { BUILT_INS } from "../../app/checks.ts";
 import { explain, type Explanation } from "../../features/authoring/explanation.ts";
 import { trialJson, trialLines } from "../../features/authoring/trial.ts";
 import { readEvidence } from "../../features/rule_stats/evidence.ts";
+import { requireMigrated } from "../../repo/version_3.ts";
 import { chooseWorkspace } from "../../repo/workspace.ts";
 import { harmless, harmlessLine, type Style, table } from "../../report/style.ts";
 import { renderProblem } from "../../report/text.ts";
@@ -48,6 +49,7 @@ export const ruleListCommand = defineCommand({
   examples: ["aegis rule list", "aegis rule list --type invariant --json"],
   async run({ env, flags }) {
     const workspace = chooseWorkspace(env, flags.workspace);
+    requireMigrated(workspace);
     const ruleSet = await loadRuleSet(workspace);
     const listing = listRules(ruleSet, { type: flags.type, evidence: await readEvidence(workspace, ruleSet) });
     const problems = ruleSet.current.problems.filter(({ path }) => listing.rules.some(({ _path }) => _path === path));

@@ -164,7 +164,7 @@ export const migrateCommand = defineCommand({
   async run(input) {
     const { flags, terminal } = input;
     const workspace = chooseWorkspace(input.env, flags.workspace);
-    const plan = await planMigration(workspace);
+    const { plan, importSignals } = await planMigration(workspace);
     const acts = flags.apply && !flags["dry-run"];
     // Scripts written for the Python product pass --apply alone.
     const consent = { ...flags, "dry-run": !acts, yes: flags.yes || !terminal.isInteractive };
@@ -174,6 +174,7 @@ export const migrateCommand = defineCommand({
       "Next: commit the changes, and run `aegis doctor`.",
     );
     if (acts && reply.exitCode === 0) {
+      importSignals();
       for (const note of mergeWorkTreeLedgers(workspace)) terminal.warn(harmlessLine(note));
     }
     if (acts || plan.changes.length === 0) return reply;

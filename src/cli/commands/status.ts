@@ -35,7 +35,7 @@ export default defineCommand({
   examples: ["aegis status", "aegis status --compliance --html status.html"],
   async run({ env, flags }) {
     const workspace = chooseWorkspace(env, flags.workspace);
-    requireMigrated(env, workspace.root);
+    requireMigrated(workspace);
     requireGoverned(workspace, "Start with `aegis init`.");
     const { sections, next } = await statusOf(workspace, flags);
     const checked_at = timestamp(env);

@@ -22,14 +22,19 @@ export function brokenRulesNotice(session: Session, { current: { problems } }: R
   const broken = noticeOf(
     session,
     "Aegis cannot load these files, so commits will fail until they are repaired. Other rules still apply.",
-    problems.filter(({ severity }) => severity === "error").map(problemLine),
+    problems.filter(({ severity, check }) => severity === "error" && check !== "migration").map(problemLine),
+  );
+  const old = noticeOf(
+    session,
+    "Aegis does not check your work against all of this project's rules, since some are of version 3. Tell the user.",
+    problems.filter(({ check }) => check === "migration").map(problemLine),
   );
   const misread = noticeOf(
     session,
     "Aegis cannot read all of these files, so it may miss what they forbid. Tell the user.",
     problems.filter(({ check }) => check === "encoding").map(problemLine),
   );
-  return [...broken, ...misread].join("\n") || undefined;
+  return [...broken, ...old, ...misread].join("\n") || undefined;
 }
 
 /** By file and rule, not by line, since the lines move as the agent works. */

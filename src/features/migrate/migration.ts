@@ -1,13 +1,15 @@
-// `aegis migrate`: one plan for all that the Python product left behind. This folder holds every conversion: a version
-// 3 workspace (version_3.ts), the version 4 ledger (ledger.ts), and here the hooks and MCP registrations of any version.
+// `aegis migrate`: one plan for all that the Python product left behind. This folder plans every conversion: a version
+// 3 workspace (version_3.ts, signals.ts), the version 4 ledger (ledger.ts), and here the hooks and MCP registrations of
+// any version. The new texts of rules and settings come from rules/migrated.ts, since a check needs them too.
 // Elsewhere, code only recognises such things, so that it can replace its own entry or point to this command.
 import { SCOPES } from "../../hosts/host.ts";
 import { allHosts } from "../../hosts/hosts.ts";
 import { records, tryGit } from "../../repo/git/run.ts";
+import { requireGoverned } from "../../repo/inner_workspaces.ts";
 import { orWarn, Plan } from "../../repo/plan/plan.ts";
-import { isPlainFile, SIGNAL_FOLDERS, unmigratedFile } from "../../repo/version_3.ts";
+import { filesOnDisk, holdsConfig, unmigratedRule } from "../../repo/version_3.ts";
 import { requireProjectFolder, type Workspace, workspaceAt } from "../../repo/workspace.ts";
-import { UserError } from "../../system/errors.ts";
+import { CONF_FILES } from "../../rules/migrated.ts";
 import { listFiles, lstat, realPath, stat, textAt } from "../../system/files.ts";
 import { ancestors, below, dirname, join } from "../../system/paths.ts";
 import { findHookBlock, GIT_HOOKS, RETIRED_HOOK } from "../install/git_hooks/hook.ts";
@@ -19,7 +21,8 @@ import { fileAt, type HostSite } from "../install/hosts/site.ts";
 import { hostStatus } from "../install/hosts/status.ts";
 import { planAegisFolder } from "../install/init.ts";
 import { importPythonLedger } from "./ledger.ts";
-import { planRuleMigration, planSettingsMigration, planSignalMigration } from "./version_3.ts";
+import { isSignalFile, planSignalMigration, SIGNAL_FOLDERS } from "./signals.ts";
+import { isPlainFile, orLeave, planRuleMigration, planSettingsMigration } from "./version_3.ts";
 
 const CODEX_RULES = { user: ["rules/aegis.rules"], project: [".codex/rules/aegis.rules"] };
 
@@ -58,19 +61,22 @@ async function planConnectionMigration(plan: Plan, workspace: Workspace): Promis
   }
 }
 
-const OLD_STATE = [
-  ...[".aegis", ".soma"].flatMap((folder) =>
-    ["rules/manifest.json", "cells/manifest.json", "keys", "receipts.jsonl", "metrics", "locks"]
-      .map((name) => `${folder}/${name}`)
-  ),
-  ...SIGNAL_FOLDERS,
-];
+const inOldFolders = (...names: string[]) =>
+  [".aegis", ".soma"].flatMap((folder) => names.map((name) => `${folder}/${name}`));
 
-function planStateRemoval(plan: Plan, root: string): void {
-  const names = OLD_STATE.flatMap((name) =>
-    lstat(join(root, name))?.isDirectory ? listFiles(join(root, name)).map((file) => `${name}/${file}`) : name
-  );
-  for (const name of names) if (isPlainFile(root, name)) plan.remove(join(root, name), "old state");
+/** Only what was made from other files, or held for one run, is removed. */
+function planOldState(plan: Plan, root: string): void {
+  const filesIn = (name: string) =>
+    lstat(join(root, name))?.isDirectory ? listFiles(join(root, name)).map((file) => `${name}/${file}`) : [name];
+  const plainFilesIn = (name: string) => filesIn(name).filter((file) => isPlainFile(root, file));
+  for (const name of inOldFolders("rules/manifest.json", "cells/manifest.json", "locks").flatMap(plainFilesIn)) {
+    orLeave(plan, name, () => plan.remove(join(root, name), "old state"));
+  }
+  const left = [
+    ...inOldFolders("keys", "receipts.jsonl", "metrics").filter((name) => lstat(join(root, name))),
+    ...SIGNAL_FOLDERS.flatMap(plainFilesIn).filter((name) => !isSignalFile(name)),
+  ];
+  if (left.length > 0) plan.inform(`No longer read, and left for you to delete: ${left.join(", ")}`);
 }
 
 function pruneEmptied(plan: Plan): void {
@@ -79,24 +85,25 @@ function pruneEmptied(plan: Plan): void {
   plan.foldersToPrune.push(...ours.sort((a, b) => b.length - a.length));
 }
 
-export async function planMigration(workspace: Workspace): Promise<Plan> {
+/** `importSignals` is for after the plan, which runs nothing where no file changes. It is safe to repeat. */
+export async function planMigration(workspace: Workspace): Promise<{ plan: Plan; importSignals(): void }> {
   requireProjectFolder(workspace);
-  const isOld = unmigratedFile(workspace.env, workspace.root) !== undefined;
-  if (!isOld && !workspace.isGoverned) {
-    throw new UserError(`${workspace.root} has no Aegis workspace to migrate`, {
-      reason: "not_governed",
-      hint: "Start with `aegis init`, or name the old workspace with --workspace.",
-    });
+  if (!lstat(join(workspace.root, ".soma"))) {
+    requireGoverned(workspace, "Start with `aegis init`, or name the old workspace with --workspace.");
   }
   const plan = new Plan(workspace.env, workspace.root);
+  const files = filesOnDisk(workspace);
+  const hasOldSettings = !holdsConfig(files) && CONF_FILES.some((name) => isPlainFile(workspace.root, name));
+  const isOld = hasOldSettings || unmigratedRule(files) !== undefined;
   if (isOld) planAegisFolder(plan, workspace);
-  planRuleMigration(plan, workspace);
-  await planSignalMigration(plan, workspace);
-  planSettingsMigration(plan, workspace);
-  planStateRemoval(plan, workspace.root);
+  planRuleMigration(plan, workspace, files);
+  const importSignals = await planSignalMigration(plan, workspace);
+  // Once the team has config.json, a conf file that was left must not undo their edits of it.
+  if (isOld || !holdsConfig(files)) planSettingsMigration(plan, workspace);
+  planOldState(plan, workspace.root);
   await planConnectionMigration(plan, workspace);
   pruneEmptied(plan);
-  return plan;
+  return { plan, importSignals };
 }
 
 /** Versions 4.0 and 4.1 kept a ledger in each work tree. They are only read. Gives what had to be left. */

@@ -18,7 +18,7 @@ export function readSetting(plan: Plan, workspace: Workspace, keys: string[]): u
   return valueAt(parseUserJson(configText(plan, workspace), CONFIG_PATH), keys);
 }
 
-function withSetting(text: string, keys: string[], value: unknown): string {
+export function withSetting(text: string, keys: string[], value: unknown): string {
   const key = keys.at(-1) ?? "";
   const parentKeys = keys.slice(0, -1);
   const node = nodeAt(text, keys);

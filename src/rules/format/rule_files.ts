@@ -5,8 +5,9 @@
 import { FrontmatterError } from "../../parse/lenient_yaml.ts";
 import { type Finding, problemAt } from "../../repo/finding.ts";
 import { RULES_FOLDER } from "../../repo/stored_files.ts";
-import { RENAMED_FOLDERS } from "../../repo/version_3.ts";
+import { isOldFixture, isOldPlace, isOldType } from "../../repo/version_3.ts";
 import { append, compareText } from "../../system/collections.ts";
+import { shellWord } from "../../system/text.ts";
 import {
   mayHoldRule,
   placeOfRule,
@@ -39,6 +40,9 @@ function whyNotRead(folders: string[], name: string): string {
 }
 
 function whereToMove(packageFolder: string, written: unknown): string {
+  if (packageFolder && isOldType(written)) {
+    return `It is of version 3: run \`aegis migrate --workspace ${shellWord(packageFolder)}\`.`;
+  }
   const type = RULE_TYPES.find((candidate) => candidate === written);
   const folder = type ? TYPE_FOLDERS[type] : `{${Object.values(TYPE_FOLDERS).join(",")}}`;
   return `Move it to ${packageFolder}${RULES_FOLDER}/${folder}/ID.md, or to a folder whose name starts with a dot.`;
@@ -47,10 +51,9 @@ function whereToMove(packageFolder: string, written: unknown): string {
 function judgeMisplaced(path: string, text: string): Misplaced {
   const split = splitRulePath(path);
   if (!split || split.folders.some((folder) => folder.startsWith("."))) return {};
-  // The workspace gets one warning for these. An error would refuse every commit until it has migrated.
-  if (!split.packageFolder && split.folders.length === 1 && RENAMED_FOLDERS.has(split.folders[0] ?? "")) {
-    return { reason: "it waits for `aegis migrate`" };
-  }
+  if (isOldFixture(split.packageFolder, path)) return {};
+  // `migrationProblems` reports these.
+  if (isOldPlace(path) && MARKDOWN.test(path)) return { reason: "it waits for `aegis migrate`" };
   const reason = whyNotRead(split.folders, split.name);
   const problem = (severity: Finding["severity"], what: string, type?: unknown): Finding => {
     const message = `This file ${what}, but is not read as one: ${reason}`;

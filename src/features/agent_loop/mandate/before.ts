@@ -52,7 +52,10 @@ function usedCanary({ mandate, workspace }: Principal, { action }: HostEvent, pr
 
 /** Without a policy the other rules are still enforced. Under one, a rule that is not enforced must not pass unseen. */
 function brokenRules({ ruleSet, workspace }: Principal, paths: string[]): Finding[] {
-  const errors = ruleSet.current.problems.filter(({ severity }) => severity === "error");
+  // No edit of one file repairs a version 3 workspace, whose committed rules are enforced meanwhile.
+  const errors = ruleSet.current.problems.filter(({ severity, check }) =>
+    severity === "error" && check !== "migration"
+  );
   const isRepair = paths.length > 0 &&
     paths.every((path) => errors.some((error) => `${workspace.root}/${error.path}` === path));
   const [first] = errors;

@@ -43,7 +43,7 @@ function movedFrom(rule: Rule, path: string, message: string): Weakening {
 
 /** Moving a rule's own file is judged as a change to that rule. */
 function isOurs({ before }: ChangedFile): boolean {
-  return /(^|\/)\.aegis\//.test(before[0]?.path ?? "");
+  return /(^|\/)\.(aegis|soma\/rules|soma\/cells)\//.test(before[0]?.path ?? "");
 }
 
 export function movedOutOfReach({ files }: Change, rules: Kept[]): Weakening[] {

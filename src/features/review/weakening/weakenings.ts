@@ -4,14 +4,12 @@
 import type { BuiltIn } from "../../../engine/check.ts";
 import { builtInProbes } from "../../../engine/selection.ts";
 import type { Change } from "../../../repo/change.ts";
-import type { Config } from "../../../repo/config.ts";
 import type { Finding } from "../../../repo/finding.ts";
-import { CONFIG_PATH } from "../../../repo/stored_files.ts";
-import { isOldPath } from "../../../repo/version_3.ts";
 import { needsReview } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
+import { leftRuleWeakenings } from "./migration.ts";
 import { movedOutOfReach, movedOutOfWorkspace } from "./moves.ts";
 import { ruleWeakenings } from "./rule.ts";
 import { isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
@@ -50,18 +48,13 @@ async function weighBetween(
   const weakenings = [
     ...enforced.filter(isChanged).flatMap(({ before, after }) => ruleWeakenings(before, after))
       .map((one) => ({ ...one, isRuleEdit: true })),
+    ...leftRuleWeakenings(before, after),
     ...movedOutOfReach(change, kept),
     ...movedOutOfWorkspace(change, kept),
-    ...configWeakenings(configToKeep(before, after), after.config, await builtInProbes(builtIns)),
+    ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after }, builtIns),
   ];
   return { before, after, edits, weakenings };
-}
-
-/** Version 3 kept its token budget in another file, so the commit that migrates it lowers nothing. */
-function configToKeep({ config, texts, tree }: TreeRules, after: TreeRules): Config {
-  const isOld = !texts.has(CONFIG_PATH) && after.texts.has(CONFIG_PATH) && tree.paths.some(isOldPath);
-  return isOld ? { ...config, jit: { ...config.jit, maxTokens: after.config.jit.maxTokens } } : config;
 }
 
 /**
