@@ -1,6 +1,7 @@
 // What a change does to the rules. CI refuses a weakening that nobody has approved, and the other ways in warn of it.
 // With no remote a commit is its own review, so there a weakening needs a person's word before it is committed.
 import { recordDenial, useOverride } from "../features/agent_loop/overrides.ts";
+import { teamWeakenings } from "../features/lanes/changes.ts";
 import { policyWeakenings } from "../features/policy/changes.ts";
 import type { Treatment } from "../features/review/approval/approval.ts";
 import { weakeningFinding } from "../features/review/review.ts";
@@ -8,9 +9,11 @@ import { rulesBefore } from "../features/review/weakening/migration.ts";
 import { type Weakening, type Weighing, weighRules } from "../features/review/weakening/weakenings.ts";
 import { type Change, isUnreviewedMerge, mayWeaken, pathsOf, targetBaseOf, withChanges } from "../repo/change.ts";
 import { changedFiles, committedChange, stagedChange, uncommittedChange } from "../repo/changes.ts";
+import { textsOfEdit } from "../repo/content.ts";
 import { stagedDifferences } from "../repo/git/differences.ts";
 import { mergeBase, mergeHeads } from "../repo/git/refs.ts";
 import { mergedChange } from "../repo/merged_change.ts";
+import { TEAM_PATH } from "../repo/stored_files.ts";
 import { commitTree, commitTreeOrEmpty } from "../repo/tree.ts";
 import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
@@ -35,7 +38,12 @@ export async function weigh(asked: Change, reviewed: string, { cache }: { cache?
     after,
   };
   const weighing = await weighRules(change, rules, BUILT_INS);
-  const others = [...await policyWeakenings(change), ...await weakeningsByOuter(change, rules.reviewed, options)];
+  const team = rules.before.texts.size > 0 ? teamWeakenings(await textsOfEdit(change, TEAM_PATH)) : [];
+  const others = [
+    ...await policyWeakenings(change),
+    ...team,
+    ...await weakeningsByOuter(change, rules.reviewed, options),
+  ];
   return { ...weighing, weakenings: [...weighing.weakenings, ...others] };
 }
 

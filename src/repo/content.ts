@@ -1,9 +1,9 @@
 // From a file's content, wherever it is, to its text.
-import type { Tree } from "./tree.ts";
 import { lstat } from "../system/files.ts";
 import { decodeChecked, type DecodedText, looksBinary, SNIFFED_BYTES } from "../system/text.ts";
+import type { Change } from "./change.ts";
 import { readBlobs } from "./git/blobs.ts";
-import type { Version } from "./tree.ts";
+import type { Tree, Version } from "./tree.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const MAX_TEXT_BYTES = 5 * 1024 * 1024;
@@ -68,7 +68,18 @@ export async function readTexts(workspace: Workspace, versions: Version[]): Prom
   return texts;
 }
 
-/** The same by path, for a search of a whole tree. One file that may not be opened does not hide the others. */
+/** One file's text on each side of a change. A side is absent where the file is, and empty where it cannot be read. */
+export async function textsOfEdit(
+  { workspace, files }: Pick<Change, "workspace" | "files">,
+  path: string,
+): Promise<{ before?: string; after?: string }> {
+  const earlier = files.flatMap(({ before }) => before).find((version) => version.path === path);
+  const present = files.find((file) => file.path === path && file.status !== "deleted");
+  const texts = await readTexts(workspace, [earlier ?? [], present ?? []].flat());
+  return { before: earlier && (texts.get(earlier) ?? ""), after: present && (texts.get(present) ?? "") };
+}
+
+/** `readTexts` by path, for a search of a whole tree. One file that may not be opened does not hide the others. */
 export async function readFiles(tree: Tree, paths: readonly string[]): Promise<Map<string, string>> {
   try {
     const texts = await readTexts(tree.workspace, paths.flatMap((path) => tree.version(path) ?? []));

@@ -48,6 +48,25 @@ export async function codeProblems(rule: Rule, text: string): Promise<Finding[]>
   return problems;
 }
 
+/** Advice excuses nothing, so an agent that followed such advice would be denied again. */
+export async function adviceProblems(rule: Rule, text: string): Promise<Finding[]> {
+  const entries = rule.predicates.forbid_commands ?? [];
+  if (!entries.some(({ instead }) => instead ?? rule.instead)) return [];
+  const { deniedAdvice } = await import("./predicates/command_advice.ts");
+  return entries.flatMap((entry, index) =>
+    deniedAdvice(entry, entry.instead ?? rule.instead).map((command) =>
+      problemAt({
+        severity: "warning",
+        check: "rule_load",
+        path: rule.path,
+        line: readFrontmatter(text)?.lineOf(["forbid_commands", index]),
+        message: `The ban on \`${entry.run}\` also denies \`${command}\`, which its advice names`,
+        help: `If that should pass, add \`except: [${JSON.stringify(command)}]\` or \`unless_args\` to the entry.`,
+      })
+    )
+  );
+}
+
 const MAX_RULES = 10_000;
 const TOO_MANY = {
   message: "There are over 10,000 rule files, so none of them is loaded",
@@ -83,6 +102,7 @@ export async function parseRules(texts: RuleTexts): Promise<ParsedRules> {
   const excess = ruleFiles.filter(({ path }) => mayHoldRule(path))[MAX_RULES];
   if (excess) problems.push(problemAt({ severity: "error", check: "rule_load", path: excess.path, ...TOO_MANY }));
   const loaded = await withValidCode(readRuleFiles(excess ? [] : ruleFiles), texts);
+  for (const rule of loaded.rules) loaded.problems.push(...await adviceProblems(rule, textIn(texts, rule.path) ?? ""));
   const settings = parseConfig(files.find(({ path }) => path === CONFIG_PATH)?.text);
   return { ...loaded, config: settings.config, problems: [...problems, ...settings.problems, ...loaded.problems] };
 }

@@ -85,6 +85,9 @@ export interface Rule {
   frontmatter: Record<string, unknown>;
 }
 
+/** A rule on each side of an edit. */
+export type RulePair = Record<"before" | "after", Rule>;
+
 export function isForLanguage({ languages }: ForbiddenCode, languageId: string): boolean {
   return !languages || languages.includes(languageId) || (languageId === "tsx" && languages.includes("typescript"));
 }

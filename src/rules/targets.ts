@@ -39,3 +39,8 @@ export function coversTests(rule: Rule): boolean {
   }
   return rule.targetPaths.some((glob) => NAMES_TESTS.test(glob) || NAMES_CAPITAL_TESTS.test(glob));
 }
+
+/** Its globs, as a set of paths within its package. */
+export function globsOf({ targetPaths, excludePaths }: Rule): { include: string[]; exclude: string[] } {
+  return { include: targetPaths, exclude: excludePaths };
+}

@@ -18,9 +18,9 @@ export function linesFor(regex: string, text: string): string {
 const LEADING_FLAGS = /^\(\?[imsU-]+\)/;
 /** Quoting, named classes, octal escapes and flags in mid-pattern change how their neighbours are read. */
 const TOO_SUBTLE = /\\[Q0-7]|\[:|\(\?[imsU-]*\)/;
-const GROUP_START = /\((\?([imsU-]*:|P?<\w+>))?/y;
-const QUANTIFIER = /(?:[*+?]|\{(0|[1-9]\d*)(,(?:0|[1-9]\d*)?)?\})\??/y;
-const CHARACTER = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\?./suy;
+export const GROUP_START = /\((\?([imsU-]*:|P?<\w+>))?/y;
+export const QUANTIFIER = /(?:[*+?]|\{(0|[1-9]\d*)(,(?:0|[1-9]\d*)?)?\})\??/y;
+export const CHARACTER = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\?./suy;
 
 /** Of an atom in the runtime's syntax. */
 const TAKES_NON_ASCII = /^\[\^|\\u\{([89a-f]\w|\w{3,})\}/;

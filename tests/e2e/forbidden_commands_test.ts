@@ -47,7 +47,29 @@ sandboxTest("aegis_check answers for a command or an unwritten file, and records
 
 sandboxTest("rule test runs the examples of forbid_commands", async (box) => {
   const examples = { bad: ["python -m pytest", "tox"], good: ["uv run pytest"] };
-  box.write(rule("use-uv", { forbid_commands: [{ run: "pytest", instead: "uv run pytest" }], examples }));
+  box.write(rule("use-uv", { forbid_commands: [{ run: "pytest", except: ["uv run pytest"] }], examples }));
   const { rules: [tested] } = await box.json("rule", "test");
   assert.deepEqual(tested.examples.map(({ status }) => status), ["passed", "failed", "passed"]);
+});
+
+sandboxTest("advice excuses no command, and loading says which key does", async (box) => {
+  const agent = new Agent(box);
+  const ban = (keys) =>
+    rule("use-uv", { forbid_commands: [{ run: "pytest", ...keys }], instead: "Run `uv run pytest`." });
+  const said = async () => JSON.stringify(await box.json("check", "--all"));
+  await box.commit(ban({}));
+  assert.equal((await agent.before("uv run pytest")).verdict, "deny");
+  assert.match(await said(), /also denies `uv run pytest`.*except: /);
+  await box.commit(ban({ except: ["uv run pytest"] }));
+  assert.deepEqual(await agent.before("uv run pytest"), SILENT);
+  assert.doesNotMatch(await said(), /also denies/);
+  box.write(ban({ except: ["pytest"] }));
+  assert.match(await said(), /lets the banned command itself through/);
+});
+
+sandboxTest("long advice does not keep a mandatory rule's text from an agent", async (box) => {
+  const long = "Think again. ".repeat(300);
+  const keys = { target_paths: ["src/**"], instead: long, hypothesis: long, prediction: long };
+  await box.commit(rule("cards", keys, "Never log card numbers."));
+  assert.match(JSON.stringify(await box.json("scan", "src/a.py")), /Instead: Think[^"]*Never log card numbers/);
 });

@@ -40,7 +40,10 @@ const DRAFTS = [
   ["1) _Never_ use [`yarn`][y].\n\n[y]: https://yarn.example", commands({ run: "yarn" })],
   ["    Never use `npm`.\n\n- ```\n  Never use `bun`.\n  ```\n\nNever use `yarn`.", commands({ run: "yarn" })],
   ["Never run: `prisma migrate reset`", commands({ run: "prisma migrate reset" })],
-  ["Never run `pytest` directly; use `uv run pytest`.", commands({ run: "pytest", instead: "uv run pytest" })],
+  [
+    "Never run `pytest` directly; use `uv run pytest`.",
+    commands({ run: "pytest", instead: "uv run pytest", except: ["uv run pytest"] }),
+  ],
   ["Never run `pnpm test`. Use `pnpm test <file>`.", commands({ run: "pnpm test", without_operands: true })],
   ["Use pnpm, not npm.\n\nNever use `npm`.", commands({ run: "npm", instead: "pnpm" })],
   ["Run `make lint` and `make test` before committing.", runs("commit", "make lint", "make test")],

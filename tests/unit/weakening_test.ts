@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { applyChecks } from "../../src/engine/engine.ts";
+import { teamWeakenings } from "../../src/features/lanes/changes.ts";
+import { widenings } from "../../src/features/policy/comparison.ts";
 import { ruleWeakenings } from "../../src/features/review/weakening/rule.ts";
 import { matchesGlob } from "../../src/parse/glob/glob.ts";
 import { lostPath } from "../../src/parse/glob/glob_sets.ts";
@@ -8,14 +10,15 @@ import { DEFAULT_CONFIG } from "../../src/repo/config.ts";
 import { parseDraft } from "../../src/rules/format/rule_text.ts";
 import { ruleText } from "../support/sandbox.ts";
 
-function ruleOf(keys) {
-  const { rule, problems } = parseDraft(ruleText({ id: "r", type: "invariant", enforcement: "gate", ...keys }));
+function ruleOf({ body, ...keys }) {
+  const { rule, problems } = parseDraft(ruleText({ id: "r", type: "invariant", enforcement: "gate", ...keys }, body));
   assert.ok(rule, JSON.stringify(problems));
   return rule;
 }
 
 const codes = (before, after) => [...new Set(ruleWeakenings(ruleOf(before), ruleOf(after)).map(({ code }) => code))];
 const call = (entry) => ({ forbid_ast: { calls: [{ name: "run", ...entry }] } });
+const code = (entry) => ({ forbid_code: [entry] });
 const BAN = call({});
 
 /** Each row is `[strict, weak, code]`: going from the first to the second weakens, and going back does not. */
@@ -32,7 +35,7 @@ const ONE_WAY = [
   [BAN, { ...BAN, scope: "new" }, "scope"],
   [{ ...BAN, allow: false }, BAN, "allow"],
   [{ detect: ["a", "b"] }, { detect: ["a"] }, "detect"],
-  [{}, { future_key: 1 }, "unknown_key"],
+  [{ forbid_later: 1 }, {}, "unknown_key"],
   [BAN, call({ builtin: true }), "forbid_ast"],
   [BAN, call({ where: { shell: true } }), "forbid_ast"],
   [call({ where: { a: { in: [1, 2] } } }), call({ where: { a: 1 } }), "forbid_ast"],
@@ -67,6 +70,43 @@ const ONE_WAY = [
     { forbid_commands: [{ run: "npm", without_operands: true }] },
     "forbid_commands",
   ],
+  [{ forbid_text: ["\\b(a(x|y|z)|b)\\s*\\("] }, { forbid_text: ["\\b(b|a(x|y))\\s*\\("] }, "forbid_text"],
+  [{ require_text: ["(MIT) License"] }, { require_text: ["(MIT|BSD) License"] }, "require_text"],
+  [{ commit: { subject: "^(feat|fix): " } }, { commit: { subject: "^(feat|wip|fix): " } }, "commit"],
+  [{ commit: { branch: "^a/" } }, { commit: { branch: "^(a|b)/" } }, "commit"],
+  [{ commit: { require: ["Refs: #", "x"] } }, { commit: { require: ["(Refs|See): #"] } }, "commit"],
+  [{ commit: { forbid: ["(?i)^(wip|tmp)\\b"] } }, { commit: { forbid: ["^(wip)\\b"] } }, "commit"],
+  [{ commit: { subject: "x" } }, { commit: { subject: "x" }, target_paths: ["*"] }, "commit"],
+  [code({ any: ["f($X)", "g($X)"] }), code({ any: ["f($X)"] }), "forbid_code"],
+  [code({ kind: "string", regex: "a|b" }), code({ kind: "string", regex: "a" }), "forbid_code"],
+  [code({ pattern: "f($X)" }), code({ pattern: "f($X)", not: { regex: "a" } }), "forbid_code"],
+  [code({ kind: "call", not: { regex: "a" } }), code({ kind: "call", not: { regex: "a|b" } }), "forbid_code"],
+  [code({ pattern: "$F()" }), code({ pattern: "$F()", constraints: { F: { regex: "a" } } }), "forbid_code"],
+  [
+    code({ pattern: "$F()", constraints: { F: { regex: "^(a|b)$" } } }),
+    code({ pattern: "$F()", constraints: { F: { regex: "^a$" } } }),
+    "forbid_code",
+  ],
+  [BAN, call({ name: "subprocess.run" }), "forbid_ast"],
+  [BAN, call({ name: ".run" }), "forbid_ast"],
+  [{ forbid_commands: ["npm"] }, { forbid_commands: ["npm install"] }, "forbid_commands"],
+  [{ forbid_commands: ["yarn"] }, { forbid_commands: ["yarn install"] }, "forbid_commands"],
+  [{ forbid_commands: ["pytest"] }, { forbid_commands: [{ run: "pytest", except: ["uv run"] }] }, "forbid_commands"],
+  [
+    { forbid_commands: [{ run: "git push", with_args: ["--force", "-f"] }] },
+    { forbid_commands: ["git push --force"] },
+    "forbid_commands",
+  ],
+  [
+    { co_change: [{ when: ["a"], require: ["b"] }, { when: ["c", "d"], require: ["b"] }] },
+    { co_change: [{ when: ["a", "c"], require: ["b"] }] },
+    "co_change",
+  ],
+  [
+    { target_paths: ["src/**"], co_change: [{ when: ["**"], forbid: ["docs/**", "db/**"] }] },
+    { target_paths: ["src/**"], co_change: [{ when: ["**"], forbid: ["docs/**"] }] },
+    "co_change",
+  ],
   [{ require_run: [{ run: "a" }, { run: "b" }] }, { require_run: [{ run: "a" }] }, "require_run"],
 ];
 
@@ -82,10 +122,90 @@ Deno.test("prose is free to change, and what cannot be proved is weaker both way
     [],
   );
   for (
-    const [a, b] of [[{ forbid_text: ["a+"] }, { forbid_text: ["aa*"] }], [{ applies_to: "a" }, { applies_to: "b" }]]
+    const [a, b] of [[{ forbid_text: ["xa+y"] }, { forbid_text: ["xaa*y"] }], [{ applies_to: "a" }, {
+      applies_to: "b",
+    }]]
   ) {
     assert.deepEqual([codes(a, b).length, codes(b, a).length], [1, 1]);
   }
+});
+
+Deno.test("a key of the user's own, advice and another spelling of a command bind nothing", () => {
+  const npm = (run, instead) => ({ forbid_commands: [{ run, instead }] });
+  for (
+    const [a, b] of [[{}, { owner: "a" }], [{ owner: "a", requires: "x" }, { owner: "b" }], [
+      npm("npm install", "pnpm add"),
+      npm("npm i", "npm i -D"),
+    ]]
+  ) assert.deepEqual([codes(a, b), codes(b, a)], [[], []], JSON.stringify([a, b]));
+});
+
+Deno.test("a mandatory rule that is only its text may be reworded, but not emptied", () => {
+  const text = "Never log card numbers.";
+  const prose = { body: `# Cards\n\n${text}`, hypothesis: "The auditors ask for it." };
+  const stubs = [
+    "",
+    " \t\u200b",
+    "# Logging of cards",
+    "Logging of cards\r\n===",
+    `<!--\n${text}\n-->`,
+    "- TODO",
+    "```\n```",
+  ];
+  const emptied = [
+    ...stubs.map((body) => [prose, { ...prose, body }]),
+    [prose, { body: "", notes: text }],
+    [prose, { body: "", forbid_text: ["zzz"] }],
+    [{ body: `# ${text}` }, { body: "" }],
+    ...["hypothesis", "description", "instead"].map((key) => [{ body: "# Cards", [key]: text }, { body: "# Cards" }]),
+  ];
+  const kept = [
+    [{ body: "Never log crad numbers." }, { body: text }],
+    [{ body: "Use tbas" }, { body: "Use tabs" }],
+    [prose, { body: "", instead: text }],
+    [prose, { body: `# ${text}` }],
+    [{ body: "", hypothesis: text }, { body: "Keep card numbers out of logs." }],
+    [{ ...BAN, body: text }, { ...BAN, body: "" }],
+  ];
+  for (const edit of emptied) assert.deepEqual(codes(...edit), ["text"], JSON.stringify(edit));
+  for (const edit of kept) assert.deepEqual(codes(...edit), [], JSON.stringify(edit));
+});
+
+Deno.test("team.json is weakened when a lane may change more, or can no longer be checked", () => {
+  const team = (lanes, shared = ["docs/**"]) => JSON.stringify({ v: 1, shared, lanes });
+  const lanes = { api: ["src/api/**"], web: ["src/web/"] };
+  const lost = (before, after) => teamWeakenings({ before, after }).map(({ message }) => message);
+  for (
+    const [after, ...expected] of [
+      [team({ web: ["SRC/web/**"], api: ["src/api/v1/**", "docs/api.md"] }, ["docs/*.md"])],
+      [team({ ...lanes, db: ["db/**"] })],
+      [team(lanes, ["docs/**", "**"]), "Every lane may now change **"],
+      [team({ ...lanes, api: ["src/**"] }), 'The lane "api" may now change src/**'],
+      [
+        team({ ...lanes, all: ["db/**", "src/*.ts", ".aegis/"] }),
+        'The new lane "all" may now change src/*.ts, .aegis/',
+      ],
+      [undefined, 'The lane "api" was removed', 'The lane "web" was removed'],
+      [team({ ...lanes, api: [] }), "It no longer loads, so no lane can be checked"],
+    ]
+  ) assert.deepEqual(lost(team(lanes), after), expected);
+  assert.deepEqual([lost(undefined, team(lanes, [])), lost("{", team(lanes))], [[], []]);
+});
+
+Deno.test("a policy is widened by what only a higher layer would show, and no two widenings are alike", () => {
+  const only = (profile) => ({ profiles: { default: profile } });
+  const edits = [
+    [{ profiles: { intern: {} } }, { profiles: { staff: {} } }],
+    [only({}), {}],
+    [only({ guards: { injection: true } }), only({})],
+    [{ limits: { secrets: ["a"] } }, {}],
+    ...["src/**", "**"].map((glob) => [only({ paths: ["docs/**"] }), only({ paths: [glob] })]),
+    ...[2, 3].map((cost) => [{ ceiling: { monthly_cost: 1 } }, { ceiling: { monthly_cost: cost } }]),
+    ...[1, 2].map((ttl_s) => [only({}), { profiles: { default: {}, admin: { ttl_s } } }]),
+  ];
+  const items = edits.map((edit) => widenings(...edit).flatMap(({ items }) => items).join());
+  assert.equal(new Set(items.filter(Boolean)).size, edits.length, items.join("\n"));
+  assert.deepEqual(widenings({ profiles: { a: {}, b: {} } }, { profiles: { a: { ttl_s: 1 } } }), []);
 });
 
 Deno.test("a lost path is a true example, and where none is lost no path is", async () => {
@@ -144,7 +264,10 @@ Deno.test("an edit that is judged not weaker never loses a finding", async () =>
     allow: fc.boolean(),
     forbid_text: fc.subarray(["foo", "bar", "foo|bar"], { minLength: 1 }),
     forbid_ast: fc.record({
-      calls: fc.array(entry, { minLength: 1, maxLength: 2 }),
+      calls: fc.array(fc.oneof({ arbitrary: entry, weight: 4 }, fc.constantFrom("m.run", ".run")), {
+        minLength: 1,
+        maxLength: 2,
+      }),
       imports: fc.subarray(["os", "os.path"]),
     }),
   };

@@ -13,7 +13,7 @@ import { type Finding, problemAt } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { ParsedRule } from "../../rules/format/rule_text.ts";
 import { loadRuleSet } from "../../rules/load.ts";
-import { codeProblems } from "../../rules/parse.ts";
+import { adviceProblems, codeProblems } from "../../rules/parse.ts";
 import { hasPredicates, type Rule } from "../../rules/rule.ts";
 import { idOfFile, ruleProblems, type RuleSet, unknownRule } from "../../rules/rule_set.ts";
 import { securityRules } from "../../rules/security.ts";
@@ -28,8 +28,11 @@ export interface TestedRule {
 
 /** Adds the part of loading that needs grammars, which parsing leaves out. */
 export async function withCodeChecked(parsed: ParsedRule, text: string): Promise<ParsedRule> {
-  const errors = parsed.rule ? await codeProblems(parsed.rule, text) : [];
-  return errors.length > 0 ? { rule: undefined, problems: [...errors, ...parsed.problems] } : parsed;
+  const { rule, problems } = parsed;
+  if (!rule) return parsed;
+  const errors = await codeProblems(rule, text);
+  if (errors.length > 0) return { rule: undefined, problems: [...errors, ...problems] };
+  return { rule, problems: [...problems, ...await adviceProblems(rule, text)] };
 }
 
 /** Only `forbid_commands` is asked, so that no built-in guard can answer in the rule's place. */

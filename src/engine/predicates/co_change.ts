@@ -4,8 +4,8 @@ import { pathsOf } from "../../repo/change.ts";
 import { commitDifferences, type Difference } from "../../repo/git/differences.ts";
 import type { Version } from "../../repo/tree.ts";
 import type { CoChange } from "../../rules/predicates/changes.ts";
-import type { Rule } from "../../rules/rule.ts";
-import { appliesWithin, matchesWithin } from "../../rules/targets.ts";
+import type { Rule, RulePair } from "../../rules/rule.ts";
+import { appliesWithin, globsOf, matchesWithin } from "../../rules/targets.ts";
 import type { ChangeContext, ChangeHit } from "../check.ts";
 
 /** The paths that the change puts back as they were when the branch began. */
@@ -69,16 +69,26 @@ export async function judgeCoChange(context: ChangeContext, spec: CoChange[], ru
   return concerned.flatMap((pairing) => judgePairing(pairing, rule, paths));
 }
 
-function keepsCoChange(before: CoChange, after: CoChange[]): boolean {
-  const triggered = after.filter(({ when }) => coversAll(before.when, when));
-  // More ways to meet `require` is less to do, and a file that matches `when` never counts as forbidden.
+/** A file that triggers an entry never counts as forbidden by it. To trigger, it must be within the rule's reach too. */
+function keepsForbidden(before: CoChange, after: CoChange, rules: RulePair): boolean {
+  const forbidden = ({ forbid, when }: CoChange) => ({ include: forbid, exclude: when });
+  if (lostPath(forbidden(before), forbidden(after)) !== undefined) return false;
+  const areApart = lostPath({ include: before.forbid }, forbidden(before)) === undefined;
+  if (areApart || lostPath({ include: before.when }, globsOf(rules.before)) === undefined) return true;
+  return coversAll(before.forbid, after.forbid) && coversAll(after.when, before.when) &&
+    lostPath(globsOf(rules.after), globsOf(rules.before)) === undefined;
+}
+
+function keepsCoChange(before: CoChange, after: CoChange[], rules: RulePair): boolean {
+  const isKeptBy = (keeps: (next: CoChange) => boolean) =>
+    coversAll(before.when, after.filter(keeps).flatMap(({ when }) => when));
+  // More ways to meet `require` is less to do.
   const keepsRequire = ({ require }: CoChange) => require.length > 0 && coversAll(require, before.require);
-  const keepsForbid = ({ forbid, when }: CoChange) =>
-    lostPath({ include: before.forbid, exclude: before.when }, { include: forbid, exclude: when }) === undefined;
-  return (before.require.length === 0 || triggered.some(keepsRequire)) && triggered.some(keepsForbid);
+  return (before.require.length === 0 || isKeptBy(keepsRequire)) &&
+    before.forbid.every((glob) => isKeptBy((next) => keepsForbidden({ ...before, forbid: [glob] }, next, rules)));
 }
 
 /** In words, what `before` refuses and `after` may not. */
-export function lostFromCoChange(before: CoChange[], after: CoChange[]): string[] {
-  return before.filter((old) => !keepsCoChange(old, after)).map(({ when }) => `changes to ${when.join(", ")}`);
+export function lostFromCoChange(before: CoChange[], after: CoChange[], rules: RulePair): string[] {
+  return before.filter((old) => !keepsCoChange(old, after, rules)).map(({ when }) => `changes to ${when.join(", ")}`);
 }

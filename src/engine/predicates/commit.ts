@@ -7,7 +7,6 @@ import type { Rule } from "../../rules/rule.ts";
 import { applies } from "../../rules/targets.ts";
 import { REPLACEMENT } from "../../system/text.ts";
 import type { ChangeHit } from "../check.ts";
-import { coversRegex } from "./forbid_text.ts";
 
 type Matcher = (regex: string, text: string) => boolean;
 
@@ -61,14 +60,18 @@ async function misreadHits(message: string, { subject = "", forbid, require }: C
   }));
 }
 
+/** Such a rule judges only the commits that touch its files, and so no empty one. */
+export function isNarrowed({ packageFolder, excludePaths, targetPaths }: Rule): boolean {
+  return packageFolder !== "" || excludePaths.length > 0 || !targetPaths.includes("**");
+}
+
 export async function judgeCommits(change: Change, spec: CommitSpec, rule: Rule): Promise<ChangeHit[]> {
   const { history, workspace } = change;
-  const isNarrowed = workspace.prefix !== "" || rule.packageFolder !== "" || rule.excludePaths.length > 0 ||
-    !rule.targetPaths.includes("**");
+  const judgesAll = workspace.prefix === "" && !isNarrowed(rule);
   const judged = history?.commits().filter((commit) =>
     // Git itself abandons a commit whose message was left empty.
     (commit.oid || commit.message) && !spec.exempt.some((kind) => IS_OF_KIND[kind](commit)) &&
-    (!isNarrowed || history.touchedBy(commit).some(({ path }) => applies(rule, path)))
+    (judgesAll || history.touchedBy(commit).some(({ path }) => applies(rule, path)))
   ) ?? [];
   if (judged.length === 0) return [];
   const { hasMatch } = await import("../../system/regex.ts");
@@ -76,17 +79,5 @@ export async function judgeCommits(change: Change, spec: CommitSpec, rule: Rule)
     ...branchHits(change, spec.branch, hasMatch),
     ...await misreadHits(judged.find(({ oid }) => !oid)?.message ?? "", spec),
     ...judged.flatMap((commit) => messageHits(commit, spec, hasMatch)),
-  ];
-}
-
-/** In words, what `before` refuses and `after` may not. */
-export function lostFromCommit(before: CommitSpec, after: CommitSpec): string[] {
-  return [
-    ...(["subject", "branch"] as const).filter((key) => before[key] !== undefined && before[key] !== after[key]),
-    ...before.forbid.filter((old) => !after.forbid.some((next) => coversRegex(old, next))).map((regex) =>
-      `forbid '${regex}'`
-    ),
-    ...before.require.filter((regex) => !after.require.includes(regex)).map((regex) => `require '${regex}'`),
-    ...after.exempt.filter((kind) => !before.exempt.includes(kind)),
   ];
 }

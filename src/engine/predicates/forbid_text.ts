@@ -27,24 +27,3 @@ export const forbidText: FileCheck<ForbiddenText[]> = {
     );
   },
 };
-
-/** What `after` has besides `before`, where it only adds alternatives at one end. */
-function addedAlternatives(before: string, after: string): string | undefined {
-  if (after.startsWith(`${before}|`)) return after.slice(before.length);
-  return after.endsWith(`|${before}`) ? after.slice(0, -before.length - 1) : undefined;
-}
-
-/** `a|b` matches wherever `a` does. A flag such as `(?i)` in the added part could reach into the old one. */
-export function coversRegex(before: string, after: string): boolean {
-  if (before === after) return true;
-  const isOpenEnded = (regex: string) => /\(\?[a-zA-Z-]+\)|\\Q|\\$/.test(regex);
-  const added = addedAlternatives(before, after);
-  return added !== undefined && !isOpenEnded(added) && !before.includes("\\Q");
-}
-
-/** In words, what `before` refuses and `after` may not. */
-export function lostFromForbidText(before: ForbiddenText[], after: ForbiddenText[]): string[] {
-  return before.filter((old) => !after.some((next) => coversRegex(old.regex, next.regex))).map(({ regex }) =>
-    `'${regex}'`
-  );
-}

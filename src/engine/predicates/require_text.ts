@@ -43,12 +43,3 @@ export const requireText: FileCheck<RequiredText[]> = {
     return hits;
   },
 };
-
-function covers(before: RequiredText, after: RequiredText): boolean {
-  return before.regex === after.regex && (after.firstLines ?? Infinity) <= (before.firstLines ?? Infinity);
-}
-
-/** In words, what `before` refuses and `after` may not. */
-export function lostFromRequireText(before: RequiredText[], after: RequiredText[]): string[] {
-  return before.filter((old) => !after.some((next) => covers(old, next))).map(({ regex }) => `'${regex}'`);
-}

@@ -2,7 +2,7 @@
 // a lease (`lease.ts`) holds one for a time, and `check.ts` keeps a branch inside its lane. Matching and overlap read a
 // lane's globs through one function, so that they cannot disagree.
 import { matchesGlob } from "../../parse/glob/glob.ts";
-import { lostPath } from "../../parse/glob/glob_sets.ts";
+import { coversAll, lostPath } from "../../parse/glob/glob_sets.ts";
 import { normalizeGlob } from "../../parse/glob/glob_syntax.ts";
 import { UserError } from "../../system/errors.ts";
 
@@ -26,6 +26,11 @@ export function isInLane(globs: string[], path: string): boolean {
 export function commonPath(ours: string[], theirs: string[]): string | undefined {
   const include = ours.map(anchored);
   return lostPath({ include }, { include, exclude: theirs.map(anchored) })?.slice(ROOT.length);
+}
+
+/** Whether `bounds` provably hold every path that `glob` does. */
+export function isWithinLane(glob: string, bounds: string[]): boolean {
+  return coversAll([anchored(glob)], bounds.map(anchored));
 }
 
 /** These decide what every lane may do. */

@@ -9,7 +9,7 @@ import { parseJsonFile } from "../../system/json.ts";
 import { closedMap, loadValidFile } from "../../system/schema.ts";
 import { isGlobList, requireLaneName } from "./lane.ts";
 
-interface Team {
+export interface Team {
   shared: string[];
   lanes: Map<string, string[]>;
 }
@@ -25,7 +25,9 @@ const TEAM_SCHEMA = closedMap({
   lanes: z.optional(z.record(z.string(), globs.check(z.minLength(1, GLOBS_HELP)), TEAM_HELP)),
 }, TEAM_HELP);
 
-function parseTeam(text: string): Team {
+/** With no file, no lane is planned and nothing is shared. */
+export function parseTeam(text: string | undefined): Team {
+  if (text === undefined) return { shared: [], lanes: new Map() };
   const file = parseJsonFile(text, TEAM_PATH);
   const { shared = [], lanes = {} } = loadValidFile(TEAM_SCHEMA, file, { what: "valid", reason: "bad_team_file" });
   return { shared, lanes: new Map(Object.entries(lanes).map(([name, paths]) => [requireLaneName(name), paths])) };
@@ -40,7 +42,7 @@ function committedText(workspace: Workspace, commit: string): string | undefined
 /** From the work tree, unless a commit is given. */
 export function readTeam(workspace: Workspace, commit?: string): Team {
   const text = commit ? committedText(workspace, commit) : readText(`${workspace.root}/${TEAM_PATH}`);
-  return text === undefined ? { shared: [], lanes: new Map() } : parseTeam(text);
+  return parseTeam(text);
 }
 
 export function plannedPaths({ lanes }: Team, lane: string, hint: string): string[] {

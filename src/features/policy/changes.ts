@@ -1,6 +1,6 @@
 // What a change does to the project's policy.
 import type { Change } from "../../repo/change.ts";
-import { readTexts } from "../../repo/content.ts";
+import { textsOfEdit } from "../../repo/content.ts";
 import { type Finding, findingAt } from "../../repo/finding.ts";
 import { POLICY_PATH } from "../../repo/stored_files.ts";
 import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
@@ -12,22 +12,18 @@ import { parsePolicy } from "./schema.ts";
 
 type Side = Policy | UserError | undefined;
 
-function parsed(text: string | undefined): Side {
+function parsed(text: string): Side {
   try {
-    return parsePolicy(text ?? "", POLICY_PATH);
+    return parsePolicy(text, POLICY_PATH);
   } catch (error) {
     if (error instanceof UserError) return error;
     throw error;
   }
 }
 
-async function policiesOf(
-  { workspace, files }: Pick<Change, "workspace" | "files">,
-): Promise<{ before: Side; after: Side }> {
-  const earlier = files.flatMap(({ before }) => before).find(({ path }) => path === POLICY_PATH);
-  const present = files.find(({ path, status }) => path === POLICY_PATH && status !== "deleted");
-  const texts = await readTexts(workspace, [earlier ?? [], present ?? []].flat());
-  return { before: earlier && parsed(texts.get(earlier)), after: present && parsed(texts.get(present)) };
+async function policiesOf(change: Pick<Change, "workspace" | "files">): Promise<{ before: Side; after: Side }> {
+  const { before, after } = await textsOfEdit(change, POLICY_PATH);
+  return { before: before === undefined ? before : parsed(before), after: after === undefined ? after : parsed(after) };
 }
 
 function unreviewed({ moment }: Change, { base, policies = [] }: RuleSet, policy: Policy): Finding[] {
@@ -60,6 +56,5 @@ export async function policyFindings(change: Change, ruleSet: RuleSet): Promise<
 export async function policyWeakenings(change: Pick<Change, "workspace" | "files">): Promise<Weakening[]> {
   const { before, after } = await policiesOf(change);
   if (!before || before instanceof UserError || after instanceof UserError) return [];
-  const messages = after ? widenings(before, after) : ["The policy was deleted"];
-  return messages.map((message) => ({ code: "policy", rule: "policy", path: POLICY_PATH, message }));
+  return widenings(before, after).map((one) => ({ code: "policy", rule: "policy", path: POLICY_PATH, ...one }));
 }

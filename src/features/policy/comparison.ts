@@ -84,24 +84,60 @@ function widenedKeys(before: Term[], after: Term[]): string[] {
   ];
 }
 
-/** In words, each way in which `after` allows more than `before`. */
-export function widenings(before: Policy, after: Policy): string[] {
-  const layersOf = (policy: Policy): Layer[] => [{ name: "project", source: POLICY_PATH, policy }];
-  const old = layersOf(before);
-  const next = layersOf(after);
-  const raisesCeiling = (after.ceiling?.monthly_cost ?? Infinity) > (before.ceiling?.monthly_cost ?? Infinity);
-  return [
-    ...raisesCeiling ? ["The ceiling was raised"] : [],
-    ...profileNames(next).flatMap((name) => {
-      // A new profile is harmless if it gives nobody more than some old one did.
-      const others = profileNames(old).includes(name) ? [name] : profileNames(old);
-      const widened = others.map((other) => widenedKeys(termsOf(old, other), termsOf(next, name)));
-      if (widened.some((keys) => keys.length === 0)) return [];
-      return others[0] === name
-        ? `The profile "${name}" allows more under ${widened.flat().join(", ")}`
-        : `The profile "${name}" is new`;
-    }),
-  ];
+/** One way in which a policy allows more. Its items differ whenever what is allowed does. */
+export interface Widening {
+  message: string;
+  items: string[];
+}
+
+const widening = (message: string, ...items: unknown[]): Widening => (
+  { message, items: items.map((item) => JSON.stringify(item)) }
+);
+
+const projectLayer = (policy: Policy): Layer => ({ name: "project", source: POLICY_PATH, policy });
+
+/** The layers above are out of sight. This one gives all that a project can hold back: every secret, and no guards. */
+function laxestAbove(terms: Term[]): Term {
+  const secrets = [UNLISTED, ...terms.flatMap(({ grant }) => grant.secrets ?? [])];
+  return {
+    layer: "user",
+    source: "",
+    grant: { secrets, guards: Object.fromEntries(GUARDS.map((name) => [name, false])) },
+  };
+}
+
+/** What the terms say under a key such as `who.hosts`. */
+function valuesAt(terms: Term[], key: string): unknown[] {
+  const step = (value: unknown, name: string) => Object(value)[name];
+  return terms.map(({ grant }) => key.split(".").reduce(step, grant)).filter((value) => value !== undefined);
+}
+
+function profileWidenings(name: string, before: Policy, after: Policy): Widening[] {
+  const old = termsOf([projectLayer(before)], name);
+  const next = termsOf([projectLayer(after)], name);
+  // A layer above bounds a profile by its name, so under a new one the same terms may allow more.
+  if (!profileNames([projectLayer(before)]).includes(name)) {
+    return [widening(`The profile "${name}" is new`, [name, next.map(({ grant }) => grant)])];
+  }
+  const above = laxestAbove([...old, ...next]);
+  const found = widenedKeys(old, next);
+  // To drop `paths` is also to stop relying on that guard, which need not be said twice.
+  const hidden = widenedKeys([above, ...old], [above, ...next])
+    .filter((key) => key !== "guards.scope" || !found.includes("paths"));
+  const keys = [...new Set([...found, ...hidden])];
+  const items = keys.map((key) => [name, key, valuesAt(old, key), valuesAt(next, key)]);
+  return keys.length > 0 ? [widening(`The profile "${name}" allows more under ${keys.join(", ")}`, ...items)] : [];
+}
+
+/** Each way in which `after` allows more than `before`, under any layers above. `after` is absent once it is deleted. */
+export function widenings(before: Policy, after: Policy | undefined): Widening[] {
+  if (!after) return [widening("The policy was deleted", before)];
+  const old = before.ceiling?.monthly_cost ?? Infinity;
+  const next = after.ceiling?.monthly_cost ?? Infinity;
+  const perProfile = before.profiles && !after.profiles
+    ? [widening("It has no profiles left, so those of a higher layer are on offer", [before, after.limits])]
+    : profileNames([projectLayer(after)]).flatMap((name) => profileWidenings(name, before, after));
+  return [...next > old ? [widening("The ceiling was raised", ["ceiling", old, next])] : [], ...perProfile];
 }
 
 /** The keys under which `lower` asks for more than `upper` gives. What it leaves out, it inherits. */

@@ -2,6 +2,7 @@
 // An entry that could never find anything is refused, since it would pass in silence.
 import * as z from "zod/mini";
 import { closedMap, entries, flag, key, listOf, oneOf, text } from "../../system/schema.ts";
+import { undoesBan } from "./command_bans.ts";
 
 export interface ForbiddenCommand {
   /** A program, and perhaps its subcommands, as in `npm install`. */
@@ -11,6 +12,8 @@ export interface ForbiddenCommand {
   withArgs: string[];
   /** Not when it has one of these. */
   unlessArgs: string[];
+  /** Not when it is run as one of these, as in `uv run pytest`. */
+  except: string[];
   /** Only when nothing but options follows `run`. */
   withoutOperands: boolean;
 }
@@ -21,7 +24,8 @@ export interface RequiredRun {
 }
 
 const COMMAND_HELP = "Write one program and its subcommands, as in npm install.";
-const COMMANDS_HELP = "List commands, or maps with the keys run, instead, with_args, unless_args and without_operands.";
+const COMMANDS_HELP =
+  "List commands, or maps with the keys run, instead, with_args, unless_args, except and without_operands.";
 const RUN_HELP = "List commands, or maps such as {run: make lint, before: finish}.";
 
 const commandLine = z.string(COMMAND_HELP).check(z.trim(), z.minLength(1, COMMAND_HELP));
@@ -33,8 +37,12 @@ const forbiddenCommand = closedMap({
   instead: key(text(), "What to do instead."),
   with_args: key(words, "Only when the command has one of these arguments."),
   unless_args: key(words, "Not when the command has one of these arguments."),
+  except: key(listOf(simpleCommand, COMMAND_HELP), "Ways to run it that pass, such as uv run pytest."),
   without_operands: key(flag(), "Only when nothing but options follows."),
-}, COMMANDS_HELP);
+}, COMMANDS_HELP).check(z.refine(
+  ({ run, except }) => !except?.some((exception) => undoesBan(run, exception)),
+  "Its except lets the banned command itself through. Name a longer command there, or another way to run it.",
+));
 
 export const forbidCommands = entries([simpleCommand, forbiddenCommand], (written): ForbiddenCommand => {
   const entry: z.output<typeof forbiddenCommand> = typeof written === "string" ? { run: written } : written;
@@ -43,6 +51,7 @@ export const forbidCommands = entries([simpleCommand, forbiddenCommand], (writte
     instead: entry.instead || undefined,
     withArgs: entry.with_args ?? [],
     unlessArgs: entry.unless_args ?? [],
+    except: entry.except ?? [],
     withoutOperands: entry.without_operands ?? false,
   };
 }, COMMANDS_HELP);

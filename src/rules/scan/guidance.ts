@@ -15,6 +15,8 @@ export const TYPE_LABELS: Record<RuleType, string> = {
 const FILES_NAMED = 3;
 const BANS_NAMED = 12;
 const SUMMARY_PART_LENGTH = 140;
+/** A rule is served only if its facts fit, so a long one must not cost it its body. */
+const FACT_LENGTH = 600;
 
 export interface ServedRule extends Match {
   /** As much of the body as the budget allows. */
@@ -74,7 +76,7 @@ function section(served: ServedRule): string {
     Expect: rule.prediction,
     Forbids: bansOf(rule),
     Instead: rule.instead,
-  }).filter(([, text]) => text).map(([label, text]) => `${label}: ${oneLine(text)}`);
+  }).filter(([, text]) => text).map(([label, text]) => `${label}: ${oneLine(text, FACT_LENGTH)}`);
   return [
     [`## ${rule.id}: ${TYPE_LABELS[rule.type]}`, ...facts].join("\n"),
     body,

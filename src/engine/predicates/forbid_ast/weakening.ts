@@ -38,8 +38,14 @@ function implies(beforeCondition: Condition, afterCondition: Condition): boolean
   return valuesOf(before)?.every((value) => typeof value === "string" && wanted.includes(value.toLowerCase())) ?? false;
 }
 
+/** One word matches every name that ends in it. With conditions, that is not proved. */
+function coversName({ name }: CallPattern, after: CallPattern): boolean {
+  const lastWord = /^(\w+)?(\.\w+)*\.(\w+)$/.exec(name)?.[3];
+  return name === after.name || (lastWord === after.name && !after.where && !after.builtin);
+}
+
 function coversCall(before: CallPattern, after: CallPattern): boolean {
-  if (before.name !== after.name || (after.builtin && !before.builtin)) return false;
+  if (!coversName(before, after) || (after.builtin && !before.builtin)) return false;
   const conditions = Object.entries(after.where ?? {});
   if (conditions.length > 0 && after.undecided === "ignore" && before.undecided !== "ignore") return false;
   return conditions.every(([key, condition]) => {

@@ -27,15 +27,3 @@ export const forbidCode: FileCheck<ForbiddenCode[]> = {
   mayMatch: (file, entries) => entries.some((entry) => mayMatchEntry(file, entry)),
   find: async (file, entries) => await (await import("./find.ts")).findCode(file, entries),
 };
-
-function covers(before: ForbiddenCode, after: ForbiddenCode): boolean {
-  const keepsLanguages = !after.languages || before.languages?.every((language) => after.languages?.includes(language));
-  return keepsLanguages === true && JSON.stringify(before.query) === JSON.stringify(after.query);
-}
-
-/** In words, what `before` refuses and `after` may not. */
-export function lostFromForbidCode(before: ForbiddenCode[], after: ForbiddenCode[]): string[] {
-  return before.filter((old) => !after.some((next) => covers(old, next))).map(({ query }) =>
-    JSON.stringify(query).slice(0, 80)
-  );
-}

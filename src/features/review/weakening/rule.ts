@@ -1,48 +1,46 @@
-// Compares two copies of an enforced rule. What cannot be proved as strict counts as weaker; prose is free to change.
+// Compares two copies of an enforced rule. What cannot be proved as strict counts as weaker; prose is free to change,
+// unless it is all that the rule has and is taken away.
 import { lostFromCoChange } from "../../../engine/predicates/co_change.ts";
-import { lostFromCommit } from "../../../engine/predicates/commit.ts";
 import { lostFromForbidAst } from "../../../engine/predicates/forbid_ast/weakening.ts";
-import { lostFromForbidCode } from "../../../engine/predicates/forbid_code/predicate.ts";
-import { lostFromForbidText } from "../../../engine/predicates/forbid_text.ts";
+import { lostFromForbidCode } from "../../../engine/predicates/forbid_code/weakening.ts";
 import { lostFromProtect } from "../../../engine/predicates/protect.ts";
-import { lostFromRequireText } from "../../../engine/predicates/require_text.ts";
+import { lostFromCommit, lostFromForbidText, lostFromRequireText } from "../../../engine/predicates/text_weakening.ts";
 import { lostPath } from "../../../parse/glob/glob_sets.ts";
 import { RULE_SCHEMA } from "../../../rules/format/schema.ts";
-import type { ForbiddenCommand } from "../../../rules/predicates/commands.ts";
-import { hasPredicates, type Predicates, rankOf, type Rule, severityOf } from "../../../rules/rule.ts";
-import { coversTests, reachesOwnFiles } from "../../../rules/targets.ts";
-import { isSubset } from "../../../system/collections.ts";
+import { lostFromForbidCommands } from "../../../rules/predicates/command_bans.ts";
+import type { RequiredRun } from "../../../rules/predicates/commands.ts";
+import {
+  bodyOf,
+  hasPredicates,
+  isMandatory,
+  type Predicates,
+  rankOf,
+  type Rule,
+  type RulePair,
+  severityOf,
+} from "../../../rules/rule.ts";
+import { coversTests, globsOf, reachesOwnFiles } from "../../../rules/targets.ts";
 import type { Weakening } from "./weakenings.ts";
 
 type PredicateKey = keyof Predicates;
 type Spec<Key extends PredicateKey> = NonNullable<Predicates[Key]>;
 
-function coversCommand(before: ForbiddenCommand, after: ForbiddenCommand): boolean {
-  const keepsArguments = after.withArgs.length === 0 ||
-    (before.withArgs.length > 0 && isSubset(before.withArgs, after.withArgs));
-  // An entry never denies its own `instead`.
-  const opensHole = after.instead !== before.instead && after.instead?.includes(after.run);
-  return before.run === after.run && keepsArguments && isSubset(after.unlessArgs, before.unlessArgs) &&
-    (before.withoutOperands || !after.withoutOperands) && !opensHole;
-}
-
-/** The two keys about an agent's commands have no predicate in the engine, so their rows are written here. */
-function lostCommands<Entry extends { run: string }>(covers: (before: Entry, after: Entry) => boolean) {
-  return (before: Entry[], after: Entry[]) =>
-    before.filter((old) => !after.some((next) => covers(old, next))).map(({ run }) => `\`${run}\``);
+function lostFromRequireRun(before: RequiredRun[], after: RequiredRun[]): string[] {
+  return before.filter((old) => !after.some((next) => old.run === next.run && old.before === next.before))
+    .map(({ run }) => `\`${run}\``);
 }
 
 /** Its old entries that the new ones do not provably cover. A new key does not type-check without its row. */
-const LOST: { [Key in PredicateKey]-?: (before: Spec<Key>, after: Spec<Key>, rule: Rule) => string[] } = {
-  forbid_ast: (before, after, rule) => lostFromForbidAst(before, after, rule.targetPaths),
+const LOST: { [Key in PredicateKey]-?: (before: Spec<Key>, after: Spec<Key>, rules: RulePair) => string[] } = {
+  forbid_ast: (before, after, rules) => lostFromForbidAst(before, after, rules.before.targetPaths),
   forbid_code: lostFromForbidCode,
   forbid_text: lostFromForbidText,
   require_text: lostFromRequireText,
   protect: lostFromProtect,
   co_change: lostFromCoChange,
   commit: lostFromCommit,
-  forbid_commands: lostCommands(coversCommand),
-  require_run: lostCommands((before, after) => before.run === after.run && before.before === after.before),
+  forbid_commands: lostFromForbidCommands,
+  require_run: lostFromRequireRun,
 };
 
 /** In words. Empty when `after` is at least as strict under this key. */
@@ -50,8 +48,8 @@ function lostEntries(key: PredicateKey, before: Rule, after: Rule): string[] {
   const old = before.predicates[key];
   const next = after.predicates[key];
   if (old === undefined) return [];
-  const lost = LOST[key] as (before: unknown, after: unknown, rule: Rule) => string[];
-  return next === undefined ? ["anything: the key is gone"] : lost(old, next, before);
+  const lost = LOST[key] as (before: unknown, after: unknown, rules: RulePair) => string[];
+  return next === undefined ? ["anything: the key is gone"] : lost(old, next, { before, after });
 }
 
 type Loss = [code: string, message: string];
@@ -62,8 +60,7 @@ const RANKS = ["", "advisory", "an invariant", "a gate"];
 const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 function lostReach(before: Rule, after: Rule): Loss[] {
-  const reachOf = ({ targetPaths, excludePaths }: Rule) => ({ include: targetPaths, exclude: excludePaths });
-  const path = lostPath(reachOf(before), reachOf(after));
+  const path = lostPath(globsOf(before), globsOf(after));
   const { forbid_ast, forbid_code, forbid_text, require_text } = before.predicates;
   const messages = [
     path === "" && "Its globs changed in a way that cannot be shown to keep every path",
@@ -93,16 +90,49 @@ function lostForce(before: Rule, after: Rule): Loss[] {
   return losses.filter((loss): loss is Loss => Boolean(loss));
 }
 
+const COMMENT = /<!--.*?-->|^\[(\/\/|comment)\]:[^\n]*/gms;
+const HEADING = /^ {0,3}#{1,6}(\s.*)?$|^.+\n {0,3}(=+|-+)[ \t]*$/gm;
+/** Fewer letters than this are a stub, such as "TODO". */
+const FEWEST_LETTERS = 8;
+
+/** The parts that an agent is shown, by how likely each is to hold the rule. */
+const PARTS = ["body", "reason", "instead", "headings", "prediction"] as const;
+
+function lettersOf(rule: Rule, part: typeof PARTS[number]): string {
+  const { hypothesis, instead, prediction, frontmatter: { description } } = rule;
+  const shown = bodyOf(rule).replace(/\r/g, "").replace(COMMENT, "");
+  const reason = hypothesis || (typeof description === "string" ? description : "");
+  const headings = shown.match(HEADING)?.join("") ?? "";
+  const text = { body: shown.replace(HEADING, ""), reason, instead, headings, prediction }[part];
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** Nothing can tell what a rewording means, but a text that is gone, and has not moved to another part, says nothing. */
+function lostText(before: Rule, after: Rule): Loss[] {
+  const main = isMandatory(before) && !hasPredicates(before) && PARTS.find((part) => lettersOf(before, part));
+  if (!main) return [];
+  const text = lettersOf(before, main);
+  const enough = Math.min(FEWEST_LETTERS, text.length / 2);
+  const isKept = PARTS.some((part) => lettersOf(after, part).includes(text)) ||
+    [main, "body" as const].some((part) => lettersOf(after, part).length >= enough);
+  return isKept ? [] : [["text", "It is only its text, and that was emptied"]];
+}
+
+/** Named like a predicate, so a teammate's newer Aegis may enforce it. Any other unknown key is the user's own. */
+const LATER_PREDICATE = /^(forbid|require)_/;
+
 /** Another version of Aegis may give these a meaning that this one cannot weigh. */
 function changedOpaqueKeys({ frontmatter: before }: Rule, { frontmatter: after }: Rule): Loss[] {
   const listOf = (value: unknown) => [value ?? []].flat().map((item) => JSON.stringify(item));
-  const unknown = Object.keys(after).filter((key) => !key.startsWith("_") && !Object.hasOwn(RULE_SCHEMA.shape, key));
+  const unknown = Object.keys(before).filter((key) =>
+    LATER_PREDICATE.test(key) && !Object.hasOwn(RULE_SCHEMA.shape, key)
+  );
   const losses: (Loss | false)[] = [
     !isSame(before.applies_to, after.applies_to) && ["applies_to", "applies_to changed"],
     listOf(before.detect).some((item) => !listOf(after.detect).includes(item)) && ["detect", "detect lost an entry"],
     ...unknown.filter((key) => !isSame(before[key], after[key])).map((
       key,
-    ): Loss => ["unknown_key", `The unknown key "${key}" is new or changed`]),
+    ): Loss => ["unknown_key", `The unknown key "${key}" was changed or removed`]),
   ];
   return losses.filter((loss): loss is Loss => Boolean(loss));
 }
@@ -110,7 +140,7 @@ function changedOpaqueKeys({ frontmatter: before }: Rule, { frontmatter: after }
 /** `after` is undefined for a rule that is gone, archived, expired or broken. */
 export function ruleWeakenings(before: Rule, after: Rule | undefined): Weakening[] {
   const losses: Loss[] = after
-    ? [...lostForce(before, after), ...lostReach(before, after), ...changedOpaqueKeys(before, after)]
+    ? [lostForce, lostReach, lostText, changedOpaqueKeys].flatMap((lost) => lost(before, after))
     : [["deleted", "It was deleted, renamed, archived or expired, or no longer loads"]];
   return losses.map(([code, message]) => ({ code, rule: before.id, path: after?.path ?? before.path, message }));
 }

@@ -18,7 +18,7 @@ import { isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
 export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
   /**
    * `deleted`, `rank`, `coverage`, `severity`, `scope`, `allow`, `detect`, `applies_to`, `unknown_key`, `config`,
-   * `baseline`, `policy`, or the key of a predicate.
+   * `text`, `baseline`, `policy`, `team`, or the key of a predicate.
    */
   code: string;
   /** It comes of an edit of the rule's own file. */

@@ -1,6 +1,7 @@
 // What a clause plainly asks for, as one entry of a rule's key: about code, commands, commit messages or files. A word
 // that could mean several things yields nothing.
 import type { Tree } from "../../../../repo/tree.ts";
+import { deniedAdvice } from "../../../../rules/predicates/command_advice.ts";
 import type { Ban } from "./bans.ts";
 import type { Statement } from "./statements.ts";
 
@@ -114,7 +115,9 @@ function forbidden(object: string, { verb, replacement, isAboutBareUse }: Ban): 
   // "Use `pytest tests/a.py`, not `pytest`" is about the command without operands.
   const addsOperands = replacement?.startsWith(`${run} `) && !replacement.startsWith(`${run} -`);
   if (addsOperands) return { key, name: run, entry: { run, without_operands: true } };
-  return { key, name: run, entry: { run, instead: replacement?.replace(/ <.*/, "") } };
+  const instead = replacement?.replace(/ <.*/, "");
+  const except = deniedAdvice({ run, withArgs: [], unlessArgs: [], except: [], withoutOperands: false }, instead ?? "");
+  return { key, name: run, entry: { run, instead, ...except.length > 0 && { except } } };
 }
 
 export function forbiddenCommands(ban: Ban): Requirement[] {

@@ -1,0 +1,49 @@
+// Whether a `forbid_code` still flags all that it did. One part of a query can bind a metavariable that another reads,
+// so a wider part may make the whole match less. Only the edits that leave every binding as it was are followed.
+import type { CodeQuery, CodeRule } from "../../../parse/code/patterns/compile.ts";
+import type { ForbiddenCode } from "../../../rules/predicates/forbid_code.ts";
+import { isForLanguage } from "../../../rules/rule.ts";
+import { coversRegex } from "../../../system/regex_cover.ts";
+
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** For a rule that is tried on one given node: the query's own, or a constraint. */
+function coversRule(before: CodeRule, after: CodeRule): boolean {
+  const { regex, any, not, ...rest } = after;
+  const { regex: oldRegex, any: oldAny, not: oldNot, ...oldRest } = before;
+  return isSame(oldRest, rest) &&
+    (regex === undefined || (oldRegex !== undefined && coversRegex(oldRegex, [regex]))) &&
+    keepsOptions(oldAny, any) && (!not || (oldNot !== undefined && keepsException(oldNot, not)));
+}
+
+/** The first option that fits does the binding, so new ones must come last. */
+function keepsOptions(before: CodeRule[] | undefined, after: CodeRule[] | undefined): boolean {
+  return before && after ? isSame(before, after.slice(0, before.length)) : before === after;
+}
+
+/** Under `not`, less must match. */
+function keepsException(before: CodeRule, after: CodeRule): boolean {
+  const isRegex = (rule: CodeRule) => isSame(Object.keys(rule), ["regex"]);
+  return isSame(before, after) || (isRegex(before) && isRegex(after) && coversRule(after, before));
+}
+
+function coversQuery(before: CodeQuery, after: CodeQuery): boolean {
+  const { constraints: old = {} } = before;
+  const { constraints = {} } = after;
+  const bindsNothing = (name: string) => !/\$[A-Z_]|"matches"/.test(JSON.stringify(old[name]));
+  return isSame(before.utils, after.utils) && coversRule(before.rule, after.rule) &&
+    Object.keys(old).every((name) => name in constraints || bindsNothing(name)) &&
+    Object.entries(constraints).every(([name, next]) => old[name] && coversRule(old[name], next));
+}
+
+function covers(before: ForbiddenCode, after: ForbiddenCode): boolean {
+  const keepsLanguages = !after.languages || before.languages?.every((language) => isForLanguage(after, language));
+  return keepsLanguages === true && coversQuery(before.query, after.query);
+}
+
+/** In words, what `before` refuses and `after` may not. */
+export function lostFromForbidCode(before: ForbiddenCode[], after: ForbiddenCode[]): string[] {
+  return before.filter((old) => !after.some((next) => covers(old, next))).map(({ query }) =>
+    JSON.stringify(query).slice(0, 80)
+  );
+}
