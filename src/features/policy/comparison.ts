@@ -85,7 +85,7 @@ function widenedKeys(before: Term[], after: Term[]): string[] {
 }
 
 /** One way in which a policy allows more. Its items differ whenever what is allowed does. */
-export interface Widening {
+interface Widening {
   message: string;
   items: string[];
 }
