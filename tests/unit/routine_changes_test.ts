@@ -6,7 +6,7 @@ import { UserError } from "../../src/system/errors.ts";
 import { memoryTree } from "../support/memory_tree.ts";
 
 const PY = "def test_a():\n    assert f(1)\n\ndef test_b():\n    assert g(2, 3)\n";
-const JAVA = "class ATest {\n  @Test void a() {}\n  @Test void b() {}\n}\n";
+const JAVA = "@SpringBootTest\nclass ATest {\n  @Test void a() {}\n  @Test void b() {}\n}\n";
 const TEXTS = {
   py: PY,
   java: JAVA,
@@ -39,6 +39,8 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
       ["tests/test_a.py", "tests/test_b.py", { edited: `import os\n${PY}\ndef test_c():\n    assert 1\n` }],
       ["src/a/x.test.ts", "src/b/y.test.ts", script("vitest run src/**/*.test.ts")],
+      ["tests/a/x.test.ts", "tests/b/x.test.ts", { files: { "dist/bin/cli.js": "/a/.test(b)" } }],
+      ["tests/a/x.test.ts", "tests/b/x.test.ts", { files: { ".github/workflows/lint.yml": "a: ubuntu-latest" } }],
       ["src/a/__tests__/x.js", "src/b/__tests__/y.js", script("jest")],
       ["test/a.test.js", "test/b.test.js", script("mocha")],
       ["a/x_test.go", "b/y_test.go", { files: { Makefile: "test:\n\tgo test ./...\n" } }],

@@ -38,12 +38,14 @@ function keepsHeads(before: string, after: string): boolean {
 
 async function keepsTests(whole: Change, file: ChangedFile, [before, after]: [string, string]): Promise<boolean> {
   // PHPUnit runs only the class that has the file's name.
-  const className = basename(file.path).replace(/\.php$/, "");
+  const [className = "", oldClassName = ""] = [file, ...file.before].map(({ path }) => basename(path).split(".")[0]);
   if (file.path.endsWith(".php") && /^\s*(final )?class /m.test(after) && !after.includes(`class ${className}`)) {
     return false;
   }
   if (before === after) return true;
-  if (![file, ...file.before].every(({ path }) => mayHoldTests(path))) return keepsHeads(before, after);
+  if (![file, ...file.before].every(({ path }) => mayHoldTests(path))) {
+    return keepsHeads(before, after) || keepsHeads(before.replaceAll(oldClassName, className), after);
+  }
   const { deleted, skipped, unverified } = await lostTests({
     change: { ...whole, files: [file] },
     read: (versions) => readTexts(whole.workspace, versions),

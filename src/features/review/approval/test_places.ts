@@ -43,10 +43,12 @@ const MANIFEST = new RegExp(
 const FOLDER_SETTINGS = /^(conftest\.py|pyvenv\.cfg|CMakeLists\.txt|BUILD(\.bazel)?|meson\.build|Makefile\.am)$/;
 const TASK_FILE = new RegExp(
   "(^|/)((GNU)?makefile[^/]*|\\.?justfile|Taskfile[^/]*|Rakefile|Jenkinsfile|Dockerfile[^/]*|noxfile\\.py)$|" +
-    "\\.(mk|rake|(ba|z)?sh|ps1|bat|cmd|cmake|gradle(\\.kts)?)$|(^|/)(scripts?|bin|\\.?ci|\\.circleci|\\.buildkite)/|" +
-    "^\\.github/.*\\.ya?ml$|(^|/)(\\.[\\w-]+|[\\w-]*(pipelines?|compose|appveyor)[\\w.-]*)\\.ya?ml$",
+    "\\.(mk|rake|(ba|z)?sh|ps1|bat|cmd|cmake|gradle(\\.kts)?)$|" +
+    "^\\.github/(workflows|actions)/.*\\.ya?ml$|(^|/)(\\.[\\w-]+|[\\w-]*(pipelines?|compose|appveyor)[\\w.-]*)\\.ya?ml$",
   "i",
 );
+/** Below `src/` or `dist/`, a `bin/` holds the product. */
+const TASK_FOLDER = /(?<!(?:^|\/)(?:src|lib|dist)(?:\/.*)?)(^|\/)(scripts?|bin|\.?ci|\.circleci|\.buildkite)\//;
 const RUNNER_FILE = new RegExp(
   "^(\\.?pytest\\.(ini|toml)|\\.rspec|\\.gitignore|(phpunit|testng)[^/]*\\.xml(\\.dist)?|tsconfig.*\\.json|" +
     "mocha\\.opts|.*\\.(runsettings|props))$",
@@ -68,7 +70,8 @@ const extensionOf = (path: string) => /\.[^./]*$/.exec(path)?.[0] ?? "";
 
 /** It may start a runner, or Aegis. */
 export function isTaskFile(path: string): boolean {
-  return (TASK_FILE.test(path) || MANIFEST.test(basename(path))) && !isForeign(path) && !isMedia(path);
+  const isScript = TASK_FILE.test(path) || (TASK_FOLDER.test(path) && !hasCollectedName(path));
+  return (isScript || MANIFEST.test(basename(path))) && !isForeign(path) && !isMedia(path);
 }
 
 function folderOf(path: string): string {
@@ -233,5 +236,5 @@ export async function whyNotCollected(move: Move): Promise<string | undefined> {
 /** A dependency's name is no folder's, and a script that never speaks of tests runs none. */
 function settingsText(path: string, text: string): string {
   if (basename(path) === "package.json") return text.replace(/"\w*[dD]ependencies"\s*:\s*\{[^}]*\}/g, "");
-  return isSetting(path) || /test|spec|mocha|jest|phpunit/i.test(text) ? text : "";
+  return isSetting(path) || /(?<!la)test|spec|mocha|jest|phpunit/i.test(text) ? text : "";
 }
