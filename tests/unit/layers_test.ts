@@ -24,6 +24,7 @@ const CONFINED = {
   re2js: ["src/system/regex.ts"],
   yaml: [
     "src/features/audit/workflows.ts",
+    "src/features/review/approval/action_bumps.ts",
     "src/parse/frontmatter.ts",
     "src/parse/lenient_yaml.ts",
     "src/rules/format/rule_writer.ts",

@@ -9,7 +9,7 @@ import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
-export interface Move {
+export interface TestMove {
   from: string;
   to: string;
   before: Tree;
@@ -108,7 +108,7 @@ function isCompiled(tree: Tree, path: string): boolean {
     .some((parent) => parent !== path && declares(parent) && isCompiled(tree, parent));
 }
 
-function staysInReach({ from, to, before, after }: Move): boolean {
+function staysInReach({ from, to, before, after }: TestMove): boolean {
   if (from.endsWith(".rs")) return isCompiled(after, to);
   if (folderOf(from) === folderOf(to)) return true;
   if (ownParts(folderOf(to), folderOf(from)).some(isPassedOver)) return false;
@@ -135,7 +135,7 @@ function isPassedOver(folder: string): boolean {
 }
 
 /** A file that rules over one of the two places alone. */
-function unsharedOwner({ from, to, after }: Move): string | undefined {
+function unsharedOwner({ from, to, after }: TestMove): string | undefined {
   const folders = [from, to].map(folderOf);
   const packageTests = from.endsWith(".go") && folders[0] !== folders[1] ? after.list(/_test\.go$/) : [];
   return packageTests.find((path) => folders.includes(folderOf(path)) && testSettings(path, after.read(path) ?? "")) ??
@@ -188,7 +188,7 @@ function isNamed(part: string, text: string): boolean {
   return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
 }
 
-function tellsApart(text: string, { from, to }: Move): boolean {
+function tellsApart(text: string, { from, to }: TestMove): boolean {
   const parts = [...ownParts(from, to), ...ownParts(to, from)];
   const filtered = wordsOf(text.match(FILTER)?.join(" ") ?? "");
   const isFiltered = (word: string) =>
@@ -200,7 +200,7 @@ function tellsApart(text: string, { from, to }: Move): boolean {
     globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
 }
 
-async function whySettingsDiffer(move: Move, differs: (text: string) => boolean): Promise<string | undefined> {
+async function whySettingsDiffer(move: TestMove, differs: (text: string) => boolean): Promise<string | undefined> {
   for (const [tree, test] of [[move.before, move.from], [move.after, move.to]] as const) {
     const settings = settingsOver(tree, test);
     await tree.prefetch(settings);
@@ -214,13 +214,13 @@ async function whySettingsDiffer(move: Move, differs: (text: string) => boolean)
 }
 
 /** For a file that looks like no test: a pattern in the settings may make it one. */
-export function whyDeselected(move: Move): Promise<string | undefined> {
+export function whyDeselected(move: TestMove): Promise<string | undefined> {
   const isLost = (glob: string) => isSelected(glob, move.from) && !isSelected(glob, move.to);
   return whySettingsDiffer(move, (text) => globsIn(text).some(isLost));
 }
 
 /** Why the test may not run at its new path, or undefined if it does. */
-export async function whyNotCollected(move: Move): Promise<string | undefined> {
+export async function whyNotCollected(move: TestMove): Promise<string | undefined> {
   const { from, to } = move;
   const isHidden = /^[._]/.test(basename(to)) && basename(to) !== basename(from);
   const isFreelyNamed = from.endsWith(".rs") || from.endsWith(".cs");
