@@ -101,6 +101,17 @@ sandboxTest(
   },
 );
 
+sandboxTest("an entry that a moved line holds covers nothing at its old place, also after a prune", async (box) => {
+  const line = "print(a)\n";
+  await box.commit({ ...NO_PRINT, "a.py": line.repeat(2) });
+  await box.aegis("check", "--write-baseline");
+  for (const files of [{}, { "a.py": line, "b.py": line }, { "a.py": "" }]) await box.commit(files);
+  await box.aegis("check", "--prune-baseline");
+  await box.commit({});
+  await box.stage({ "a.py": line });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["no-print a.py:1"]);
+});
+
 sandboxTest("a line that moves in two commits keeps its entry, also once its like is fixed", async (box) => {
   await box.commit({ ...NO_PRINT, "a.py": "print(a)\n", "b.py": "print(a)\n" });
   await box.aegis("check", "--write-baseline");

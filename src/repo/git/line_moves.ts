@@ -62,25 +62,26 @@ export function linesNewSince<Line extends LineIn>(
   return lines.filter((line) => takeOne(added, keyOf(line)) && takeOne(surplus, oneLine(line.text)));
 }
 
-/** Those whose like, when it last left that file in the history of `head`, went to another file. */
+/** Those whose like has gone from that file to another, at some time in the history of `head`. */
 export function linesMovedAway<Line extends LineIn>(
   { repository, prefix }: Workspace,
   head: string,
   lines: Line[],
 ): Line[] {
   if (!repository || lines.length === 0 || promisorOf(repository) || !resolveCommit(repository, head)) return [];
-  const lastRemoval = new Map<string, string>();
+  const wanted = new Set(lines.map(keyOf));
+  const removals: LineEdit[] = [];
   for (const paths = [...new Set(lines.map(({ path }) => path))]; paths.length > 0;) {
     const args = [...LOG, head, ...literalPathspecs(prefix, paths.splice(0, PATHS_AT_ONCE))];
-    for (const edit of lineEdits(repository, prefix, args).reverse()) {
-      if (!edit.isAdded) lastRemoval.set(keyOf(edit), edit.commit);
-    }
+    removals.push(...lineEdits(repository, prefix, args).filter((edit) => !edit.isAdded && wanted.has(keyOf(edit))));
   }
-  const commits = new Set(lines.flatMap((line) => lastRemoval.get(keyOf(line)) ?? []));
-  if (commits.size === 0) return [];
+  if (removals.length === 0) return [];
+  const commits = new Set(removals.map(({ commit }) => commit));
   const edits = lineEdits(repository, prefix, [...LOG, "--no-walk", ...commits, ...literalPathspecs(prefix)]);
   const added = Map.groupBy(edits.filter(({ isAdded }) => isAdded), ({ commit, text }) => `${commit} ${text}`);
-  return lines.filter((line) =>
-    added.get(`${lastRemoval.get(keyOf(line))} ${oneLine(line.text)}`)?.some(({ path }) => path !== line.path)
+  const moves = removals.filter(({ commit, text, path }) =>
+    added.get(`${commit} ${text}`)?.some((to) => to.path !== path)
   );
+  const moved = new Set(moves.map(keyOf));
+  return lines.filter((line) => moved.has(keyOf(line)));
 }
