@@ -2,13 +2,12 @@
 import { findBase } from "../repo/base.ts";
 import { treeEntries } from "../repo/git/listing.ts";
 import { foldersOfWorkspaces } from "../repo/inner_workspaces.ts";
-import type { Workspace } from "../repo/workspace.ts";
+import { type Workspace, workspaceFolderOf } from "../repo/workspace.ts";
 
 export function isGovernedAnywhere(top: Workspace): boolean {
   const { repository } = top;
   if (!repository || foldersOfWorkspaces(top).length > 0) return true;
   const { commit } = findBase(repository);
   if (!commit) return false;
-  const isOurs = /(^|\/)\.(aegis|soma\/rules|soma\/cells)\//;
-  return treeEntries(repository, commit, "").some(({ path }) => isOurs.test(path));
+  return treeEntries(repository, commit, "").some(({ path }) => workspaceFolderOf(path) !== undefined);
 }

@@ -19,7 +19,7 @@ import { FULL_HISTORY, isShallow, mergeBases, mergeHeads, resolveCommit } from "
 import type { Repository } from "./git/repository.ts";
 import { isSkippedFolder } from "./path_kinds.ts";
 import { commitTree, commitTreeOrEmpty, diskTree, fileVersion, indexTree, type Tree, versionOfEntry } from "./tree.ts";
-import { repositoryOf, type Workspace } from "./workspace.ts";
+import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** It reads the user's config, whose parser a hook must not load. */
 const resolver = () => import("./base.ts");
@@ -147,7 +147,7 @@ export async function changeSince(workspace: Workspace, ref: string): Promise<Ch
 /** A workspace that has moved would pass for a new one, whose rules only warn. */
 function requireUnmoved(workspace: Workspace, base: TargetBase, all: Difference[]): void {
   const left = all.find(({ before, after }) =>
-    /(^|\/)\.aegis\//.test(before?.path ?? "") && before?.path !== after?.path
+    workspaceFolderOf(before?.path ?? "") !== undefined && before?.path !== after?.path
   );
   if (!left?.before || commitTree(workspace, base.commit).versions(".aegis/").length > 0) return;
   throw new UserError(

@@ -7,11 +7,10 @@ import { treeEntries, visibleFiles } from "./git/listing.ts";
 import { git } from "./git/run.ts";
 import type { Version } from "./tree.ts";
 import { isOldFixture } from "./version_3.ts";
-import { SOMA_RULE_FOLDERS, type Workspace } from "./workspace.ts";
+import { SOMA_RULE_FOLDERS, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 function outermostPrefixes(paths: string[]): string[] {
-  const prefixOf = (path: string) => /^(.+?\/)\.(aegis|soma\/rules|soma\/cells)\//s.exec(path)?.[1] ?? [];
-  const prefixes = [...new Set(paths.flatMap(prefixOf))]
+  const prefixes = [...new Set(paths.flatMap((path) => workspaceFolderOf(path) || []))]
     .filter((prefix) => !paths.some((path) => isOldFixture(prefix, path)));
   return prefixes.filter((prefix) => !prefixes.some((outer) => outer !== prefix && prefix.startsWith(outer)));
 }
@@ -79,7 +78,7 @@ function beyond({ files }: Change, prefix: string): Change["beyond"] {
     return [{ ...file, before: [{ ...earlier, path: earlier.path.slice(prefix.length) }] }];
   });
   const [outerFolder] = outside.filter(({ status }) => status !== "unchanged")
-    .flatMap(({ path }) => /^(|.+?\/)\.aegis\//s.exec(path)?.[1] ?? [])
+    .flatMap(({ path }) => workspaceFolderOf(path) ?? [])
     .filter((folder) => prefix.startsWith(folder)).sort();
   return { movedOut, outerFolder };
 }

@@ -36,6 +36,11 @@ export function canBeWorkspace(env: Environment, folder: string): boolean {
 /** A version 3 workspace may have only these. It must be found, to be told that it has to migrate. */
 export const SOMA_RULE_FOLDERS = [".soma/rules", ".soma/cells"];
 
+/** The folder that this file would make a workspace, as a prefix. Undefined for a file that is not Aegis's own. */
+export function workspaceFolderOf(path: string): string | undefined {
+  return /^(|.+?\/)\.(aegis|soma\/rules|soma\/cells)\//s.exec(path)?.[1];
+}
+
 function holdsAegis(env: Environment, folder: string): boolean {
   const isFolder = (name: string) => stat(join(folder, name))?.isDirectory;
   return [".aegis", ...SOMA_RULE_FOLDERS].some(isFolder) && canBeWorkspace(env, folder);

@@ -46,6 +46,12 @@ const ESCAPES = [
     error: /tool\.py/,
   },
   {
+    name: "an old kind of workspace at the top",
+    settings: { checks: { debt_tag: "error" } },
+    files: { ".soma/rules/README.md": "" },
+    error: /debt_tag svc\/api/,
+  },
+  {
     name: "a new workspace",
     files: within("new", { ...config({ observe: true }), "a.py": UNSAFE }),
     error: /new\/a\.py/,

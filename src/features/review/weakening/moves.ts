@@ -4,6 +4,7 @@ import { predicatesOf } from "../../../engine/checks.ts";
 import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
+import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import { hasPredicates, type Rule } from "../../../rules/rule.ts";
 import { applies, matchesWithin } from "../../../rules/targets.ts";
 import type { RuleEdit } from "./rule_edits.ts";
@@ -43,7 +44,7 @@ function movedFrom(rule: Rule, path: string, message: string): Weakening {
 
 /** Moving a rule's own file is judged as a change to that rule. */
 function isOurs({ before }: ChangedFile): boolean {
-  return /(^|\/)\.(aegis|soma\/rules|soma\/cells)\//.test(before[0]?.path ?? "");
+  return workspaceFolderOf(before[0]?.path ?? "") !== undefined;
 }
 
 export function movedOutOfReach({ files }: Change, rules: Kept[]): Weakening[] {
