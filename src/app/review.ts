@@ -81,7 +81,8 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
     verdict,
     relaxed,
     weakenings,
-    losses: withoutRepeatedLosses(losses),
+    losses: withoutRepeatedLosses(losses.filter(({ isRoutineHere }) => !isRoutineHere)),
+    routine: losses.filter(({ isRoutineHere }) => isRoutineHere),
   };
 }
 

@@ -5,27 +5,18 @@ import { requireBase } from "../../src/repo/base.ts";
 import { findRepository } from "../../src/repo/git/repository.ts";
 import { processEnvironment } from "../../src/system/environment.ts";
 import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
+import { approve, newSigner } from "../support/signers.ts";
 
 const [RULE] = Object.keys(NO_EVAL);
 const isCommand = (line) => !/^\d\. /.test(line);
 const ci = (box, ...args) => box.json("check", "--ci", ...args);
 
-async function newKey(box, name) {
-  if (!box.exists(`${box.bin}/ssh-keygen`)) box.addTool("ssh-keygen");
-  await box.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", `${box.home}/${name}`]);
-  await box.git("config", "--global", "user.signingkey", `${box.home}/${name}.pub`);
-  return { allowed_signers: `${name}@example.com ${box.read(`${box.home}/${name}.pub`)}` };
-}
+const newKey = async (box, name) => ({ allowed_signers: await newSigner(box, name) });
 
 async function onBranch(box, files) {
   await box.commit(files);
   await box.addRemote();
   await box.git("switch", "-qc", "topic");
-}
-
-async function approve(box, ...args) {
-  const { code, output } = await box.atTerminal(["approve", ...args], { stdin: "y\n" });
-  assert.equal(code, 0, output);
 }
 
 sandboxTest("a signed approval passes, also when merged, and a later governance edit voids it", async (box) => {

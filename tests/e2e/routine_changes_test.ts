@@ -34,4 +34,6 @@ sandboxTest("a pinned action's update passes only while gh shows its tag", async
   Deno.writeTextFileSync(`${box.bin}/gh`, gh, { mode: 0o755 });
   const passed = await ci(box);
   assert.equal(passed.code, 0, passed.output);
+  // A job whose gh fails must not be left with nothing to sign.
+  assert.match((await box.aegis("approve", "--dry-run", "--base", "main")).stdout, /docs\.yml {2}Governance change/);
 });

@@ -57,7 +57,7 @@ async function governanceProposal(reviewed: Review, base: string | undefined): P
   const { workspace: { env, prefix, repository } } = reviewed;
   requireCommittedGovernance(repository);
   const atTop = prefix ? await reviewAsked(workspaceAt(env, repository.top, repository), base) : undefined;
-  const losses = withoutRepeatedLosses([...reviewed.losses, ...atTop?.losses ?? []]);
+  const losses = withoutRepeatedLosses([...reviewed.losses, ...reviewed.routine, ...atTop?.losses ?? []]);
   if (losses.length === 0) {
     throw new UserError(`This branch loses nothing since ${reviewed.base.fork.ref}`, {
       reason: "nothing_to_approve",

@@ -30,6 +30,8 @@ export interface Review {
   weakenings: Weakening[];
   /** All that a signer would sign, in the whole repository. The weakenings are among them. */
   losses: Loss[];
+  /** Those that need no approval here. */
+  routine: Loss[];
 }
 
 export function weakeningFinding({ code, rule, path, message }: Weakening, treatment: Treatment): Finding {

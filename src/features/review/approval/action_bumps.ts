@@ -130,14 +130,21 @@ function whyNotRoutine(workflow: Fields, bumps: Bump[], context: BumpContext): s
   }
 }
 
+interface BumpJudgement {
+  whyNotRoutine?: string;
+  /** A commit is involved, whose tag only GitHub can tell. */
+  isPinned: boolean;
+}
+
 /** Undefined if the edit changes no action's version. */
-export function judgeBumps(from: string, to: string, context: BumpContext): { whyNotRoutine?: string } | undefined {
+export function judgeBumps(from: string, to: string, context: BumpContext): BumpJudgement | undefined {
   const before = workflowIn(from);
   const after = workflowIn(to);
   const bumps = before && after ? takeBumps(before, after) : [];
   if (!after || bumps.length === 0) return undefined;
   const isAll = JSON.stringify(before) === JSON.stringify(after) && withoutVersions(from) === withoutVersions(to);
-  return { whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
+  const isPinned = bumps.some(({ from, to }) => COMMIT.test(from) || COMMIT.test(to));
+  return { isPinned, whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
 }
 
 /** Nothing is asked of GitHub until a commit needs its tag, and then once for each repository. */

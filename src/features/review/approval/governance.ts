@@ -115,7 +115,9 @@ async function workflowLosses(whole: Change, edits: FileEdit[]): Promise<Loss[]>
     const bumps = context && isEdited
       ? judgeBumps(textOf(repository, before) ?? "", textOf(repository, after) ?? "", context)
       : undefined;
-    if (bumps && !bumps.whyNotRoutine) return [];
+    if (bumps && !bumps.whyNotRoutine) {
+      return bumps.isPinned ? fileLosses(repository, edit).map((loss) => ({ ...loss, isRoutineHere: true })) : [];
+    }
     return fileLosses(repository, edit).map((loss) =>
       bumps ? { ...loss, message: `${loss.message}. It is no routine update: ${bumps.whyNotRoutine}` } : loss
     );

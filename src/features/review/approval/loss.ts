@@ -24,6 +24,8 @@ export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Fi
   };
   /** It is one of the review's own weakenings, and is reported as that. */
   isWeakening?: boolean;
+  /** GitHub says that it loses nothing. It is signed all the same, since a CI job may be unable to ask. */
+  isRoutineHere?: boolean;
 }
 
 export function governanceChange(category: string, path: string, what: string, identity: unknown): Loss {
