@@ -9,6 +9,7 @@ import type { Context } from "../repo/context.ts";
 import type { Finding } from "../repo/finding.ts";
 import { POLICY_PATH, userPath } from "../repo/stored_files.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
+import { lacksUserConfig } from "../rules/rule_set.ts";
 import { isInCi } from "../system/environment.ts";
 import { readText } from "../system/files.ts";
 import type { RunRequest } from "./request.ts";
@@ -85,7 +86,8 @@ const scanners: RunCheck = {
   id: "scanners",
   moments: REVIEW_MOMENTS,
   cost: "program",
-  isWanted({ context, request }) {
+  isWanted({ context, request, verdict }) {
+    if (lacksUserConfig(verdict.ruleSet, context.workspace.env)) return false;
     // A look at the text is enough here, and spares most checks the parser. `--rule` asks for certain rules only.
     const path = userPath(context.workspace.env, "config");
     return !request.rules?.length && Boolean(path && readText(path)?.includes('"scanners"'));

@@ -16,7 +16,7 @@ import { git } from "../repo/git/run.ts";
 import { withMoves } from "../repo/moves.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { loadRuleSet } from "../rules/load.ts";
-import type { RuleSet } from "../rules/rule_set.ts";
+import { lacksUserConfig, type RuleSet } from "../rules/rule_set.ts";
 import { plural, shellWord } from "../system/text.ts";
 import type { RuledChange, Target } from "./request.ts";
 
@@ -92,6 +92,9 @@ function commitsLeftOut({ repository }: Workspace, base: Base | undefined): stri
 export async function resolveTarget(context: Context, target: NamedTarget, cache?: boolean): Promise<RuledChange> {
   const change = await withMoves(await changeOf(context.workspace, target));
   const ruleSet = await rulesFor(change, target, cache);
+  const { env } = context.workspace;
+  // Only a hook makes do with another base than the user's settings may name.
+  if (lacksUserConfig(ruleSet, env)) (await import("../repo/user_config.ts")).requireBaseRef(env);
   if (change.moment !== "work") return { change, ruleSet };
   return { change: { ...change, remark: commitsLeftOut(change.workspace, ruleSet.base) }, ruleSet };
 }

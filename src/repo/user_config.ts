@@ -32,14 +32,31 @@ export function badSetting(key: string, expected: string): UserError {
 }
 
 /** The branch whose rules are enforced, when it is not the remote's default. */
-export function chosenBaseRef(env: Environment): string | undefined {
+export function requireBaseRef(env: Environment): string | undefined {
   const baseRef = fieldsOf(readUserConfig(env).value.rules).base_ref ?? undefined;
   if (baseRef === undefined || typeof baseRef === "string") return baseRef;
   throw badSetting("rules.base_ref", 'the name of a branch, such as "upstream/main"');
 }
 
+/** The same, but a faulty file chooses none: an agent must still be guarded. `userConfigProblems` reports the fault. */
+export function chosenBaseRef(env: Environment): string | undefined {
+  return faultOf(env) ? undefined : requireBaseRef(env);
+}
+
+function faultOf(env: Environment): UserError | undefined {
+  try {
+    return void requireBaseRef(env);
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}
+
 /** Keys that do nothing. A misspelt one may be a scanner or a test run that its user believes in, so it always shows. */
 export function userConfigProblems(env: Environment): Finding[] {
+  const fault = faultOf(env);
+  const path = userPath(env, "config") ?? "";
+  if (fault) return [problemAt({ severity: "error", check: "config", path, message: fault.message, help: fault.hint })];
   const { name, value, lineOf } = readUserConfig(env);
   return Object.keys(value).flatMap((key) => {
     if (key === "drivers") {

@@ -3,7 +3,9 @@
 import type { Base } from "../repo/base.ts";
 import type { Config } from "../repo/config.ts";
 import type { Finding } from "../repo/finding.ts";
+import { userPath } from "../repo/stored_files.ts";
 import type { ContentSource } from "../repo/tree.ts";
+import type { Environment } from "../system/environment.ts";
 import { UserError } from "../system/errors.ts";
 import { basename } from "../system/paths.ts";
 import { nearest } from "../system/spelling.ts";
@@ -71,6 +73,11 @@ export function idOfFile({ path }: { path: string }): string {
 /** Those of rule files, without the config's. */
 export function ruleProblems({ problems }: RuleFiles): Finding[] {
   return problems.filter(({ check }) => ["rule_load", "paper_gates", "rule_conventions"].includes(check));
+}
+
+/** `~/.aegis/config.json` is there, and cannot be used. */
+export function lacksUserConfig({ current }: RuleSet, env: Environment): boolean {
+  return current.problems.some(({ path, severity }) => severity === "error" && path === userPath(env, "config"));
 }
 
 export function unknownRule(id: string, known: string[]): UserError {

@@ -1,6 +1,7 @@
 // `~/.aegis/config.json`, as people mistype it.
 import assert from "node:assert/strict";
-import { sandboxTest } from "../support/sandbox.ts";
+import { Agent } from "../support/agent.ts";
+import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
 
 const configure = (box, text) => box.write({ [`${box.home}/.aegis/config.json`]: text });
 
@@ -19,6 +20,18 @@ sandboxTest("a wrong value in the user's config is named with its line", async (
     assert.match(error, message);
     assert.equal(reason, "bad_user_config");
   }
+});
+
+sandboxTest("a broken user config stops a check, and leaves an agent guarded", async (box) => {
+  await box.commit(NO_EVAL);
+  configure(box, '{"scanners": [],,}');
+  assert.equal((await box.aegis("check")).code, 2);
+  const agent = new Agent(box);
+  assert.match((await agent.start()).text, /config\.json/);
+  assert.equal((await agent.before("rm -rf ~")).verdict, "deny");
+  await agent.before("make");
+  box.write({ "a.py": "eval(x)\n" });
+  assert.equal((await agent.stop()).verdict, "continue");
 });
 
 sandboxTest("a misspelt section of the user's config warns at every check", async (box) => {
