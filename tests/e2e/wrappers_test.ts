@@ -84,3 +84,20 @@ sandboxTest("a ban in a script sees through a variable that stands for a wrapper
   box.write({ "a.sh": 'AS_ROOT="doas"\n$SUDO curl x\n${AS_ROOT} -u root curl x\n$GREP curl log\n' });
   assert.deepEqual(places(await box.json("check")), ["no-curl a.sh:2", "no-curl a.sh:3"]);
 });
+
+sandboxTest("a ban sees commands where the Bash grammar does not", async (box) => {
+  const running = [
+    "cat <<-EOF\n\t$(curl x)\n\tEOF",
+    "cat <<EOF\n  `curl x`\nEOF",
+    "cat <<EOF\n$a `curl x`\nEOF",
+    "time { curl x; }",
+    "coproc curl x",
+    'echo "${a#*$(curl x)}"',
+    'echo "${a:-`curl x`}"',
+  ];
+  const quoted = ["cat <<'EOF'\n  $(curl x) `curl x`\nEOF", "cat <<EOF\nUse \\`curl x\\`\nEOF", "echo '`curl x`'"];
+  const scripts = [...running, ...quoted].map((text, index) => [`${index}.sh`, `${text}\n`]);
+  await box.commit({ ...rule("no-curl", { forbid_ast: { calls: ["curl"] } }), ...Object.fromEntries(scripts) });
+  const flagged = places(await box.json("check", "--all")).map((place) => /(\d+)\.sh/.exec(place)[1]);
+  assert.deepEqual(flagged, Object.keys(running));
+});

@@ -111,6 +111,20 @@ function repair(text: string): string {
     .replace(/\b(\d+)#(?=\$)/g, "$1+");
 }
 
+/** What the grammar misreads without an error. */
+function prepare(text: string): string {
+  const prepared = text
+    // It joins a line that starts with a backslash, as in `\rm`, to the one above.
+    .replace(/^([ \t]*)\\(?=\w)/gm, "$1_")
+    // It takes these keywords for programs, and the command after them for arguments.
+    .replace(
+      /(?<=^[ \t]*|[;&|][ \t]*)(time(?: -p)?(?= +\{)|coproc(?: +\w+(?= +\{))?(?= ))/gm,
+      (word) => " ".repeat(word.length),
+    );
+  // In a here-document, it passes over a substitution that only white space leads up to.
+  return text.includes("<<") ? prepared.replace(/(?<!\\\n)^([ \t]+)\$\((?!\()/gm, "$$($1") : prepared;
+}
+
 export const bash: Adapter = {
   declarations: { variable_assignment: assignment, function_definition: ownFunction },
   imports: { command: readImports },
@@ -121,6 +135,5 @@ export const bash: Adapter = {
   synonyms,
   locate,
   repair,
-  // The grammar joins a line that starts with a backslash, as in `\rm`, to the one above.
-  prepare: (text) => text.replace(/^([ \t]*)\\(?=\w)/gm, "$1_"),
+  prepare,
 };

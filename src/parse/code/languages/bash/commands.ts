@@ -206,8 +206,23 @@ export const startedBy = memoized((command: Node): Started => {
 
 const nearestCommand = nearestOf("command", "redirected_statement");
 
+/** The grammar leaves backticks unread in a here-document and in `${...}`, and in a pattern `$(...)` too. */
+const substitutionsIn = memoized((token: Node): EmbeddedCode[] => {
+  const body = token.type === "heredoc_content" ? token.parent : token;
+  const isExpanded = body?.type === "heredoc_body"
+    ? !/['"\\]/.test(body.parent?.child("heredoc_start")?.text ?? "")
+    : /^(word|regex)$/.test(token.type);
+  const pattern = token.type === "regex" ? /\\.|`([^`]+)`|\$\(([^()]+)\)/gs : /\\.|\$\([^)]*\)|`([^`]+)`/gs;
+  return [...isExpanded ? token.text.matchAll(pattern) : []].flatMap(({ 1: quoted, 2: bracketed, index = 0 }) => {
+    const text = quoted ?? bracketed ?? "";
+    const start = token.start + index + (quoted ? "`" : "$(").length;
+    return text ? [{ text, offsets: text.split("").map((_, offset) => start + offset) }] : [];
+  });
+});
+
 /** The scripts of which this token may be a part: those of its own command, and of the one that it is piped into. */
 export function scriptsAround(token: Node): EmbeddedCode[] {
   const command = token.isComment ? undefined : lastCommandIn(nearestCommand(token));
-  return command ? [command, stageAfter(command) ?? []].flat().flatMap((one) => startedBy(one).scripts) : [];
+  const commands = command ? [command, stageAfter(command) ?? []].flat() : [];
+  return [...commands.flatMap((one) => startedBy(one).scripts), ...substitutionsIn(token)];
 }
