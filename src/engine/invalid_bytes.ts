@@ -38,16 +38,26 @@ export function bytesHiding(regex: string, text: string): Span[] {
   );
 }
 
+async function violationsIn(text: string, file: SourceFile, check: FileCheck, spec: unknown): Promise<Hit[]> {
+  const other = new SourceFile(file.path, text, file.language);
+  try {
+    const hits = check.mayMatch(other, spec) ? await check.find(other, spec) : [];
+    return hits.filter(({ kind }) => kind === "violation");
+  } finally {
+    other.dispose();
+  }
+}
+
 /** A grammar takes U+FFFD for part of a name, where the byte may be a space that does not break. */
 async function hitsIfSpaces(file: SourceFile, check: FileCheck, spec: unknown): Promise<Hit[]> {
-  const spaced = new SourceFile(file.path, file.text.replaceAll(REPLACEMENT, " "), file.language);
-  try {
-    const hits = check.mayMatch(spaced, spec) ? await check.find(spaced, spec) : [];
-    const touchesOne = ({ start, end }: Hit) => file.text.slice(Math.max(0, start - 1), end + 1).includes(REPLACEMENT);
-    return hits.filter((hit) => hit.kind === "violation" && touchesOne(hit));
-  } finally {
-    spaced.dispose();
-  }
+  const hits = await violationsIn(file.text.replaceAll(REPLACEMENT, " "), file, check, spec);
+  return hits.filter(({ start, end }) => file.text.slice(Math.max(0, start - 1), end + 1).includes(REPLACEMENT));
+}
+
+/** In Shift JIS, Big5 and GBK a character's second byte may be that of a backslash, which then escapes no quote. */
+async function hitsIfNoEscape(file: SourceFile, check: FileCheck, spec: unknown): Promise<Hit[]> {
+  const text = file.text.replaceAll(`${REPLACEMENT}\\`, `${REPLACEMENT}_`);
+  return text === file.text ? [] : await violationsIn(text, file, check, spec);
 }
 
 /** `found` is what the check found in the text as it was read. To that it adds where it cannot be sure. */
@@ -68,7 +78,7 @@ export async function withInvalidBytes(
     ? patterns.flatMap((regex) => bytesHiding(regex, file.text))
     : patterns.length > 0
     ? invalidLines(file.text)
-    : await hitsIfSpaces(file, check, spec);
+    : [...await hitsIfSpaces(file, check, spec), ...await hitsIfNoEscape(file, check, spec)];
   const lines = new Lines(file.text);
   const lineOf = ({ start }: Span) => lines.positionAt(start).line;
   const reported = new Set(found.filter(({ kind }) => kind !== "undecided").map(lineOf));

@@ -22,28 +22,28 @@ export interface Job {
 type Obstacle = [Occurrence["reason"], message: string] | "irrelevant";
 
 /** A built-in check reads every file and looks only for ASCII, so it lets one be that has none of its words. */
-function unmarkedUtf16Obstacle(file: SourceFile, probe: Probe): Obstacle {
+function wideTextObstacle(file: SourceFile, probe: Probe): Obstacle {
   const asciiOnly = new SourceFile(file.path, file.text.replaceAll("\0", ""));
   const isHarmless = probe.standing === "built_in" && !(probe.check as FileCheck).mayMatch(asciiOnly, specOf(probe));
-  return isHarmless ? "irrelevant" : ["encoding", "The file seems to be UTF-16 with no byte-order mark"];
+  return isHarmless ? "irrelevant" : ["encoding", "The file seems to be UTF-32, or UTF-16 with no byte-order mark"];
 }
 
 function obstacleTo(
   probe: Probe,
   file: SourceFile,
-  { size, isMixed, isUnmarkedUtf16 }: ReadContent,
+  { size, isMixed, isWide }: ReadContent,
 ): Obstacle | undefined {
   const { readsCode, maxBytes } = probe.check as FileCheck;
   if (!file.language) {
     const extension = extname(file.path);
-    if (looksBinary(file.text) && !isUnmarkedUtf16) return "irrelevant";
+    if (looksBinary(file.text) && !isWide) return "irrelevant";
     if (readsCode && !extension && !file.text.startsWith("#!")) return "irrelevant";
     if (readsCode) return ["no_driver", `Aegis has no grammar for ${extension ? `${extension} files` : "this script"}`];
   }
   const codec = readsCode && file.language?.id === "python" && foreignCodec(file.text);
   if (codec) return ["unreadable", `Aegis cannot read the coding ${codec} that the file names: save it as UTF-8`];
   if (isMixed && !isMedia(file.path)) return ["encoding", "The file begins as UTF-16, and ends in another encoding"];
-  if (size <= maxBytes) return isUnmarkedUtf16 ? unmarkedUtf16Obstacle(file, probe) : undefined;
+  if (size <= maxBytes) return isWide ? wideTextObstacle(file, probe) : undefined;
   // The baseline holds only paths and digests, and its own reader checks that.
   return file.path === BASELINE_PATH ? "irrelevant" : ["too_large", `The file is over ${maxBytes / 2 ** 20} MiB`];
 }

@@ -20,7 +20,8 @@ export interface DecodedText {
   invalidLine?: number;
   /** It begins as UTF-16 and ends as something else, so its last lines are not read at all. */
   isMixed?: boolean;
-  isUnmarkedUtf16?: boolean;
+  /** It is UTF-32, or UTF-16 with no byte-order mark, so its letters are read with NULs between them. */
+  isWide?: boolean;
 }
 
 /** For a caller that must know whether the text is all that the bytes held. */
@@ -31,7 +32,7 @@ export function decodeChecked(bytes: Uint8Array): DecodedText {
   if (encoding !== "utf-8" && (bytes.length % 2 === 1 || (bytes.at(-1) === 0x0a && !text.endsWith("\n")))) {
     return { text, invalidLine: new Lines(text).positionAt(text.length).line, isMixed: true };
   }
-  if (isUnmarkedUtf16(bytes, text)) return { text, isUnmarkedUtf16: true };
+  if (isUnmarkedUtf16(bytes, text) || isUtf32(bytes)) return { text, isWide: true };
   if (!text.includes(REPLACEMENT)) return { text };
   const strict = new TextDecoder(encoding, { fatal: true });
   let validLength = 0;
@@ -64,6 +65,11 @@ function isUnmarkedUtf16(bytes: Uint8Array, text: string): boolean {
   // The cut may fall inside a character.
   const readAs = (encoding: string) => new TextDecoder(encoding).decode(bytes.subarray(0, SNIFFED_BYTES)).slice(0, -1);
   return ["utf-16le", "utf-16be"].some((encoding) => !/(?!\s)[\p{Cc}\p{Co}\p{Cn}\ufffd]/u.test(readAs(encoding)));
+}
+
+/** By its byte-order mark. No decoder here reads it. */
+function isUtf32(bytes: Uint8Array): boolean {
+  return ["255,254,0,0", "0,0,254,255"].includes(bytes.subarray(0, 4).join());
 }
 
 /** For a file with invalid bytes and no NUL: in no encoding does text have so many control characters. */

@@ -22,6 +22,8 @@ const CASES = [
   ["a class of accents", bans("M[äöü]ller$"), "a.txt", bytes("M\xfcller\r\n"), "encoding:1"],
   ["a Unicode class", bans("^\\pL+!"), "a.txt", bytes("caf\xe9!\n"), "encoding:1"],
   ["Shift JIS", bans("日本語"), "a.txt", bytes("\x93\xfa\x96\x7b\x8c\xea\n"), "encoding:1"],
+  ["a Shift JIS backslash", EVAL, "a.py", bytes('print("\x95\\", eval(x), "\x95\\")\n'), "encoding:1"],
+  ["UTF-32", bans("BAD"), "a.txt", bytes("\xff\xfe\0\0" + "BAD".replace(/./g, "$&\0\0\0")), "encoding:1"],
   ["a dot", bans("M.ller"), "a.txt", bytes("M\xfcller\n"), "forbid_text:1"],
   ["all but ASCII", bans("[^\\x00-\\x7f]"), "a.txt", bytes("caf\xe9\n"), "forbid_text:1"],
   ["an ASCII ban", bans("TODO.*later"), "a.py", bytes("# caf\xe9\n")],

@@ -37,8 +37,8 @@ export function encodeLike(original: Uint8Array, text: string, name: string): Ui
   const refuse = (cause: string): never => {
     throw new UserError(`Cannot edit ${name}: ${cause}`, { reason: "invalid_bytes", hint: SAVE_AS_UTF8 });
   };
-  const { invalidLine, isUnmarkedUtf16 } = decodeChecked(original);
-  if (isUnmarkedUtf16) refuse("it is UTF-16 with no byte-order mark");
+  const { invalidLine, isWide } = decodeChecked(original);
+  if (isWide) refuse("it is UTF-32, or UTF-16 with no byte-order mark");
   const encoding = getBOMEncoding(original);
   const marked = encoding ? `\ufeff${text}` : text;
   if (encoding === "utf-16le" || encoding === "utf-16be") {

@@ -34,7 +34,7 @@ export function sshKeygen(env: Environment): string {
 /** The top-level `allowed_signers` of a commit. Undefined when it lists nobody. */
 export function signersAt(repository: Repository, commit: string): string | undefined {
   const [mode, , oid] = git(repository, ["ls-tree", commit, "--", "allowed_signers"]).split(/\s/);
-  const text = mode && oid && isRegularFile(mode) ? blobText(repository, oid) : "";
+  const text = mode && oid && isRegularFile(mode) ? blobText(repository, oid).replace(/\r\n?/g, "\n") : "";
   return /^[ \t]*[^#\s]/m.test(text) ? text : undefined;
 }
 
