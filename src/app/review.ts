@@ -9,6 +9,7 @@ import {
   withoutRepeatedLosses,
 } from "../features/review/approval/loss.ts";
 import { gate, type Review } from "../features/review/review.ts";
+import { orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
 import type { TargetBase } from "../repo/base.ts";
 import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
@@ -40,8 +41,10 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   const parts: WeighedPart[] = [];
   for (const change of changes) {
     const { prefix } = change.workspace;
+    const weighing = await weigh(change, commit, { cache: false });
     parts.push({
-      ...await weigh(change, commit, { cache: false }),
+      ...weighing,
+      warnings: await orphanedExcuses(change, weighing),
       prefix,
       isOwn: !own.prefix || prefix === own.prefix,
     });
@@ -81,6 +84,9 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
     verdict,
     relaxed,
     weakenings,
+    warnings: own.flatMap(({ warnings, prefix }) =>
+      warnings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, prefix + one.path) }))
+    ),
     losses: withoutRepeatedLosses(losses.filter(({ isRoutineHere }) => !isRoutineHere)),
     routine: losses.filter(({ isRoutineHere }) => isRoutineHere),
   };

@@ -28,6 +28,8 @@ export interface Review {
   relaxed: Verdict | undefined;
   /** Those of this workspace. They always need an approval. */
   weakenings: Weakening[];
+  /** Of what loses nothing, but would surprise. */
+  warnings: Finding[];
   /** All that a signer would sign, in the whole repository. The weakenings are among them. */
   losses: Loss[];
   /** Those that need no approval here. */
@@ -109,7 +111,12 @@ export async function gate(review: Review): Promise<Addition> {
         !isRepeated(one)
       ),
     baseline: relaxed?.baseline,
-    findings: [...vague, ...review.weakenings.map((one) => weakeningFinding(one, ofWeakenings)), ...findings],
+    findings: [
+      ...vague,
+      ...review.warnings,
+      ...review.weakenings.map((one) => weakeningFinding(one, ofWeakenings)),
+      ...findings,
+    ],
     details: { ...detailsOf(review), ...json },
     paragraphs: steps.length > 0 ? [["To become the first signer, and approve this branch", ...stepLines(steps)]] : [],
   };

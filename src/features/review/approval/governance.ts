@@ -96,7 +96,7 @@ function isWeighed(path: string, { prefix, before, after }: WeighedPart): boolea
 }
 
 function otherWeakenings(part: WeighedPart): Loss[] {
-  return part.weakenings.filter(({ isRuleEdit }) => !isRuleEdit).flatMap((one) => {
+  return part.weakenings.filter(({ isRuleEdit, items }) => items || !isRuleEdit).flatMap((one) => {
     const path = part.prefix + one.path;
     return (one.items ?? [one.message]).map((item) =>
       asWeakening(governanceChange(categoryOf(path) ?? "moves", path, "", [one.code, one.rule, item]), one, part)

@@ -15,6 +15,8 @@ export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Fi
   category: string;
   /** Equal for the same loss, wherever its lines move. With `edit`, equal for every edit of the same file. */
   identity: string;
+  /** What a signer is shown besides the message, a line each. */
+  details?: string[];
   edit?: {
     /** The ids of the blobs. */
     from?: string;
@@ -36,12 +38,13 @@ export function governanceChange(category: string, path: string, what: string, i
 /** One workspace's share of a branch. */
 export interface WeighedPart extends Weighing {
   prefix: string;
+  warnings: Finding[];
   /** The review was asked about it. Another's weakenings are governance changes here. */
   isOwn: boolean;
 }
 
-export function asWeakening(loss: Loss, { rule, message }: Weakening, { isOwn }: WeighedPart): Loss {
-  return { ...loss, rule, message: `Weakens ${rule}: ${message}`, isWeakening: isOwn };
+export function asWeakening(loss: Loss, { rule, message, details }: Weakening, { isOwn }: WeighedPart): Loss {
+  return { ...loss, rule, message: `Weakens ${rule}: ${message}`, details, isWeakening: isOwn };
 }
 
 export type Approval =

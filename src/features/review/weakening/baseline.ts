@@ -9,8 +9,9 @@ import type { Finding } from "../../../repo/finding.ts";
 import { BASELINE_PATH } from "../../../repo/stored_files.ts";
 import { combineRules } from "../../../rules/build.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { tally } from "../../../system/collections.ts";
 import { plural } from "../../../system/text.ts";
-import type { Weakening } from "./weakenings.ts";
+import type { Weakening, Weighing } from "./weakenings.ts";
 
 /** Undefined for one that cannot be read. The check itself refuses to let such a one be committed. */
 export async function entriesOf({ workspace }: Change, { baseline }: TreeRules): Promise<BaselineEntry[] | undefined> {
@@ -37,7 +38,7 @@ async function findingsBy(rules: TreeRules, change: Change, builtIns: readonly B
 /** A baseline may grow only by what a new or tightened rule finds in code that was already there. */
 export async function baselineWeakenings(
   change: Change,
-  { before, after }: Record<"before" | "after", TreeRules>,
+  { before, after, edits }: Omit<Weighing, "weakenings">,
   builtIns: readonly BuiltIn[],
 ): Promise<Weakening[]> {
   if (JSON.stringify(before.baseline) === JSON.stringify(after.baseline)) return [];
@@ -50,18 +51,24 @@ export async function baselineWeakenings(
   // A baselined line may have come from any other file that the change touches.
   const files = [...filesAt(change, after, paths), ...change.files.filter(({ path }) => !paths.has(path))];
   const concerned: Change = { ...change, moment: "files", label: "baselined", files, history: undefined };
-  const blockedBefore = new Set(
-    (await findingsBy(before, concerned, builtIns)).filter(({ severity }) => severity === "error").map((
-      { fingerprint },
-    ) => fingerprint),
+  // A rule that is renamed is no new rule, although its findings get new fingerprints.
+  const newIds = new Map(
+    edits.flatMap(({ before, after }) => before && after && before.id !== after.id ? [[before.id, after.id]] : []),
+  );
+  const placeOf = (rule: string, { check, path, line }: Finding) => [rule, check, path, line].join("\0");
+  const blocked = (await findingsBy(before, concerned, builtIns)).filter(({ severity }) => severity === "error");
+  // An entry may also follow its finding to a new file or indentation, or be put back by a repair.
+  const isListed = ({ fingerprint = "", earlierFingerprint = "" }: Finding) =>
+    known.has(fingerprint) || known.has(earlierFingerprint);
+  const unlisted = earlier ? blocked.filter((one) => !isListed(one)) : [];
+  const moved = await movedClaims(unlisted, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
+  const refused = new Set(
+    unlisted.filter((one) => !moved.has(one)).flatMap((one) =>
+      [one.rule, newIds.get(one.rule) ?? one.rule].map((id) => placeOf(id, one))
+    ),
   );
   const findings = await findingsBy(after, concerned, builtIns);
-  const blocked = findings.filter(({ fingerprint }) => blockedBefore.has(fingerprint));
-  const moved = await movedClaims(blocked, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
-  for (const { fingerprint } of moved.keys()) blockedBefore.delete(fingerprint);
-  // An entry may also follow its finding to a new name or indentation, or be put back by a repair.
-  const isFair = ({ fingerprint, earlierFingerprint }: Finding) =>
-    earlierFingerprint !== undefined && (!earlier || known.has(earlierFingerprint) || !blockedBefore.has(fingerprint));
+  const isFair = (one: Finding) => one.earlierFingerprint !== undefined && !refused.has(placeOf(one.rule, one));
   const fair = new Set(findings.filter(isFair).map(({ fingerprint }) => fingerprint));
   for (const finding of findings) if (!isFair(finding)) fair.delete(finding.fingerprint);
 
@@ -77,6 +84,7 @@ export async function baselineWeakenings(
       path: BASELINE_PATH,
       message,
       items: entries.map(({ fp }) => fp),
+      details: [...tally(entries, ({ path }) => path)].map(([path, count]) => `${count} in ${path}`),
     };
   });
 }

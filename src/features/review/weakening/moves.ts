@@ -5,12 +5,9 @@ import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
-import { hasPredicates, type Rule } from "../../../rules/rule.ts";
+import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts";
 import { applies, matchesWithin } from "../../../rules/targets.ts";
-import type { RuleEdit } from "./rule_edits.ts";
 import type { Weakening } from "./weakenings.ts";
-
-type Kept = Required<RuleEdit>;
 
 /** The keys by which a rule judges that path. One with no predicate is shown to whoever edits it. */
 function keysJudging(rule: Rule, path: string): string[] {
@@ -23,7 +20,7 @@ function keysJudging(rule: Rule, path: string): string[] {
   }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : []);
 }
 
-function escape(file: ChangedFile, { before, after }: Kept): string | undefined {
+function escape(file: ChangedFile, { before, after }: RulePair): string | undefined {
   const [earlier] = file.before;
   const keys = earlier?.source ? keysJudging(before, earlier.path) : [];
   if (!earlier || keys.length === 0) return undefined;
@@ -47,7 +44,7 @@ function isOurs({ before }: ChangedFile): boolean {
   return workspaceFolderOf(before[0]?.path ?? "") !== undefined;
 }
 
-export function movedOutOfReach({ files }: Change, rules: Kept[]): Weakening[] {
+export function movedOutOfReach({ files }: Change, rules: RulePair[]): Weakening[] {
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
   return files.filter((file) => mayEscape(file) && !isOurs(file)).flatMap((file) =>
     rules.flatMap((edit) => {
@@ -58,7 +55,7 @@ export function movedOutOfReach({ files }: Change, rules: Kept[]): Weakening[] {
 }
 
 /** No rule reaches beyond its workspace. The weakening stays at the old path, since it is this workspace's. */
-export function movedOutOfWorkspace({ beyond, workspace }: Change, rules: Kept[]): Weakening[] {
+export function movedOutOfWorkspace({ beyond, workspace }: Change, rules: RulePair[]): Weakening[] {
   return (beyond?.movedOut ?? []).filter((file) => !isOurs(file)).flatMap(({ path: to, before: [earlier] }) => {
     if (!earlier?.source) return [];
     const message = `${workspace.prefix}${earlier.path} moved to ${to}, out of its reach`;

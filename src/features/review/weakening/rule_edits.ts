@@ -1,20 +1,31 @@
 // Which rule of one tree became which rule of another. A rule is known by its id, or followed to a new one.
-import type { Change } from "../../../repo/change.ts";
+import { type Change, pathsOf } from "../../../repo/change.ts";
 import { readTexts } from "../../../repo/content.ts";
+import { type Finding, findingAt } from "../../../repo/finding.ts";
 import { literalPathspecs } from "../../../repo/git/listing.ts";
-import { tryGit } from "../../../repo/git/run.ts";
+import { records, tryGit } from "../../../repo/git/run.ts";
+import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
 import { bodyOf, hasPredicates, type Rule } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
-import { oneLine } from "../../../system/text.ts";
+import { firstFew, oneLine, shellWord } from "../../../system/text.ts";
 import { entriesOf } from "./baseline.ts";
 import { ruleWeakenings } from "./rule.ts";
+import type { Weakening, Weighing } from "./weakenings.ts";
+
+/** An allow comment, a baseline entry or a setting that names an id. */
+interface Excuse {
+  path: string;
+  text: string;
+}
 
 /** A side is absent for a rule that is new, or that is gone, archived, expired or broken. */
 export interface RuleEdit {
   before?: Rule;
   after?: Rule;
+  /** For a renamed rule: what names its new id, and so would excuse its findings. */
+  excuses?: Excuse[];
 }
 
 /** A rule with no predicate is its text, and nothing can tell what a rewording means. Only an addition is safe. */
@@ -25,38 +36,94 @@ export function keepsText(before: Rule, after: Rule): boolean {
   return hasPredicates(before) || parts.every((part) => kept.includes(oneLine(part)));
 }
 
-async function isInAllowComment(id: string, { workspace, files }: Change, { tree }: TreeRules): Promise<boolean> {
-  const name = id.replace(/[^\w-]/g, ".");
-  const comment = `aegis:[[:space:]]*allow[[:space:]]*\\[([^]]*[,:[:space:]])?${name}[],[:space:]]`;
-  const search = ["grep", "-qaiE", "--no-textconv", "-e", comment, tree.lastCommit ?? "HEAD"];
-  if (tryGit(repositoryOf(workspace), [...search, ...literalPathspecs(workspace.prefix)]) !== undefined) return true;
-  const pattern = new RegExp(`aegis:\\s*allow\\s*\\[([^\\]\\n]*[,:\\s])?${name}[\\],\\s]`, "i");
-  return [...(await readTexts(workspace, files)).values()].some((text) => pattern.test(text));
+/** Those in the tree that the change starts from, and in the files that it writes. */
+async function commentsAllowing(id: string, { workspace, files }: Change, { tree }: TreeRules): Promise<Excuse[]> {
+  const commit = tree.lastCommit ?? "HEAD";
+  const search = ["grep", "-lzaiF", "--no-textconv", "-e", id, commit, ...literalPathspecs(workspace.prefix)];
+  const changed = new Set(pathsOf({ files }));
+  const holders = records(tryGit(repositoryOf(workspace), search) ?? "")
+    .map((name) => name.slice(`${commit}:${workspace.prefix}`.length)).filter((path) => !changed.has(path));
+  const texts = await readTexts(workspace, [...holders.flatMap((path) => tree.version(path) ?? []), ...files]);
+  const comment = new RegExp(`aegis:\\s*allow\\s*\\[([^\\]]*[,:\\s])?${id.replace(/[^\w-]/g, ".")}[\\],\\s]`, "i");
+  return [...texts].flatMap(([{ path }, text]) =>
+    text.split("\n").filter((line) => comment.test(line)).map((line) => ({ path, text: oneLine(line) }))
+  );
 }
 
-/** Whether anything would excuse the findings of a rule with this id. */
-async function isExcused(id: string, change: Change, before: TreeRules, after: TreeRules): Promise<boolean> {
-  const entries = await entriesOf(change, after) ?? [];
-  return Object.hasOwn(after.config.checks, id) || entries.some(({ rule }) => rule.replace(/^\w+:/, "") === id) ||
-    await isInAllowComment(id, change, before);
+async function entriesNaming(id: string, change: Change, rules: TreeRules): Promise<Excuse[]> {
+  const entries = (await entriesOf(change, rules) ?? []).filter(({ rule }) => rule.replace(/^\w+:/, "") === id);
+  return entries.map(({ fp }) => ({ path: BASELINE_PATH, text: fp }));
 }
 
-/** Every rule in service on either side. One that is renamed stays one rule only if that loses nothing. */
+/** Entries that the change itself adds are weighed with the baseline. */
+async function excusesFor(id: string, change: Change, before: TreeRules, after: TreeRules): Promise<Excuse[]> {
+  return [
+    ...Object.hasOwn(after.config.checks, id) ? [{ path: CONFIG_PATH, text: after.config.checks[id] ?? "" }] : [],
+    ...await entriesNaming(id, change, before),
+    ...await commentsAllowing(id, change, before),
+  ];
+}
+
+function isAsStrict(before: Rule, after: Rule): boolean {
+  return keepsText(before, after) && ruleWeakenings(before, after).length === 0;
+}
+
+/** Every rule in service on either side. A rule is renamed to a new one that is as strict, or that git takes for it. */
 export async function ruleEdits(change: Change, before: TreeRules, after: TreeRules): Promise<RuleEdit[]> {
   const earlier = inService(before);
   const later = inService(after);
   const added = new Set([...later].filter(([key]) => !earlier.has(key)).map(([, rule]) => rule));
-  const renamed = async (old: Rule) => {
-    for (const next of added) {
-      const isAsStrict = next.packageFolder === old.packageFolder && keepsText(old, next) &&
-        ruleWeakenings(old, next).length === 0;
-      if (isAsStrict && !await isExcused(next.id, change, before, after) && added.delete(next)) return next;
+  const edits: RuleEdit[] = [...earlier].map(([key, rule]) => ({ before: rule, after: later.get(key) }));
+  const isMoved = (old: Rule, next: Rule) =>
+    change.files.some(({ path, before }) => path === next.path && before[0]?.path === old.path);
+  for (const isSuccessor of [isAsStrict, isMoved]) {
+    for (const edit of edits) {
+      const old = edit.after ? undefined : edit.before;
+      const next = old && [...added].find((rule) => rule.packageFolder === old.packageFolder && isSuccessor(old, rule));
+      if (next && added.delete(next)) {
+        Object.assign(edit, { after: next, excuses: await excusesFor(next.id, change, before, after) });
+      }
     }
-    return undefined;
-  };
-  const edits: RuleEdit[] = [];
-  for (const [key, rule] of earlier) edits.push({ before: rule, after: later.get(key) ?? await renamed(rule) });
+  }
   return [...edits, ...[...added].map((rule) => ({ after: rule }))];
+}
+
+/** A rename that loses anything counts as a deletion too, since it reads as harmless. */
+export function editWeakenings(before: Rule, { after, excuses = [] }: RuleEdit): Weakening[] {
+  const found = ruleWeakenings(before, after);
+  if (!after || after.id === before.id) return found;
+  const renamed = (how: string, items?: string[]): Weakening => (
+    { code: "deleted", rule: before.id, path: after.path, message: `It was renamed to ${after.id}, ${how}`, items }
+  );
+  const places = firstFew([...new Set(excuses.map(({ path }) => path))], 3);
+  return [
+    ...places ? [renamed(`which is excused in ${places}`, excuses.map((one) => JSON.stringify(one)))] : [],
+    ...isAsStrict(before, after) ? [] : [renamed("and changed"), ...found],
+  ];
+}
+
+/** What a rename leaves under the old id excuses nothing any more, so others would be refused for old code. */
+export async function orphanedExcuses(change: Change, { before, after, edits }: Weighing): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { before: old, after: next } of edits) {
+    if (!old || !next || old.id === next.id) continue;
+    const warn = (what: string, help: string) => {
+      const message = `Once this is merged, ${what} ${old.id} will excuse nothing`;
+      findings.push(
+        findingAt({ rule: next.id, check: "governance", severity: "warning", path: next.path, message, help }),
+      );
+    };
+    const hasEntries = async ({ id }: Rule) => (await entriesNaming(id, change, after)).length > 0;
+    if (await hasEntries(old) && !await hasEntries(next)) {
+      warn(
+        "the baseline's entries for",
+        `Run \`aegis check --write-baseline --rule ${shellWord(next.id)}\`, and commit that.`,
+      );
+    }
+    const paths = [...new Set((await commentsAllowing(old.id, change, before)).map(({ path }) => path))];
+    if (paths.length > 0) warn("allow comments for", `Write the new id in ${firstFew(paths, 3)}.`);
+  }
+  return findings;
 }
 
 export function isChanged({ before, after }: RuleEdit): boolean {

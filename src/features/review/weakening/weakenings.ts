@@ -11,8 +11,7 @@ import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
 import { leftRuleWeakenings } from "./migration.ts";
 import { movedOutOfReach, movedOutOfWorkspace } from "./moves.ts";
-import { ruleWeakenings } from "./rule.ts";
-import { isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
+import { editWeakenings, isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
 
 /** It becomes a finding once it is known whether it is approved. `rule` may be the name of a setting. */
 export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
@@ -25,6 +24,8 @@ export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
   isRuleEdit?: boolean;
   /** What exactly is lost, where the message does not tell it from a greater loss. */
   items?: string[];
+  /** What a signer is shown besides the message, a line each. */
+  details?: string[];
 }
 
 /** What a change does to one workspace's rules. */
@@ -43,16 +44,16 @@ async function weighBetween(
   const edits = await ruleEdits(change, before, after);
   // Adopting Aegis weakens nothing.
   if (before.texts.size === 0) return { before, after, edits, weakenings: [] };
-  const enforced = edits.flatMap(({ before, after }) => before && needsReview(before) ? [{ before, after }] : []);
+  const enforced = edits.flatMap(({ before, ...rest }) => before && needsReview(before) ? [{ before, ...rest }] : []);
   const kept = enforced.flatMap(({ before, after }) => after ? [{ before, after }] : []);
   const weakenings = [
-    ...enforced.filter(isChanged).flatMap(({ before, after }) => ruleWeakenings(before, after))
+    ...enforced.filter(isChanged).flatMap((edit) => editWeakenings(edit.before, edit))
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
     ...movedOutOfReach(change, kept),
     ...movedOutOfWorkspace(change, kept),
     ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
-    ...await baselineWeakenings(change, { before, after }, builtIns),
+    ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
   return { before, after, edits, weakenings };
 }
