@@ -23,7 +23,8 @@ import { defineCommand, WRITE_FLAGS } from "../command.ts";
 interface Proposal {
   /** What the signer is shown. */
   lines: string[];
-  diff?: string[];
+  /** The same, with the diff and the details. */
+  shown?: string[];
   /** The commit's message, up to the signature that `sign` adds. */
   message: string;
   sign?(key: string): string;
@@ -31,20 +32,20 @@ interface Proposal {
 
 /** In the commit's message, for whoever reads the history. */
 const MAX_LISTED = 50;
-const MAX_DIFF_LINES = 200;
 
-/** A line such as "changed" does not tell a signer what a workflow or a rule's text now says. */
+/** A line such as "changed" does not tell a signer what a workflow or a rule now says. Nothing is cut or held back. */
 function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): string[] {
-  const paths = [
-    ...new Set(losses.filter(({ edit, category }) => edit || category === "test-infra").map(({ path }) => path)),
-  ];
-  if (paths.length === 0) return [];
-  const range = [base.fork.commit, base.head];
-  const args = ["diff-tree", "-r", "-p", "-U2", "--no-ext-diff", "--no-textconv", "--no-color", ...range];
-  const lines = maskSecrets(git(repository, [...args, ...literalPathspecs("", paths)])).trimEnd().split(/\r?\n/)
-    .filter((line) => !/^(diff|index) /.test(line)).map((line) => line.replaceAll("\t", "  "));
-  const more = `... \`git diff ${range.map((commit) => commit.slice(0, 12)).join(" ")}\` shows the rest.`;
-  return lines.length > MAX_DIFF_LINES ? [...lines.slice(0, MAX_DIFF_LINES), more] : lines;
+  const paths = new Set(
+    losses.filter(({ edit, category }) => edit || category === "test-infra").map(({ path }) => path),
+  );
+  if (paths.size === 0) return [];
+  // With --text, the branch's own .gitattributes cannot call a file binary.
+  const args = ["diff-tree", "-r", "-p", "-U2", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
+  const diff = git(repository, [...args, base.fork.commit, base.head, ...literalPathspecs("", [...paths])]);
+  return maskSecrets(diff).replace(/[\0\ufffd]/g, "").trimEnd().split(/\r?\n/).filter((line) =>
+    !/^(diff|index) /.test(line)
+  )
+    .map((line) => line.replaceAll("\t", "  "));
 }
 
 async function reviewAsked(workspace: Workspace, base: string | undefined): Promise<Review> {
@@ -64,12 +65,16 @@ async function governanceProposal(reviewed: Review, base: string | undefined): P
       hint: "It needs no approval.",
     });
   }
-  const lines = distinctLosses(losses).map(({ path, line, message }) => `${path}${line ? `:${line}` : ""}  ${message}`);
+  const lineOf = ({ path, line, message }: Loss) => `${path}${line ? `:${line}` : ""}  ${message}`;
+  const distinct = distinctLosses(losses);
+  const lines = distinct.map(lineOf);
   const listed = lines.slice(0, MAX_LISTED).map((line) => `- ${harmlessLine(line)}\n`).join("");
   const start = `chore: approve governance state\n\n${listed}\n`;
   const signed = approvalLines(repository, reviewed.base, losses);
   const diff = diffOf(reviewed, losses);
-  return { lines, diff, message: start + signed, sign: (key) => start + withSignature(env, key, signed) };
+  const detailed = distinct.flatMap((loss) => [lineOf(loss), ...(loss.details ?? []).map((line) => `    ${line}`)]);
+  const shown = diff.length > 0 ? [...diff, "", ...detailed] : detailed;
+  return { lines, shown, message: start + signed, sign: (key) => start + withSignature(env, key, signed) };
 }
 
 function exemptionProposal({ workspace }: Review, name: string, reason: string): Proposal {
@@ -127,10 +132,10 @@ export default defineCommand({
     }
     const reviewed = await reviewAsked(chooseWorkspace(env, flags.workspace), flags.base);
     const { workspace: { repository }, base } = reviewed;
-    const { message: unsigned, lines, diff = [], sign } = exempt && reason
+    const { message: unsigned, lines, shown: whole = lines, sign } = exempt && reason
       ? exemptionProposal(reviewed, exempt, reason)
       : await governanceProposal(reviewed, flags.base);
-    const shown = [...diff, ...diff.length > 0 ? [""] : [], ...lines].map(harmlessLine).join("\n");
+    const shown = whole.map(harmlessLine).join("\n");
     if (flags["dry-run"]) {
       return {
         json: { status: "OK", dry_run: true, message: unsigned, changes: lines },

@@ -40,7 +40,7 @@ export function approveCommand(place: Place): string {
 /** A branch cannot list its own signer, so the key is merged first. */
 export function firstSignerSteps(place: Place): AdviceStep[] {
   const base = place.base.fork.ref;
-  const shown = base.replace(/^refs\/(remotes|heads)\//, "");
+  const shown = base.endsWith("/HEAD") ? "the default branch" : base.replace(/^refs\/(remotes|heads)\//, "");
   return [
     NEW_KEY,
     {

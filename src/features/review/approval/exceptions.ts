@@ -1,7 +1,8 @@
 // An exception is a new allow comment or waiver on a mandatory rule or a secret. Each is a loss of its own.
+import { maskSecrets } from "../../../engine/built_in/secrets/mask.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import type { Suppression, Verdict } from "../../../report/verdict.ts";
-import { Lines } from "../../../system/text.ts";
+import { cutTo, Lines } from "../../../system/text.ts";
 import { governanceChange, type Loss } from "./loss.ts";
 
 const ALLOW_COMMENT = /aegis:\s*allow|gitleaks:allow/i;
@@ -23,6 +24,7 @@ export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdi
   return [...Map.groupBy(suppressed, ({ path }) => path)].flatMap(([path, inFile]) => {
     if (!inFile.some(isException)) return [];
     const lines = new Lines(after.read(path) ?? "");
+    const shown = new Lines(maskSecrets(after.read(path) ?? ""));
     const alike = Map.groupBy(
       inFile,
       ({ rule, reason, line }) => JSON.stringify([rule, reason, excusedText(after, path, lines, line)]),
@@ -35,6 +37,7 @@ export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdi
         rule,
         line,
         message: `New exception: ${reason}`,
+        details: [cutTo(shown.textOf(line).trim(), 300)],
       }));
     });
   });
