@@ -34,15 +34,18 @@ judge_rewrite() {
 
 judge_forced_push() {
   status=0
+  check --all --format github || status=$?
   if fetch_earlier_tip; then
-    judge_rewrite || status=$?
+    judge_rewrite || {
+      status=$?
+      echo "::error title=Aegis::This forced push has landed, so nobody can approve it now. Restore what was not meant to go."
+    }
     git update-ref -d refs/remotes/origin/aegis-earlier-tip
   else
     gap="The tip before this forced push cannot be fetched, so a rule that the push has weakened goes unseen."
     echo "::warning title=Aegis::$gap"
     printf '> [!WARNING]\n> %s\n\n' "$gap" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
   fi
-  check --all --format github || status=$?
   return "$status"
 }
 

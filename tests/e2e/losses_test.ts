@@ -71,12 +71,17 @@ const EDITS = {
   "a deleted trap": [{ [Object.keys(ADVICE)]: null }, true],
   "a command to run": [rule("new", { require_run: ["make deploy"] }), true],
   "a generator": [rule("new", { protect: [{ paths: ["gen/**"], generated_by: "make gen" }] }), true],
+  "a test that only its text shows to be one": [{ "test/cors.js": null }, true],
   "a config in a package": [{ "pkg/.aegis/config.json": '{"v": 1}' }, true],
 };
 
 sandboxTest("what loses nothing needs no signature", async (box) => {
   const lowered = { checks: { "git-reset-hard": "warning" } };
-  await project(box, { "src/old.txt": "# aegis: allow[dormant] one day\n", ...config(lowered) });
+  await project(box, {
+    "src/old.txt": "# aegis: allow[dormant] one day\n",
+    "test/cors.js": "it('works', () => {});\n",
+    ...config(lowered),
+  });
   for (const [name, [edit, isNeeded]] of Object.entries(EDITS)) {
     await restart(box);
     await apply(box, edit);
@@ -153,6 +158,38 @@ sandboxTest("a rule that begins to take allow comments does not take unsigned on
   assert.equal((await ci(box)).code, 1);
   assert.match(await approve(box, "--base", "main"), /New exception: quoted/);
   assert.equal((await ci(box)).code, 0);
+});
+
+sandboxTest("a renamed rule takes its baseline along, and an approved rename is no deletion", async (box) => {
+  await project(box, { "src/old.txt": "alpha\n" });
+  await box.git("switch", "-q", "main");
+  await box.aegis("check", "--write-baseline");
+  await box.commit({ "src/unlisted.txt": "beta\n" });
+  await box.git("switch", "-qC", "topic");
+  await apply(box, renamed("terms"));
+  const bare = await ci(box);
+  assert.deepEqual([bare.code, /--write-baseline --rule terms/.test(bare.findings[0].help)], [0, true]);
+  for (const [unlisted, expected] of [["", []], ["beta\n", ["baseline terms"]]]) {
+    box.write({ "src/unlisted.txt": unlisted });
+    await box.aegis("check", "--write-baseline", "--rule", "terms");
+    await box.commit({ "src/unlisted.txt": "beta\n" });
+    assert.deepEqual((await ci(box)).weakenings.map(({ code, rule }) => `${code} ${rule}`), expected);
+  }
+  const terms = RULE.replace("words", "terms");
+  await box.commit({ "src/a.txt": ALLOWED.replace("words", "terms") });
+  assert.match(await approve(box, "--base", "main"), /renamed to terms[^]*1 in src\/unlisted[^]*alpha # aegis/);
+  assert.equal((await ci(box)).code, 0);
+  for (const further of [[terms, "- beta", ""], { [terms]: null }, { "src/b.txt": "alpha\n" }]) {
+    await apply(box, further);
+    assert.equal((await ci(box)).code, 1);
+    await box.git("reset", "-q", "--hard", "HEAD~");
+  }
+});
+
+sandboxTest("a signer is shown all of a long edit, whatever .gitattributes says", async (box) => {
+  await project(box);
+  await box.commit({ ".gitattributes": "* -diff\n", Makefile: `${"a:\n".repeat(500)}last:\n` });
+  assert.match((await box.aegis("approve", "--dry-run", "--base", "main")).stdout, /^\+last:$/m);
 });
 
 sandboxTest("the signed list cannot be edited, and a commit signed with git alone is of one exact set", async (box) => {

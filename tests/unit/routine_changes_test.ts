@@ -145,7 +145,7 @@ Deno.test("a higher version of an action in a job with nothing to lose is routin
       { rest: "  ship:\n    permissions: { contents: write }\n    steps: [{ run: 'up ${{ secrets.KEY }}' }]" },
       { rest: "  again:\n    steps: *steps" },
     ]
-  ) assert.deepEqual(bump(change), { whyNotRoutine: undefined }, JSON.stringify(change));
+  ) assert.equal(bump(change).whyNotRoutine, undefined, JSON.stringify(change));
 });
 
 Deno.test("any other change of an action's version says why it is not routine", () => {

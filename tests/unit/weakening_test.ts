@@ -77,7 +77,6 @@ const ONE_WAY = [
   [{ commit: { require: ["Refs: #", "x"] } }, { commit: { require: ["(Refs|See): #"] } }, "commit"],
   [{ commit: { forbid: ["(?i)^(wip|tmp)\\b"] } }, { commit: { forbid: ["^(wip)\\b"] } }, "commit"],
   [{ commit: { subject: "x" } }, { commit: { subject: "x" }, target_paths: ["*"] }, "commit"],
-  [code({ any: ["f($X)", "g($X)"] }), code({ any: ["f($X)"] }), "forbid_code"],
   [code({ kind: "string", regex: "a|b" }), code({ kind: "string", regex: "a" }), "forbid_code"],
   [code({ pattern: "f($X)" }), code({ pattern: "f($X)", not: { regex: "a" } }), "forbid_code"],
   [code({ kind: "call", not: { regex: "a" } }), code({ kind: "call", not: { regex: "a|b" } }), "forbid_code"],
@@ -303,4 +302,8 @@ Deno.test("an edit that is judged not weaker never loses a finding", async () =>
     { seed: 6, numRuns: 600 },
   );
   assert.ok(compared > 100, `only ${compared} edits were compared`);
+});
+
+Deno.test("one more option under `any` is a weakening, since a language that cannot read it loses the others", () => {
+  assert.deepEqual(codes(code({ any: ["f($X)"] }), code({ any: ["f($X)", "$X as any"] })), ["forbid_code"]);
 });

@@ -54,6 +54,8 @@ interface Facts {
   key: string | undefined;
   needsReview: boolean;
   unowned: string[];
+  /** GitHub skips a line of CODEOWNERS that it cannot use, such as one with an unknown owner. */
+  ownerErrors: number;
   /** Undefined where GitHub does not say. */
   isAdmin: boolean | undefined;
   /** The check and the review are both demanded by rulesets that this account cannot bypass. */
@@ -80,6 +82,7 @@ function factsOf(github: GitHub, repository: Repository, prefix: string): Facts 
     key: signingKey(repository),
     needsReview: demandsReview(protection),
     unowned: unownedGovernance(repository, base, prefix),
+    ownerErrors: github.find<{ errors?: unknown[] }>("/codeowners/errors")?.errors?.length ?? 0,
     isAdmin,
     isBound: demandsReview(binding) && looseUnder(binding).length === 0,
     isOffered: protection.isOffered,
@@ -88,7 +91,7 @@ function factsOf(github: GitHub, repository: Repository, prefix: string): Facts 
 
 function demandsOf(
   env: Environment,
-  { branch, jobs, looseJobs, hasSigners, key, needsReview, unowned, isAdmin, isBound, isOffered }: Facts,
+  { branch, jobs, looseJobs, hasSigners, key, needsReview, unowned, ownerErrors, isAdmin, isBound, isOffered }: Facts,
 ): Demand[] {
   const ifOffered = (help: string) => isOffered ? help : PLAN_ADVICE;
   return [{
@@ -129,6 +132,12 @@ function demandsOf(
     isMet: isAdmin === false,
     claim: "the account that gh uses here is no administrator",
     help: "Give agents an account or token without admin rights, and run this as that account.",
+  }, {
+    id: "valid_owners",
+    tiers: ["A"],
+    isMet: ownerErrors === 0,
+    claim: "GitHub finds no error in CODEOWNERS",
+    help: "Open the file on GitHub, which marks each error. An owner needs write access.",
   }, {
     id: "no_bypass",
     tiers: ["A"],

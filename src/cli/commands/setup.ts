@@ -12,6 +12,7 @@ import { planWorkflow } from "../../features/install/workflow.ts";
 import { mergeWorkTreeLedgers, planMigration } from "../../features/migrate/migration.ts";
 import { loadHost } from "../../hosts/hosts.ts";
 import { placeNamed, Plan } from "../../repo/plan/plan.ts";
+import { filesOnDisk, unmigratedRule } from "../../repo/version_3.ts";
 import { chooseWorkspace, requireProjectFolder } from "../../repo/workspace.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
@@ -81,6 +82,9 @@ export const initCommand = defineCommand({
     const hosts = await chooseHosts(input.env, flags.host);
     const allTools = await wantsAllTools(flags, workspace);
     const plan = await planInit(workspace, { ...flags, hosts, allTools, hooks: !flags["no-hooks"] });
+    if (unmigratedRule(filesOnDisk(workspace))) {
+      plan.warn("This is a version 3 workspace, so every check fails for now", "Run `aegis migrate` next.");
+    }
     if (flags.signer) planSigner(plan, workspace, flags.signer);
     else if (!flags.yes && !flags["dry-run"] && !flags["weaken-by-trailer"]) {
       offerSigner(plan, workspace, (question) => input.terminal.confirm(question));

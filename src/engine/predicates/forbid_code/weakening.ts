@@ -1,5 +1,6 @@
 // Whether a `forbid_code` still flags all that it did. One part of a query can bind a metavariable that another reads,
 // so a wider part may make the whole match less. Only the edits that leave every binding as it was are followed.
+// One more option under `any` is not: if a language cannot read it, the whole query goes unverified there.
 import type { CodeQuery, CodeRule } from "../../../parse/code/patterns/compile.ts";
 import type { ForbiddenCode } from "../../../rules/predicates/forbid_code.ts";
 import { isForLanguage } from "../../../rules/rule.ts";
@@ -9,16 +10,11 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 
 /** For a rule that is tried on one given node: the query's own, or a constraint. */
 function coversRule(before: CodeRule, after: CodeRule): boolean {
-  const { regex, any, not, ...rest } = after;
-  const { regex: oldRegex, any: oldAny, not: oldNot, ...oldRest } = before;
+  const { regex, not, ...rest } = after;
+  const { regex: oldRegex, not: oldNot, ...oldRest } = before;
   return isSame(oldRest, rest) &&
     (regex === undefined || (oldRegex !== undefined && coversRegex(oldRegex, [regex]))) &&
-    keepsOptions(oldAny, any) && (!not || (oldNot !== undefined && keepsException(oldNot, not)));
-}
-
-/** The first option that fits does the binding, so new ones must come last. */
-function keepsOptions(before: CodeRule[] | undefined, after: CodeRule[] | undefined): boolean {
-  return before && after ? isSame(before, after.slice(0, before.length)) : before === after;
+    (!not || (oldNot !== undefined && keepsException(oldNot, not)));
 }
 
 /** Under `not`, less must match. */

@@ -31,6 +31,7 @@ interface Bump {
 const USES = /^((\w[\w-]*\/\w[\w.-]*)(?:\/[\w./-]+)?)@([\w./-]+)$/;
 const VERSION_TAG = /^v?\d{1,4}(\.\d+){0,2}$/;
 const COMMIT = /^[0-9a-f]{40}$/;
+const HOSTED = /^(ubuntu|windows|macos)-[\w.-]+$/i;
 /** Such a run has the rights of another workflow, or of the default branch on a stranger's behalf. */
 const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "workflow_call"];
 
@@ -75,6 +76,16 @@ function namesSecret(value: unknown): boolean {
   return /\$\{\{[^]*\bsecrets\b(?!\.GITHUB_TOKEN\b)/i.test(value);
 }
 
+/** Each label that the job may ask for, also through its matrix. */
+function runnersOf(job: Fields): unknown[] {
+  const matrix = fieldsOf(fieldsOf(job.strategy).matrix);
+  return [job["runs-on"] ?? []].flat().flatMap((label) => {
+    const key = /^\$\{\{\s*matrix\.([\w-]+)\s*\}\}$/.exec(String(label))?.[1];
+    const values = key ? [matrix, matrix.include].flat().flatMap((row) => fieldsOf(row)[key] ?? []) : [];
+    return values.length > 0 ? values : [label];
+  });
+}
+
 function whyPrivileged(workflow: Fields, name: string): string | undefined {
   const job = fieldsOf(fieldsOf(workflow.jobs)[name]);
   const permissions = "permissions" in job ? job.permissions : workflow.permissions;
@@ -85,9 +96,7 @@ function whyPrivileged(workflow: Fields, name: string): string | undefined {
   if (!isReadOnly) return "has rights beyond reading";
   if ("environment" in job) return "uses an environment";
   if ("secrets" in job || namesSecret([job, { ...workflow, jobs: undefined }])) return "is given secrets";
-  return /self-hosted|"group":/i.test(JSON.stringify([job["runs-on"], job.strategy]))
-    ? "runs on a machine of your own"
-    : undefined;
+  return runnersOf(job).every((label) => HOSTED.test(String(label))) ? undefined : "may run on a machine of your own";
 }
 
 /** Over the parts that both have: `v4` moves along, so neither it nor `v4.1` is above the other. */

@@ -1,9 +1,10 @@
 // A test file that leaves its path is a loss, unless it was renamed and all of its tests still run.
 import { lostTests } from "../../../engine/built_in/integrity/lost_tests.ts";
 import { mayHoldTests } from "../../../engine/built_in/integrity/test_integrity.ts";
+import { languageOf } from "../../../parse/code/languages.ts";
 import { type Change, type ChangedFile, pathsOf } from "../../../repo/change.ts";
 import { readTexts } from "../../../repo/content.ts";
-import { isForeign, isMedia, isTestOrFixture, isTestPath } from "../../../repo/path_kinds.ts";
+import { isForeign, isMedia, isTestOrFixture, isTestPath, mayBeTest } from "../../../repo/path_kinds.ts";
 import { basename } from "../../../system/paths.ts";
 import { oneLine } from "../../../system/text.ts";
 import { governanceChange, type Loss } from "./loss.ts";
@@ -79,8 +80,12 @@ async function whyRenameLoses(whole: Change, file: ChangedFile): Promise<string 
 }
 
 export async function goneTestLosses(whole: Change): Promise<Loss[]> {
+  const [base] = whole.before;
+  // Mocha's `test/cors.js` and Django's `tests.py` show only by their text that they are tests.
+  const holdsTests = (path: string) =>
+    mayBeTest(path) && languageOf(path) && !isForeign(path) && (base?.read(path) ?? "").search(TEST_HEAD) >= 0;
   const isGone = (path: string) =>
-    isTestPath(path) && whole.before[0]?.version(path)?.source && !whole.after.version(path)?.source;
+    base?.version(path)?.source && !whole.after.version(path)?.source && (isTestPath(path) || holdsTests(path));
   const renames = new Map(
     whole.files.filter(({ status }) => status === "renamed").map((one) => [one.before[0]?.path, one]),
   );
