@@ -94,6 +94,8 @@ const EXCLUDE = [RULE, "# keys", "exclude_paths: [src/a/**, src/b/**]"];
 const DROP_ALPHA = [RULE, "- alpha\n", ""];
 const BUILD = ["Makefile", "all:", "all: more"];
 const ALLOWED = "alpha # aegis: allow[words] quoted\n";
+const TEST = "tests/test_a.py";
+const TEST_TEXT = "class TestA:\n    def test_a(self):\n        pass\n";
 const UPDATE = "merge -q --no-edit main";
 
 /** What is signed, what main then does, what the branch then does, and whether CI passes. */
@@ -115,6 +117,13 @@ const STORIES = {
     false,
   ],
   "main takes the change and undoes it": [BUILD, [BUILD, { Makefile: MAKEFILE }], [`${UPDATE} -s ours`], false],
+  "a moved test is deleted": [{ [TEST]: null, "old.txt": TEST_TEXT }, [], [{ "old.txt": null }], false],
+  "main adds to a test that the branch deletes": [
+    { [TEST]: null },
+    [[TEST, "pass", "assert 1"]],
+    [`${UPDATE} -s ours`],
+    false,
+  ],
   "a second copy of an exception": [{ "src/a.txt": ALLOWED }, [], [{ "src/a.txt": ALLOWED.repeat(2) }], false],
   "a setting is raised beside a lowered one": [
     config({ checks: { secrets: "off" } }),
@@ -125,7 +134,7 @@ const STORIES = {
 };
 
 sandboxTest("an approval covers what stays within the signed losses, and nothing further", async (box) => {
-  await project(box);
+  await project(box, { [TEST]: TEST_TEXT });
   for (const [name, [signed, onMain, onBranch, passes]] of Object.entries(STORIES)) {
     await restart(box);
     await apply(box, signed);
@@ -184,6 +193,19 @@ sandboxTest("a renamed rule takes its baseline along, and an approved rename is 
     assert.equal((await ci(box)).code, 1);
     await box.git("reset", "-q", "--hard", "HEAD~");
   }
+});
+
+sandboxTest("a signer is shown what a renamed rule has lost, and overlapping rules are told apart", async (box) => {
+  const wide = WORDS.replace("src/**", '"**"') + "Everywhere, and at all times, as far as anybody can tell.\n";
+  await project(box, { [RULE.replace("words", "zwide")]: wide });
+  await apply(box, {
+    ...renamed("terms"),
+    [RULE.replace("words", "zwide")]: null,
+    [RULE.replace("words", "all")]: wide,
+  });
+  assert.equal((await ci(box)).code, 0);
+  await apply(box, { [Object.keys(PROSE)]: null, ...rule("text", { target_paths: ["src/**"] }, "Never log.") });
+  assert.match((await box.aegis("approve", "--dry-run", "--base", "main")).stdout, /^-Never log card numbers/m);
 });
 
 sandboxTest("a signer is shown all of a long edit, whatever .gitattributes says", async (box) => {

@@ -105,6 +105,10 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["a_test.cc", "b_test.cc", { files: { "CMakeLists.txt": "add_executable(t a_test.cc)" } }],
     ],
     "drop or skip tests": [
+      ["tests/test_a.py", "tests/test_b.py", {
+        text: `class TestA:\n    ${PY.replaceAll("\n", "\n    ")}`,
+        edited: `class A:\n    ${PY.replaceAll("\n", "\n    ")}`,
+      }],
       ["tests/test_a.py", "tests/test_b.py", { edited: PY.split("\n\n")[0] }],
       ["tests/test_a.py", "tests/test_b.py", { edited: `@pytest.mark.skip\n${PY}` }],
       ["src/test/java/ATest.java", "src/test/java/BTest.java", { edited: JAVA.replace("@Test", "// @Test") }],
@@ -172,6 +176,7 @@ Deno.test("any other change of an action's version says why it is not routine", 
       ["secrets", { top: `${READ}\nenv: { K: "\${{ secrets.KEY }}" }` }],
       ["secrets", { rest: "      - run: echo ${{ toJSON(SECRETS) }}" }],
       ["machine of your own", { job: "runs-on: [self-hosted]" }],
+      ["machine of your own", { job: "runs-on: [gpu, linux]" }],
       ["pull_request_target", { on: "[push, pull_request_target]" }],
       ["workflow_call", { on: "{ workflow_call: {} }" }],
       ["runs Aegis", { rest: "  gate:\n    steps: [{ run: aegis check --ci }]" }],

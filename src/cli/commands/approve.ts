@@ -35,12 +35,11 @@ const MAX_LISTED = 50;
 
 /** A line such as "changed" does not tell a signer what a workflow or a rule now says. Nothing is cut or held back. */
 function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): string[] {
-  const paths = new Set(
-    losses.filter(({ edit, category }) => edit || category === "test-infra").map(({ path }) => path),
-  );
+  const edited = losses.filter(({ edit, category }) => edit || category === "test-infra");
+  const paths = new Set(edited.flatMap(({ path, edit }) => [path, edit?.fromPath ?? path]));
   if (paths.size === 0) return [];
   // With --text, the branch's own .gitattributes cannot call a file binary.
-  const args = ["diff-tree", "-r", "-p", "-U2", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
+  const args = ["diff-tree", "-r", "-p", "-M", "-U2", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
   const diff = git(repository, [...args, base.fork.commit, base.head, ...literalPathspecs("", [...paths])]);
   return maskSecrets(diff).replace(/[\0\ufffd]/g, "").trimEnd().split(/\r?\n/).filter((line) =>
     !/^(diff|index) /.test(line)

@@ -21,6 +21,8 @@ export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Fi
     /** The ids of the blobs. */
     from?: string;
     to?: string;
+    /** Where the file was, if it has moved. */
+    fromPath?: string;
     /** Whether it loses no more than another edit of the file did. */
     isWithin(signed: EditTexts): boolean;
   };

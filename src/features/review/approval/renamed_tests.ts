@@ -44,6 +44,8 @@ async function keepsTests(whole: Change, file: ChangedFile, [before, after]: [st
     return false;
   }
   if (before === after) return true;
+  const testClasses = (text: string) => text.match(/^\s*class (Test|\w+\(.*TestCase)/gm)?.length ?? 0;
+  if (file.path.endsWith(".py") && testClasses(after) < testClasses(before)) return false;
   if (![file, ...file.before].every(({ path }) => mayHoldTests(path))) {
     return keepsHeads(before, after) || keepsHeads(before.replaceAll(oldClassName, className), after);
   }
@@ -95,7 +97,9 @@ export async function goneTestLosses(whole: Change): Promise<Loss[]> {
     const why = renamed && await whyRenameLoses(whole, renamed);
     if (renamed && !why) continue;
     const what = renamed ? `a test file is renamed to ${renamed.path}, and ${why}` : "a test file is gone";
-    losses.push(governanceChange("tests-deleted", path, what, []));
+    // A move is no deletion, and a deletion is of the tests that the file held then.
+    const identity = renamed ? renamed.path : base?.version(path)?.source;
+    losses.push(governanceChange("tests-deleted", path, what, identity));
   }
   return losses;
 }

@@ -69,7 +69,12 @@ export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
         edit.before ? [part.prefix + edit.before.path, !edit.after] : [],
       ),
       rule,
-      edit: { from, to, isWithin: (signed) => isWithin(edit, signed) },
+      edit: {
+        from,
+        to,
+        fromPath: edit.before && part.prefix + edit.before.path,
+        isWithin: (signed) => isWithin(edit, signed),
+      },
     });
     return [...weakenings.map((one) => asWeakening(loss(""), one, part)), ...others.map(loss)];
   });

@@ -76,7 +76,8 @@ export async function ruleEdits(change: Change, before: TreeRules, after: TreeRu
   const edits: RuleEdit[] = [...earlier].map(([key, rule]) => ({ before: rule, after: later.get(key) }));
   const isMoved = (old: Rule, next: Rule) =>
     change.files.some(({ path, before }) => path === next.path && before[0]?.path === old.path);
-  for (const isSuccessor of [isAsStrict, isMoved]) {
+  const isBoth = (old: Rule, next: Rule) => isMoved(old, next) && isAsStrict(old, next);
+  for (const isSuccessor of [isBoth, isAsStrict, isMoved]) {
     for (const edit of edits) {
       const old = edit.after ? undefined : edit.before;
       const next = old && [...added].find((rule) => rule.packageFolder === old.packageFolder && isSuccessor(old, rule));
@@ -113,8 +114,10 @@ export async function orphanedExcuses(change: Change, { before, after, edits }: 
         findingAt({ rule: next.id, check: "governance", severity: "warning", path: next.path, message, help }),
       );
     };
-    const hasEntries = async ({ id }: Rule) => (await entriesNaming(id, change, after)).length > 0;
-    if (await hasEntries(old) && !await hasEntries(next)) {
+    // An entry's fingerprint holds the id, so writing the new id beside it is not enough.
+    const stale = new Set((await entriesNaming(old.id, change, before)).map(({ text }) => text));
+    const isRewritten = (await entriesNaming(next.id, change, after)).some(({ text }) => !stale.has(text));
+    if (!isRewritten && (await entriesOf(change, after))?.some(({ fp }) => stale.has(fp))) {
       warn(
         "the baseline's entries for",
         `Run \`aegis check --write-baseline --rule ${shellWord(next.id)}\`, and commit that.`,
