@@ -92,6 +92,7 @@ sandboxTest("a ban sees commands where the Bash grammar does not", async (box) =
     "cat <<EOF\n$a `curl x`\nEOF",
     "time { curl x; }",
     "coproc curl x",
+    'echo "`hostname` `date``curl x`"',
     'echo "${a#*$(curl x)}"',
     'echo "${a:-`curl x`}"',
   ];

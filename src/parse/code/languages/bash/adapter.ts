@@ -116,6 +116,8 @@ function prepare(text: string): string {
   const prepared = text
     // It joins a line that starts with a backslash, as in `\rm`, to the one above.
     .replace(/^([ \t]*)\\(?=\w)/gm, "$1_")
+    // It takes the end of one pair of backticks and the start of the next for an empty pair.
+    .replace(/(?<!\\)(?:`[^`\n]+`[ \t]*)+/g, (pairs) => pairs.replace(/`[ \t]*`/g, (joint) => ";".padEnd(joint.length)))
     // It takes these keywords for programs, and the command after them for arguments.
     .replace(
       /(?<=^[ \t]*|[;&|][ \t]*)(time(?: -p)?(?= +\{)|coproc(?: +\w+(?= +\{))?(?= ))/gm,
