@@ -47,6 +47,9 @@ export function parseArguments(words: string[], declared: Flags, helpHint: strin
     const isAlone = (words[index + 1] ?? "--").startsWith(flag.implied ? "-" : "--");
     const value = checkedValue(name, flag, attached ?? (isAlone ? flag.implied : words[++index]));
     const earlier = flags[name];
+    if (typeof earlier === "string" && earlier !== value) {
+      throw new UserError(`--${name} is given twice, as "${earlier}" and as "${value}"`, { hint: "Give it once." });
+    }
     flags[name] = Array.isArray(earlier) ? [...earlier, value] : value;
   }
   return { flags, operands };

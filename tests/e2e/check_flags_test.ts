@@ -69,3 +69,8 @@ sandboxTest("a dry run with --rule lists only the files that those rules read", 
   assert.deepEqual((await box.json("check", "--dry-run")).files, ["app.py", "notes.txt"]);
   assert.deepEqual((await box.json("check", "--dry-run", "--rule", "no-eval")).files, ["app.py"]);
 });
+
+sandboxTest("a flag that is given two values is refused, since one would be ignored", async (box) => {
+  const { code, stderr } = await box.aegis("check", "--base", "main", "--base", "topic");
+  assert.deepEqual([code, /--base is given twice/.test(stderr)], [2, true]);
+});
