@@ -25,7 +25,7 @@ type Obstacle = [Occurrence["reason"], message: string] | "irrelevant";
 function wideTextObstacle(file: SourceFile, probe: Probe): Obstacle {
   const asciiOnly = new SourceFile(file.path, file.text.replaceAll("\0", ""));
   const isHarmless = probe.standing === "built_in" && !(probe.check as FileCheck).mayMatch(asciiOnly, specOf(probe));
-  return isHarmless ? "irrelevant" : ["encoding", "The file seems to be UTF-32, or UTF-16 with no byte-order mark"];
+  return isHarmless ? "irrelevant" : ["encoding", "The file seems to hold UTF-32, or UTF-16 with no byte-order mark"];
 }
 
 function obstacleTo(

@@ -62,7 +62,8 @@ export async function* withContents<Item extends Pick<Version, "source">>(
 export async function readTexts(workspace: Workspace, versions: Version[]): Promise<Map<Version, string>> {
   const texts = new Map<Version, string>();
   for await (const [version, content] of withContents(workspace, versions)) {
-    const read = "size" in content && content.size === undefined ? undefined : readContent(content);
+    const isMissing = "file" in content ? !lstat(content.file) : "size" in content && content.size === undefined;
+    const read = isMissing ? undefined : readContent(content);
     if (read && read.size <= MAX_TEXT_BYTES && !looksBinary(read.text)) texts.set(version, read.text);
   }
   return texts;

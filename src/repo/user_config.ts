@@ -1,7 +1,7 @@
 // `~/.aegis/config.json`: the user's own settings, and the only file that may name a command. Hooks and commits read
 // the two keys here, so they load no schema library. Every other section has a schema where it is used.
 import type { Environment } from "../system/environment.ts";
-import { UserError } from "../system/errors.ts";
+import { messageOf, UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { type ParsedJson, parseJsonFile } from "../system/json.ts";
 import { fieldsOf, isRecord } from "../system/shape.ts";
@@ -48,7 +48,9 @@ function faultOf(env: Environment): UserError | undefined {
     return void requireBaseRef(env);
   } catch (error) {
     if (error instanceof UserError) return error;
-    throw error;
+    return new UserError(`Cannot read ~/.aegis/config.json: ${messageOf(error)}`, {
+      hint: "Make it a file that you can read.",
+    });
   }
 }
 

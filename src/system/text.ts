@@ -20,7 +20,7 @@ export interface DecodedText {
   invalidLine?: number;
   /** It begins as UTF-16 and ends as something else, so its last lines are not read at all. */
   isMixed?: boolean;
-  /** It is UTF-32, or UTF-16 with no byte-order mark, so its letters are read with NULs between them. */
+  /** It is UTF-32, or holds UTF-16 with no byte-order mark, so its letters are read with NULs between them. */
   isWide?: boolean;
 }
 
@@ -32,7 +32,7 @@ export function decodeChecked(bytes: Uint8Array): DecodedText {
   if (encoding !== "utf-8" && (bytes.length % 2 === 1 || (bytes.at(-1) === 0x0a && !text.endsWith("\n")))) {
     return { text, invalidLine: new Lines(text).positionAt(text.length).line, isMixed: true };
   }
-  if (isUnmarkedUtf16(bytes, text) || isUtf32(bytes)) return { text, isWide: true };
+  if (isUnmarkedUtf16(bytes, text) || isUtf32(bytes) || holdsUtf16(text)) return { text, isWide: true };
   if (!text.includes(REPLACEMENT)) return { text };
   const strict = new TextDecoder(encoding, { fatal: true });
   let validLength = 0;
@@ -65,6 +65,11 @@ function isUnmarkedUtf16(bytes: Uint8Array, text: string): boolean {
   // The cut may fall inside a character.
   const readAs = (encoding: string) => new TextDecoder(encoding).decode(bytes.subarray(0, SNIFFED_BYTES)).slice(0, -1);
   return ["utf-16le", "utf-16be"].some((encoding) => !/(?!\s)[\p{Cc}\p{Co}\p{Cn}\ufffd]/u.test(readAs(encoding)));
+}
+
+/** A part of a text file, as Windows PowerShell's `>>` appends it. Binary data has other control characters too. */
+function holdsUtf16(text: string): boolean {
+  return text.includes("\0") && /(?:[ -~]\0){4}/.test(text) && !/(?![\s\0])\p{Cc}/u.test(text);
 }
 
 /** By its byte-order mark. No decoder here reads it. */

@@ -24,6 +24,7 @@ const CASES = [
   ["Shift JIS", bans("日本語"), "a.txt", bytes("\x93\xfa\x96\x7b\x8c\xea\n"), "encoding:1"],
   ["a Shift JIS backslash", EVAL, "a.py", bytes('print("\x95\\", eval(x), "\x95\\")\n'), "encoding:1"],
   ["UTF-32", bans("BAD"), "a.txt", bytes("\xff\xfe\0\0" + "BAD".replace(/./g, "$&\0\0\0")), "encoding:1"],
+  ["appended UTF-16", bans("BAD"), "a.txt", bytes(`${"text\n".repeat(2000)}B\0A\0D\0!\0\r\0\n\0`), "encoding:1"],
   ["a dot", bans("M.ller"), "a.txt", bytes("M\xfcller\n"), "forbid_text:1"],
   ["all but ASCII", bans("[^\\x00-\\x7f]"), "a.txt", bytes("caf\xe9\n"), "forbid_text:1"],
   ["an ASCII ban", bans("TODO.*later"), "a.py", bytes("# caf\xe9\n")],
