@@ -69,7 +69,7 @@ function isUnmarkedUtf16(bytes: Uint8Array, text: string): boolean {
 
 /** A part of a text file, as Windows PowerShell's `>>` appends it. Binary data has other control characters too. */
 function holdsUtf16(text: string): boolean {
-  return text.includes("\0") && /(?:[ -~]\0){4}/.test(text) && !/(?![\s\0])\p{Cc}/u.test(text);
+  return text.includes("\0") && /(?:[ -~]\0){4}/.test(text) && !/\0\0\0|(?![\s\0])\p{Cc}/u.test(text);
 }
 
 /** By its byte-order mark. No decoder here reads it. */

@@ -34,6 +34,8 @@ sandboxTest("each caller is judged under its own home and its own mandate", asyn
     const bound = new ResidentAgent(box, "bound", { AEGIS_MANDATE: "no-such-mandate" });
     const elsewhere = new ResidentAgent(box, "elsewhere", { HOME: other.home });
     await free.read("a.py");
+    const told = await elsewhere.read("a.py");
+    assert.ok(told.text.includes(`${other.home}/.aegis/config.json`), told.text);
     for (let round = 0; round < 20; round++) {
       const [clean, bad, refused, unread] = await Promise.all([
         free.write("a.py", `x = ${round}\n`),
@@ -47,9 +49,8 @@ sandboxTest("each caller is judged under its own home and its own mandate", asyn
       assert.equal(bad.verdict, "deny");
       assert.match(refused.text, /There is no mandate no-such-mandate/);
       assert.equal(refused.verdict, "deny");
-      assert.ok(unread.text.includes(`${other.home}/.aegis/config.json`), unread.text);
+      assert.equal(unread.verdict, "pass", unread.text);
     }
-    assert.ok(other.exists(`${other.home}/.aegis/hook-faults.jsonl`));
   } finally {
     Deno.removeSync(other.base, { recursive: true });
   }

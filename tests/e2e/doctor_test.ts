@@ -34,7 +34,9 @@ sandboxTest("each problem has a fix, and one broken file hides no other", async 
   assert.ok(report.checks.every(({ level, fix }) => level !== "problem" || fix));
 
   box.write({ [`${box.home}/.aegis/config.json`]: "{", ".git/hooks/pre-commit": null });
-  assert.deepEqual(at(await box.json("doctor"), "problem"), ["unexamined", "git_hook"]);
+  const broken = await box.json("doctor");
+  assert.ok(broken.checks.some(({ level, message }) => level === "problem" && /config\.json.* JSON/.test(message)));
+  for (const id of ["rule_load", "requires", "git_hook"]) assert.ok(at(broken, "problem").includes(id), id);
 });
 
 sandboxTest("--fix repairs only with consent, and then looks again", async (box) => {

@@ -118,10 +118,10 @@ sandboxTest("a fault never exits with a code that a host reads as a denial, and 
     assert.match(stderr, args.length === 3 && args[2] === "claude-code" ? /^$/ : /^aegis: .*was not checked/);
   }
   assert.equal(box.read(`${box.home}/.aegis/hook-faults.jsonl`).trim().split("\n").length, calls.length);
-  box.write({ [`${box.home}/.aegis/config.json`]: "{ broken" });
+  await box.run(["sh", "-c", "echo '[broken' >>.git/config"]);
   const { verdict, text } = await new Agent(box).write("app.py", "eval(x)\n");
   assert.equal(verdict, "pass");
-  assert.match(text, /^Aegis did not check this: .*config\.json[^\n]*$/);
+  assert.match(text, /^Aegis did not check this: .*bad config[^\n]*$/);
 });
 
 sandboxTest("an import of AGENTS.md is not repeated to the agent, until only the rule has its text", async (box) => {

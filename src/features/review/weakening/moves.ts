@@ -5,6 +5,7 @@ import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
+import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
 import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts";
 import { applies, matchesWithin } from "../../../rules/targets.ts";
 import type { Weakening } from "./weakenings.ts";
@@ -15,7 +16,10 @@ function keysJudging(rule: Rule, path: string): string[] {
   if (!hasPredicates(rule)) return ["text"];
   return predicatesOf(rule).filter((check) => {
     if (judgesFiles(check)) return probeMatcher([{ rule, check, standing: "active" }])(path).length > 0;
-    if (check.id === "protect") return rule.predicates.protect?.some(({ paths }) => matchesWithin(rule, paths, path));
+    // Where deleting is refused, so is the move itself.
+    const isProtected = ({ paths, actions, generatedBy }: ProtectedFiles) =>
+      matchesWithin(rule, paths, path) && (generatedBy || !actions.includes("delete"));
+    if (check.id === "protect") return rule.predicates.protect?.some(isProtected);
     return check.id === "co_change" && rule.predicates.co_change?.some(({ when }) => matchesWithin(rule, when, path));
   }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : []);
 }
