@@ -77,7 +77,9 @@ async function changeAndRules(context: Context, { target, cache, rules = [] }: R
   const ruled = target.kind === "given"
     ? target
     : await (await import("./targets.ts")).resolveTarget(context, target, cache);
-  if (rules.length > 0) await requireMatchingRules(rules, ruled.ruleSet);
+  // The rule that is named may be the one that the branch relaxes away.
+  const isRelaxed = target.kind === "ci" && target.isRelaxed;
+  if (rules.length > 0 && !isRelaxed) await requireMatchingRules(rules, ruled.ruleSet);
   return ruled;
 }
 

@@ -27,6 +27,7 @@ sandboxTest("a branch that deletes a rule and breaks it fails twice over", async
   assert.deepEqual([report.code, report.status, report.schema], [1, "fail", "aegis.rule_integrity/v1"]);
   assert.deepEqual(weakened(report), ["deleted no-print"]);
   assert.deepEqual(places(report), [`no-print ${RULE_PATH}:1`, "no-print src/a.py:1"]);
+  assert.deepEqual(places(await box.json("check", "--ci", "--rule", "no-print")), places(report));
   const text = await box.aegis("check", "--ci");
   assert.deepEqual([text.code, /^Failed: /m.test(text.stdout)], [1, true]);
 });
