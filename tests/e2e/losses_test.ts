@@ -159,6 +159,14 @@ sandboxTest("an approved relaxation judges its own code, and only as far as it g
   assert.deepEqual(places(await ci(box)), ["words src/x.txt:1"]);
 });
 
+sandboxTest("a folder that is renamed with its rule's glob is not refused for its old code", async (box) => {
+  await project(box, { "src/old.txt": "alpha\n" });
+  await box.commit({ "src/old.txt": null, "lib/old.txt": "alpha\n", [RULE]: WORDS.replace("src/", "lib/") });
+  await approve(box, "--base", "main");
+  const report = await ci(box);
+  assert.deepEqual([report.code, places(report, "warning").includes("words lib/old.txt:1")], [0, true]);
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });

@@ -156,12 +156,12 @@ storedTest("a receipt vouches for the commit of its tree", async (box) => {
   );
 });
 
-storedTest("a signed approval passes its weakening", async (box) => {
+storedTest("an approval of a branch's state is named as void, with the way to sign again", async (box) => {
   await box.commit({ ".aegis/rules/traps/no-sleep.md": null }, "Retire no-sleep");
   await box.git("merge", "-q", "--ff-only", await storedObject(box, "commit", "approval-commit.txt"));
   const { passed, approval } = await box.json("check", "--ci");
-  assertHolds(approval, { status: "approved", method: "signature", by: "dev@example.com" });
-  assert.equal(passed, true);
+  assert.deepEqual([passed, approval.status], [false, "missing"]);
+  assert.match(`${approval.problems} ${approval.command}`, /is void.* aegis approve/);
 });
 
 storedTest("insights keep their words and their trust, and the user's settings hold", async (box) => {
