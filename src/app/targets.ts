@@ -59,17 +59,21 @@ async function changeOf(workspace: Workspace, target: NamedTarget): Promise<Chan
 }
 
 /** The current rules are those of what is judged: the index for a commit, the head for a branch, and else the disk. */
-export async function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
+async function loadedFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
   const { workspace, base } = change;
   const isRecordOfIndex = target.kind === "record" && target.isStaged;
   const paths = pathsOf({ files: [...change.files, ...isRecordOfIndex ? stagedChange(workspace).files : []] });
-  if (base && "head" in base) {
-    const ruleSet = await loadRuleSet(workspace, { cache, paths, base, head: base.head });
-    const isRelaxed = target.kind === "ci" && target.isRelaxed;
-    return isRelaxed ? await (await import("./weakenings.ts")).relaxedRules(change, ruleSet) : ruleSet;
-  }
+  if (base && "head" in base) return await loadRuleSet(workspace, { cache, paths, base, head: base.head });
   const staged = isRecordOfIndex || target.kind === "staged" || target.kind === "message";
   return await loadRuleSet(workspace, { cache, paths, staged, base });
+}
+
+export async function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
+  const loaded = await loadedFor(change, target, cache);
+  const mayFollow = loaded.pending.length > 0 && change.files.some(({ status }) => status === "renamed");
+  const ruleSet = mayFollow ? (await import("../rules/moved_files.ts")).withNewPlaces(loaded, change) : loaded;
+  const isRelaxed = target.kind === "ci" && target.isRelaxed;
+  return isRelaxed ? await (await import("./weakenings.ts")).relaxedRules(change, ruleSet) : ruleSet;
 }
 
 /** Whoever names no target may take a pass for one of the whole branch. */

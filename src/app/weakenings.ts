@@ -17,6 +17,7 @@ import { TEAM_PATH } from "../repo/stored_files.ts";
 import { commitTree, commitTreeOrEmpty } from "../repo/tree.ts";
 import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
+import { withOldPlaces } from "../rules/moved_files.ts";
 import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { readMigratedRules, unfetchedPackages } from "../rules/tree_rules.ts";
@@ -56,7 +57,10 @@ export async function relaxedRules(change: Change, ruleSet: RuleSet): Promise<Ru
   const editOf = ({ path }: Rule) => relaxed.find(({ before, after }) => before?.path === path || after?.path === path);
   return {
     ...ruleSet,
-    active: [...ruleSet.active.filter((rule) => !editOf(rule)), ...relaxed.flatMap(({ after }) => after ?? [])],
+    active: [
+      ...ruleSet.active.filter((rule) => !editOf(rule)),
+      ...relaxed.flatMap(({ before, after }) => before && after ? withOldPlaces({ before, after }, change) : []),
+    ],
     pending: ruleSet.pending.filter((rule) => !editOf(rule)),
     config: weakenings.some(({ code }) => code === "config") ? after.config : ruleSet.config,
     baseline: after.baseline,

@@ -63,6 +63,8 @@ export interface Rule {
   /** `["**"]` when a rule with a predicate names none. */
   targetPaths: string[];
   excludePaths: string[];
+  /** Files that it judges whatever its globs say, since the change in question moves them. */
+  movedPaths?: string[];
   includeTests: boolean;
   /** As written; see `severityOf`. */
   severity: "error" | "ask" | "warning" | undefined;

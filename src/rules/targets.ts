@@ -10,6 +10,7 @@ const NAMES_CAPITAL_TESTS = /Tests?([.*,}/]|$)/;
 
 /** Whether a rule's globs select `path`, which is relative to the workspace root. Test files are not left out. */
 export function applies(rule: Rule, path: string): boolean {
+  if (rule.movedPaths?.includes(path)) return true;
   if (!path.startsWith(rule.packageFolder)) return false;
   const inPackage = path.slice(rule.packageFolder.length);
   const matches = (glob: string) => matchesGlob(glob, inPackage);

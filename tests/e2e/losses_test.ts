@@ -117,6 +117,7 @@ const STORIES = {
     false,
   ],
   "main takes the change and undoes it": [BUILD, [BUILD, { Makefile: MAKEFILE }], [`${UPDATE} -s ours`], false],
+  "a rule that moved to a package is deleted": [{ [RULE]: null, [`pkg/${RULE}`]: WORDS }, [], [{ pkg: null }], false],
   "a moved test is deleted": [{ [TEST]: null, "old.txt": TEST_TEXT }, [], [{ "old.txt": null }], false],
   "main adds to a test that the branch deletes": [
     { [TEST]: null },
@@ -159,13 +160,24 @@ sandboxTest("an approved relaxation judges its own code, and only as far as it g
   assert.deepEqual(places(await ci(box)), ["words src/x.txt:1"]);
 });
 
-sandboxTest("a folder that is renamed with its rule's glob is not refused for its old code", async (box) => {
-  await project(box, { "src/old.txt": "alpha\n" });
-  await box.commit({ "src/old.txt": null, "lib/old.txt": "alpha\n", [RULE]: WORDS.replace("src/", "lib/") });
-  await approve(box, "--base", "main");
-  const report = await ci(box);
-  assert.deepEqual([report.code, places(report, "warning").includes("words lib/old.txt:1")], [0, true]);
-});
+sandboxTest(
+  "a rule follows a folder that is renamed with its glob, and spares only its baselined code",
+  async (box) => {
+    const old = `alpha\n${"filler\n".repeat(5)}`;
+    await project(box, { "src/old.txt": old, ...rule("prose", { target_paths: ["docs/**"] }) });
+    await box.git("switch", "-q", "main");
+    await box.aegis("check", "--write-baseline");
+    await box.commit({});
+    for (const globs of ["src/**, lib/**", "lib/**"]) {
+      await box.git("switch", "-qC", "topic", "main");
+      await box.commit({ "src/old.txt": null, "lib/old.txt": old, [RULE]: WORDS.replace("src/**", globs) });
+      if (globs === "lib/**") await approve(box, "--base", "main");
+      assert.deepEqual(places(await ci(box)), [], globs);
+      await box.commit({ "lib/old.txt": `${old}beta\n` });
+      assert.deepEqual(places(await ci(box)), ["words lib/old.txt:7"], globs);
+    }
+  },
+);
 
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });

@@ -104,6 +104,15 @@ function otherWeakenings(part: WeighedPart): Loss[] {
   });
 }
 
+/** A rule that moves to another package or workspace is gone from this one. Signing that is not signing its end. */
+function withDestination(whole: Change, loss: Loss): Loss {
+  const moved = categoryOf(loss.path) &&
+    whole.files.find(({ status, before }) => status === "renamed" && before[0]?.path === loss.path);
+  if (!moved) return loss;
+  const identity = JSON.stringify([loss.identity, moved.path, blobIdOf(repositoryOf(whole.workspace), moved)]);
+  return { ...loss, identity, details: [...loss.details ?? [], `It is now ${moved.path}`] };
+}
+
 /** Without a signer such an edit needs no approval anyway, so GitHub is not asked. */
 async function workflowLosses(whole: Change, edits: FileEdit[]): Promise<Loss[]> {
   const repository = repositoryOf(whole.workspace);
@@ -132,7 +141,8 @@ export async function governanceLosses(whole: Change, parts: WeighedPart[]): Pro
     .map((path): FileEdit => ({ path, before: whole.before[0]?.version(path), after: whole.after.version(path) }));
   const isWorkflow = ({ path }: FileEdit) => WORKFLOW_FILE.test(path);
   return [
-    ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(part)]),
+    ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(part)])
+      .map((loss) => withDestination(whole, loss)),
     ...edits.filter((edit) => !isWorkflow(edit)).flatMap((edit) => fileLosses(repository, edit)),
     ...await workflowLosses(whole, edits.filter(isWorkflow)),
     ...await goneTestLosses(whole),
