@@ -157,12 +157,9 @@ function baseOfHead(refs: Refs, head: string): Base {
     // The link is only cut off, and the branch's own rules are no stand-in.
     if (isShallow(repository)) return baseAt(target, requireCommit(repository, target.ref));
   }
+  // With nobody else to review it, a commit is its own review.
   const local = localDefault(refs, head);
   const commit = local && mergeBase(repository, local.ref, head);
-  if (commit && refs.isBareClone) {
-    return { ...baseAt({ ref: local.ref, source: "origin-head" }, commit), fork: { ref: local.name, commit } };
-  }
-  // With nobody else to review it, a commit is its own review.
   return {
     ref: "HEAD",
     commit: head,

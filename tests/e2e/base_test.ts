@@ -534,9 +534,3 @@ sandboxTest("in a fork that lags, main means the main that --ci would choose", a
   assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
   assert.deepEqual(breaches(await box.json("check", "--base", "origin/main")), []);
 });
-
-sandboxTest("a work tree of a bare clone is judged by the default branch's rules", async (box) => {
-  await history(box);
-  await sh(box, "git branch main ruled; git clone -q --bare . ../bare; git -C ../bare worktree add -q ../work topic");
-  assert.deepEqual(breaches(await box.json("check", { cwd: "../work" })), [BREACH]);
-});

@@ -69,11 +69,6 @@ export class Refs {
     return (this.read("config") ?? "").includes(`:${ref}\n`);
   }
 
-  /** As after `clone --bare`, where a remote's branches are fetched as local ones. */
-  get isBareClone(): boolean {
-    return /^\s*bare\s*=\s*true[^]*^\[remote "/m.test(this.read("config") ?? "");
-  }
-
   /** Whether a local branch was set up to follow another, which may be gone. */
   hasUpstream(name: string): boolean {
     return (this.read("config") ?? "").includes(`[branch "${name}"]\n\tremote = `);
