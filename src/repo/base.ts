@@ -148,6 +148,9 @@ function baseOfHead(refs: Refs, head: string): Base {
   refs.watch(`${repository.gitDir}/MERGE_HEAD`);
   const asker = { head, merged: mergeHeads(repository) };
   for (const target of sharedTargets(refs, asker)) {
+    // The branch's own pushed copy is no target, where a local branch is a likelier one.
+    const isOwnCopy = target.isOnlyOne && branchName(target.ref) === refs.checkedOut;
+    if (isOwnCopy && (localDefault(refs, head)?.name ?? refs.checkedOut) !== refs.checkedOut) continue;
     const commit = forkFrom(repository, target.ref, asker);
     const fork = commit && { ref: shortRef(target.ref), commit };
     if (fork) {

@@ -534,3 +534,10 @@ sandboxTest("in a fork that lags, main means the main that --ci would choose", a
   assert.deepEqual(breaches(await box.json("check", "--base", "main")), [BREACH]);
   assert.deepEqual(breaches(await box.json("check", "--base", "origin/main")), []);
 });
+
+sandboxTest("pushing a branch before any fetch does not make it its own base", async (box) => {
+  await history(box);
+  await sh(box, `${REBUILT}; git branch main ruled; git commit -q --allow-empty -m More`);
+  await track(box, { "origin/topic": "topic" });
+  assert.deepEqual(breaches(await box.json("check")), [BREACH]);
+});
