@@ -71,7 +71,8 @@ async function loadedFor(change: Change, target: NamedTarget, cache?: boolean): 
 export async function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
   const loaded = await loadedFor(change, target, cache);
   const mayFollow = loaded.pending.length > 0 && change.files.some(({ status }) => status === "renamed");
-  const ruleSet = mayFollow ? (await import("../rules/moved_files.ts")).withNewPlaces(loaded, change) : loaded;
+  const moved = mayFollow ? await import("../rules/moved_files.ts") : undefined;
+  const ruleSet = moved?.withNewPlaces(loaded, moved.movesIn(change)) ?? loaded;
   const isRelaxed = target.kind === "ci" && target.isRelaxed;
   return isRelaxed ? await (await import("./weakenings.ts")).relaxedRules(change, ruleSet) : ruleSet;
 }

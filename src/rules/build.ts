@@ -18,6 +18,7 @@ import { below } from "../system/paths.ts";
 import { fewestStamps, staleStamp, type Stamp, stamp } from "../system/stamps.ts";
 import { decodeChecked } from "../system/text.ts";
 import { type LoadOptions, packagesAbove, type StampedRuleSet } from "./load.ts";
+import { withCommittedMoves } from "./moved_files.ts";
 import { withOtherEnd } from "./moved_target.ts";
 import { identityOf, mayHoldRule, needsReview, packageOfRuleFile, reasonOf, type Rule } from "./rule.ts";
 import { type PolicyText, type RuleFiles, type RuleSet, type UnreviewedRule, whenReviewed } from "./rule_set.ts";
@@ -259,8 +260,9 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
   // What could not be read is tried again each time.
   for (const [path, file] of current.texts) if (!("text" in file)) stamps.push(staleStamp(`${root}/${path}`));
 
+  const combined = withCommittedMoves(workspace, combineRules(reviewed, current, base));
   const ruleSet = {
-    ...await withOtherEnd(workspace, combineRules(reviewed, current, base), { ...options, leftOut }),
+    ...await withOtherEnd(workspace, combined, { ...options, leftOut }),
     policies: policyTextsOf(env, reviewed.texts, stamps),
   };
   const committed = tracked?.versions(".aegis") ?? [];

@@ -1,23 +1,30 @@
 // A change may move files and edit a rule's globs to match. That edit only warns until it is reviewed, so the rule has
 // to follow the files: else their new violations would pass, and their old ones count as new.
 import type { Change } from "../repo/change.ts";
+import { commitDifferences } from "../repo/git/differences.ts";
+import { promisorOf } from "../repo/git/run.ts";
+import type { Workspace } from "../repo/workspace.ts";
 import { identityOf, type Rule, type RulePair } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applies } from "./targets.ts";
 
-function following(rule: Rule, paths: string[]): Rule {
-  return paths.length > 0 ? { ...rule, movedPaths: paths } : rule;
+interface FileMove {
+  from: string;
+  to: string;
 }
 
-function movesIn({ files }: Change): { from: string; to: string }[] {
+function following(rule: Rule, paths: string[]): Rule {
+  return paths.length > 0 ? { ...rule, movedPaths: [...rule.movedPaths ?? [], ...paths] } : rule;
+}
+
+export function movesIn({ files }: Change): FileMove[] {
   return files.flatMap(({ status, path, before: [earlier] }) =>
     status === "renamed" && earlier ? { from: earlier.path, to: path } : []
   );
 }
 
 /** Each reviewed rule also judges the files that it had, where its unreviewed copy has them now. */
-export function withNewPlaces(ruleSet: RuleSet, change: Change): RuleSet {
-  const moves = movesIn(change);
+export function withNewPlaces(ruleSet: RuleSet, moves: FileMove[]): RuleSet {
   const present = new Set(ruleSet.current.rules.map(identityOf));
   const active = ruleSet.active.map((rule) => {
     // A renamed rule has another identity.
@@ -30,6 +37,20 @@ export function withNewPlaces(ruleSet: RuleSet, change: Change): RuleSet {
     return following(rule, followed.map(({ to }) => to));
   });
   return { ...ruleSet, active };
+}
+
+/** The same for what the branch has moved in its commits so far, so that work in progress is judged as CI will. */
+export function withCommittedMoves({ repository, prefix }: Workspace, ruleSet: RuleSet): RuleSet {
+  const { base, pending } = ruleSet;
+  // A partial clone may lack what git needs to tell a rename.
+  if (
+    !repository || !base?.witnessed || !base.commit || "head" in base || pending.length === 0 || promisorOf(repository)
+  ) return ruleSet;
+  const moves = commitDifferences(repository, prefix, { from: base.commit, to: "HEAD" })
+    .flatMap(({ before, after }) =>
+      before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
+    );
+  return withNewPlaces(ruleSet, moves);
 }
 
 /** The edited rule also judges the earlier versions of the files that it has followed. */

@@ -168,12 +168,15 @@ sandboxTest(
     await box.git("switch", "-q", "main");
     await box.aegis("check", "--write-baseline");
     await box.commit({});
+    await box.addRemote();
     for (const globs of ["src/**, lib/**", "lib/**"]) {
       await box.git("switch", "-qC", "topic", "main");
       await box.commit({ "src/old.txt": null, "lib/old.txt": old, [RULE]: WORDS.replace("src/**", globs) });
       if (globs === "lib/**") await approve(box, "--base", "main");
       assert.deepEqual(places(await ci(box)), [], globs);
-      await box.commit({ "lib/old.txt": `${old}beta\n` });
+      await box.stage({ "lib/old.txt": `${old}beta\n` });
+      assert.deepEqual(places(await box.json("check", "--hook")), ["words lib/old.txt:7"], globs);
+      await box.commit({});
       assert.deepEqual(places(await ci(box)), ["words lib/old.txt:7"], globs);
     }
   },
