@@ -182,6 +182,31 @@ sandboxTest(
   },
 );
 
+sandboxTest("a package that moves with its rule is still held to it", async (box) => {
+  const own = RULE.replace("words", "own");
+  const inPackage = (name, text = "filler\n") => ({
+    [`${name}/${own}`]: WORDS,
+    [`${name}/src/a.txt`]: `one\ntwo\nthree\nfour\nfive\nsix\n${text}`,
+  });
+  await project(box, inPackage("a"));
+  await box.commit({ a: null, ...inPackage("b") });
+  assert.match(await approve(box, "--base", "main"), /moved from a\/ to b\//);
+  assert.equal((await ci(box)).code, 0);
+  const outOfReach = { "b/src": null, "b/a.txt": box.read("b/src/a.txt") };
+  for (
+    const further of [
+      inPackage("b", "alpha\n"),
+      { "b/src/new.txt": "alpha\n" },
+      inPackage("b", ALLOWED.replace("words", "own")),
+      outOfReach,
+    ]
+  ) {
+    await box.commit(further);
+    assert.equal((await ci(box)).code, 1, JSON.stringify(further));
+    await box.git("reset", "-q", "--hard", "HEAD~");
+  }
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });

@@ -91,12 +91,12 @@ function isAboutSettings({ built_in, check }: Finding): boolean {
 
 /**
  * The code's findings give way to those of the relaxed rules, which have taken effect. Where such a rule also reaches
- * further, that part is not merged yet, and only warns.
+ * further, it only warns of old code, as any rule does until it is merged.
  */
 function withRelaxed(earlier: Finding[], { findings }: Verdict): Finding[] {
   const placeOf = ({ path, line }: Finding) => `${path}:${line}`;
   const refused = new Set(earlier.filter(({ severity }) => severity === "error").map(placeOf));
-  const isFurther = (one: Finding) => one.severity === "error" && !one.built_in && !refused.has(placeOf(one));
+  const isFurther = (one: Finding) => one.severity === "error" && one.earlierFingerprint && !refused.has(placeOf(one));
   const notes = ["The rule on the base does not refuse this; the changed one will, once merged."];
   return [
     ...earlier.filter((one) => isAboutSettings(one) && one.check !== "unreviewed"),

@@ -104,7 +104,7 @@ function otherWeakenings(part: WeighedPart): Loss[] {
   });
 }
 
-/** A rule that moves to another package or workspace is gone from this one. Signing that is not signing its end. */
+/** A rule that moves to another workspace is gone from this one. Signing that is not signing its end. */
 function withDestination(whole: Change, loss: Loss): Loss {
   const moved = categoryOf(loss.path) &&
     whole.files.find(({ status, before }) => status === "renamed" && before[0]?.path === loss.path);

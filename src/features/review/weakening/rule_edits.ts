@@ -7,7 +7,7 @@ import { records, tryGit } from "../../../repo/git/run.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
-import { bodyOf, hasPredicates, type Rule } from "../../../rules/rule.ts";
+import { bodyOf, hasPredicates, identityOf, type Rule } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { firstFew, oneLine, shellWord } from "../../../system/text.ts";
 import { entriesOf } from "./baseline.ts";
@@ -65,7 +65,8 @@ async function excusesFor(id: string, change: Change, before: TreeRules, after: 
 }
 
 function isAsStrict(before: Rule, after: Rule): boolean {
-  return keepsText(before, after) && ruleWeakenings(before, after).length === 0;
+  return before.packageFolder === after.packageFolder && keepsText(before, after) &&
+    ruleWeakenings(before, after).length === 0;
 }
 
 /** Every rule in service on either side. A rule is renamed to a new one that is as strict, or that git takes for it. */
@@ -80,10 +81,10 @@ export async function ruleEdits(change: Change, before: TreeRules, after: TreeRu
   for (const isSuccessor of [isBoth, isAsStrict, isMoved]) {
     for (const edit of edits) {
       const old = edit.after ? undefined : edit.before;
-      const next = old && [...added].find((rule) => rule.packageFolder === old.packageFolder && isSuccessor(old, rule));
-      if (next && added.delete(next)) {
-        Object.assign(edit, { after: next, excuses: await excusesFor(next.id, change, before, after) });
-      }
+      const next = old && [...added].find((rule) => isSuccessor(old, rule));
+      if (!next || !added.delete(next)) continue;
+      edit.after = next;
+      if (next.id !== old.id) edit.excuses = await excusesFor(next.id, change, before, after);
     }
   }
   return [...edits, ...[...added].map((rule) => ({ after: rule }))];
@@ -92,7 +93,13 @@ export async function ruleEdits(change: Change, before: TreeRules, after: TreeRu
 /** A rename that loses anything counts as a deletion too, since it reads as harmless. */
 export function editWeakenings(before: Rule, { after, excuses = [] }: RuleEdit): Weakening[] {
   const found = ruleWeakenings(before, after);
-  if (!after || after.id === before.id) return found;
+  if (!after || identityOf(after) === identityOf(before)) return found;
+  if (after.packageFolder !== before.packageFolder) {
+    const [from, to] = [before, after].map(({ packageFolder }) => packageFolder || "the top");
+    const items = excuses.length > 0 ? excuses.map((one) => JSON.stringify(one)) : undefined;
+    const message = `It moved from ${from} to ${to}, and judges nothing at its old place`;
+    return [{ code: "deleted", rule: before.id, path: after.path, message, items }, ...found];
+  }
   const renamed = (how: string, items?: string[]): Weakening => (
     { code: "deleted", rule: before.id, path: after.path, message: `It was renamed to ${after.id}, ${how}`, items }
   );
