@@ -8,12 +8,12 @@ import { fieldsOf, isRecord } from "../../../system/shape.ts";
 import { GitHub } from "../github/api.ts";
 import { isTaskFile } from "./test_places.ts";
 
-export interface ActionTag {
+interface ActionTag {
   name: string;
   commit: { sha: string };
 }
 
-export interface BumpContext {
+interface BumpContext {
   /** The tags of `OWNER/REPO` itself: GitHub would also serve a fork's commit under that name. It may throw. */
   tagsOf(slug: string): ActionTag[];
   /** A script that runs Aegis's check for CI, which any command of a workflow may start. */

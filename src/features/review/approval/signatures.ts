@@ -20,7 +20,7 @@ const SIGNATURE_HEADER = /^gpgsig(?:-sha256)? (.*\n(?: .*\n)*)/gm;
 
 export const NOT_LISTED = "is not signed by a valid key of the base's allowed_signers";
 
-export type Verification = { signer: string } | { problem: string };
+type Verification = { signer: string } | { problem: string };
 
 export function sshKeygen(env: Environment): string {
   const program = findProgram(env, "ssh-keygen");

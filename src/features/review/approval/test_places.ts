@@ -9,7 +9,7 @@ import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
-export interface TestMove {
+interface TestMove {
   from: string;
   to: string;
   before: Tree;
