@@ -6,6 +6,7 @@ import { byPlace } from "../repo/finding.ts";
 import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
+import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { RUN_CHECKS } from "./checks.ts";
 import type { RuledChange, RunRequest } from "./request.ts";
@@ -17,7 +18,8 @@ function withoutRulesOf(inner: Workspace[], ruleSet: RuleSet): RuleSet {
   const { active, pending, incoming = [], unreviewed, current } = ruleSet;
   return {
     ...ruleSet,
-    active: outside(active),
+    // A rule may have followed its files to another folder. Their baseline has not, so only what is new counts.
+    active: active.flatMap((rule): Rule | Rule[] => rule.movedPaths ? { ...rule, scope: "new" } : outside([rule])),
     pending: outside(pending),
     incoming: outside(incoming),
     unreviewed: outside(unreviewed),

@@ -63,7 +63,11 @@ async function loadedFor(change: Change, target: NamedTarget, cache?: boolean): 
   const { workspace, base } = change;
   const isRecordOfIndex = target.kind === "record" && target.isStaged;
   const paths = pathsOf({ files: [...change.files, ...isRecordOfIndex ? stagedChange(workspace).files : []] });
-  if (base && "head" in base) return await loadRuleSet(workspace, { cache, paths, base, head: base.head });
+  if (base && "head" in base) {
+    const ruleSet = await loadRuleSet(workspace, { cache, paths, base, head: base.head });
+    if (base.commit === base.fork.commit) return ruleSet;
+    return (await import("../rules/moved_files.ts")).withTargetsMoves(ruleSet, change);
+  }
   const staged = isRecordOfIndex || target.kind === "staged" || target.kind === "message";
   return await loadRuleSet(workspace, { cache, paths, staged, base });
 }

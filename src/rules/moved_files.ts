@@ -1,9 +1,12 @@
 // A change may move files and edit a rule's globs to match. That edit only warns until it is reviewed, so the rule has
 // to follow the files: else their new violations would pass, and their old ones count as new.
-import type { Change } from "../repo/change.ts";
+import { type Change, targetBaseOf } from "../repo/change.ts";
+import type { CommitRange } from "../repo/git/commits.ts";
 import { commitDifferences } from "../repo/git/differences.ts";
+import type { Repository } from "../repo/git/repository.ts";
 import { promisorOf } from "../repo/git/run.ts";
-import type { Workspace } from "../repo/workspace.ts";
+import { commitTree } from "../repo/tree.ts";
+import { repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { identityOf, type Rule, type RulePair } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applies } from "./targets.ts";
@@ -21,6 +24,13 @@ export function movesIn({ files }: Change): FileMove[] {
   return files.flatMap(({ status, path, before: [earlier] }) =>
     status === "renamed" && earlier ? { from: earlier.path, to: path } : []
   );
+}
+
+function movesBetween(repository: Repository, prefix: string, range: CommitRange): FileMove[] {
+  return commitDifferences(repository, prefix, range)
+    .flatMap(({ before, after }) =>
+      before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
+    );
 }
 
 /** Each reviewed rule also judges the files that it had, where its unreviewed copy has them now. */
@@ -46,11 +56,23 @@ export function withCommittedMoves({ repository, prefix }: Workspace, ruleSet: R
   if (
     !repository || !base?.witnessed || !base.commit || "head" in base || pending.length === 0 || promisorOf(repository)
   ) return ruleSet;
-  const moves = commitDifferences(repository, prefix, { from: base.commit, to: "HEAD" })
-    .flatMap(({ before, after }) =>
-      before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
-    );
-  return withNewPlaces(ruleSet, moves);
+  return withNewPlaces(ruleSet, movesBetween(repository, prefix, { from: base.commit, to: "HEAD" }));
+}
+
+/** A merge carries a branch's edits to where the target has moved their files, so the rules of that place judge them. */
+export function withTargetsMoves(ruleSet: RuleSet, change: Change): RuleSet {
+  const { workspace, files } = change;
+  const { commit, fork } = targetBaseOf(change);
+  const target = commitTree(workspace, commit);
+  const gone = new Set(
+    files.filter(({ path, status }) => status === "modified" && !target.version(path)).map(({ path }) => path),
+  );
+  if (gone.size === 0) return ruleSet;
+  const moves = movesBetween(repositoryOf(workspace), workspace.prefix, { from: fork.commit, to: commit })
+    .filter(({ from }) => gone.has(from));
+  const followed = (rule: Rule) =>
+    moves.filter(({ from, to }) => applies(rule, to) && !applies(rule, from)).map(({ from }) => from);
+  return { ...ruleSet, active: ruleSet.active.map((rule) => following(rule, followed(rule))) };
 }
 
 /** The edited rule also judges the earlier versions of the files that it has followed. */

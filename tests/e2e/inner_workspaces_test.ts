@@ -190,3 +190,24 @@ sandboxTest("a workspace that has moved does not pass for a new one", async (box
   assert.match(hint, /git top/);
   assert.equal((await box.aegis("check", "--ci")).code, 1);
 });
+
+for (const folder of ["svc/api", "svc/api/src"]) {
+  sandboxTest(`new code is refused and old code spared, whichever side has moved ${folder}`, async (box) => {
+    const old = `print(0)\n${"x = 1\n".repeat(9)}`;
+    const banIn = (name) =>
+      within("svc/api", rule("no-print", { target_paths: [`${name}/**`], forbid_ast: { calls: ["print"] } }));
+    await box.commit({ ...banIn("src"), "svc/api/src/a.py": old });
+    await box.aegis("check", "--write-baseline", { cwd: "svc/api" });
+    await box.commit({});
+    await box.git("switch", "-qc", "edits");
+    await box.commit({ "svc/api/src/a.py": `${old}print(1)\n` });
+    await box.git("switch", "-qc", "moves", "main");
+    await box.git("mv", folder, `${folder}2`);
+    await box.commit(folder.endsWith("src") ? banIn("src2") : {});
+    const inCode = async (...flags) =>
+      places(await box.json("check", "--ci", ...flags)).filter((place) => place.includes(".py:"));
+    assert.deepEqual(await inCode("--base", "main"), []);
+    await box.git("branch", "-f", "main", "moves");
+    assert.deepEqual(await inCode("--base", "main", "--head", "edits"), ["no-print svc/api/src/a.py:11"]);
+  });
+}
