@@ -1,12 +1,13 @@
 // A change may move files and edit a rule's globs to match. That edit only warns until it is reviewed, so the rule has
 // to follow the files: else their new violations would pass, and their old ones count as new.
-import { type Change, targetBaseOf } from "../repo/change.ts";
+import { type Change, pathsOf, targetBaseOf } from "../repo/change.ts";
 import type { CommitRange } from "../repo/git/commits.ts";
 import { commitDifferences } from "../repo/git/differences.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import { promisorOf } from "../repo/git/run.ts";
-import { commitTree } from "../repo/tree.ts";
+import { commitTree, type Tree } from "../repo/tree.ts";
 import { repositoryOf, type Workspace } from "../repo/workspace.ts";
+import { dirname, foldersHolding } from "../system/paths.ts";
 import { identityOf, type Rule, type RulePair } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applies } from "./targets.ts";
@@ -59,19 +60,37 @@ export function withCommittedMoves({ repository, prefix }: Workspace, ruleSet: R
   return withNewPlaces(ruleSet, movesBetween(repository, prefix, { from: base.commit, to: "HEAD" }));
 }
 
+/** Where a merge puts a file of the branch: it follows the target's rename of that file, or else of a whole folder. */
+function placeOnTarget(path: string, moves: FileMove[], target: Tree): string | undefined {
+  const own = moves.find(({ from }) => from === path);
+  if (own) return own.to;
+  for (let folder = dirname(path); folder !== "." && !target.folders.has(folder); folder = dirname(folder)) {
+    const like = moves.find(({ from, to }) =>
+      from.startsWith(`${folder}/`) && `/${to}`.endsWith(from.slice(folder.length))
+    );
+    if (like) {
+      return `/${like.to}`.slice(0, folder.length - like.from.length).concat(path.slice(folder.length)).slice(1);
+    }
+  }
+  return undefined;
+}
+
 /** A merge carries a branch's edits to where the target has moved their files, so the rules of that place judge them. */
 export function withTargetsMoves(ruleSet: RuleSet, change: Change): RuleSet {
   const { workspace, files } = change;
   const { commit, fork } = targetBaseOf(change);
   const target = commitTree(workspace, commit);
-  const gone = new Set(
-    files.filter(({ path, status }) => status === "modified" && !target.version(path)).map(({ path }) => path),
-  );
-  if (gone.size === 0) return ruleSet;
-  const moves = movesBetween(repositoryOf(workspace), workspace.prefix, { from: fork.commit, to: commit })
-    .filter(({ from }) => gone.has(from));
+  // Renames are looked for only where something is gone, since a partial clone may lack what that takes.
+  const forkTree = commitTree(workspace, fork.commit);
+  const isLeft = (folder: string) => forkTree.folders.has(folder) && !target.folders.has(folder);
+  const hasMoved = (path: string) =>
+    forkTree.version(path) ? !target.version(path) : [...foldersHolding([path])].some(isLeft);
+  const paths = pathsOf({ files: files.filter(({ status }) => status !== "deleted") }).filter(hasMoved);
+  if (paths.length === 0) return ruleSet;
+  const moves = movesBetween(repositoryOf(workspace), workspace.prefix, { from: fork.commit, to: commit });
+  const places = paths.map((path) => ({ path, to: placeOnTarget(path, moves, target) }));
   const followed = (rule: Rule) =>
-    moves.filter(({ from, to }) => applies(rule, to) && !applies(rule, from)).map(({ from }) => from);
+    places.filter(({ path, to }) => to && applies(rule, to) && !applies(rule, path)).map(({ path }) => path);
   return { ...ruleSet, active: ruleSet.active.map((rule) => following(rule, followed(rule))) };
 }
 

@@ -200,7 +200,7 @@ for (const folder of ["svc/api", "svc/api/src"]) {
     await box.aegis("check", "--write-baseline", { cwd: "svc/api" });
     await box.commit({});
     await box.git("switch", "-qc", "edits");
-    await box.commit({ "svc/api/src/a.py": `${old}print(1)\n` });
+    await box.commit({ "svc/api/src/a.py": `${old}print(1)\n`, "svc/api/src/sub/new.py": "print(2)\n" });
     await box.git("switch", "-qc", "moves", "main");
     await box.git("mv", folder, `${folder}2`);
     await box.commit(folder.endsWith("src") ? banIn("src2") : {});
@@ -208,6 +208,9 @@ for (const folder of ["svc/api", "svc/api/src"]) {
       places(await box.json("check", "--ci", ...flags)).filter((place) => place.includes(".py:"));
     assert.deepEqual(await inCode("--base", "main"), []);
     await box.git("branch", "-f", "main", "moves");
-    assert.deepEqual(await inCode("--base", "main", "--head", "edits"), ["no-print svc/api/src/a.py:11"]);
+    assert.deepEqual(await inCode("--base", "main", "--head", "edits"), [
+      "no-print svc/api/src/a.py:11",
+      "no-print svc/api/src/sub/new.py:1",
+    ]);
   });
 }
