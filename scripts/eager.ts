@@ -22,12 +22,24 @@ function isLoader(node: AnyNode, text: string): boolean {
   return node.type === "ArrowFunctionExpression" && node.expression && text.includes("import(");
 }
 
+/** A class's method becomes a function that the class assigns. No static field may call it before that. */
+function asStaticBlock(node: AnyNode, parent: AnyNode, code: string): string | undefined {
+  if (node.type !== "MethodDefinition" || parent.type !== "ClassBody") return undefined;
+  const { kind, key, computed, value } = node;
+  const hasStatics = parent.body.some((member) => member.type === "StaticBlock" || member.static);
+  if (kind !== "method" || key.type !== "Identifier" || computed || hasStatics) return undefined;
+  const text = rewritten(value, code);
+  if (/\bsuper\b/.test(text)) return undefined;
+  const keyword = `${value.async ? "async " : ""}function${value.generator ? "*" : ""}`;
+  return `static{this.prototype.${key.name}=(${keyword}${text})}`;
+}
+
 function rewritten(node: AnyNode, code: string): string {
   let text = "";
   let done = node.start;
   for (const child of childrenOf(node)) {
     if (child.start < done) continue; // the key and value of `{ name }` are one stretch of text
-    const inner = rewritten(child, code);
+    const inner = asStaticBlock(child, node, code) ?? rewritten(child, code);
     text += code.slice(done, child.start) +
       (isFunctionValue(child, node) && !isLoader(child, inner) ? `(${inner})` : inner);
     done = child.end;

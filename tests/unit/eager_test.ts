@@ -17,6 +17,7 @@ Deno.test("eager compilation puts functions in parentheses, and changes nothing 
   const eager = compiledEagerly(MODULE);
   assert.match(eager, /^var twice=\(function \(n\)/);
   assert.ok(eager.includes("field = (() => this.size);"));
+  assert.ok(eager.includes("static{this.prototype.method=(function()"));
   const { results } = await import(`data:text/javascript,${encodeURIComponent(eager)}`);
   assert.deepEqual(results, [4, "twice", "first", "again", "ab", 3, 4, 5, 6, 7, 8]);
 });
