@@ -50,7 +50,7 @@ function obstacleTo(
 
 /** A rule about code leaves out the tests inside a file. Others mark them, where it matters whether code ships. */
 async function mindingTests(file: SourceFile, probe: Probe, hits: Hit[]): Promise<Hit[]> {
-  if (!file.language?.testWord || file.text.length > MAX_CODE_BYTES) return hits;
+  if (!file.language?.testMark || file.text.length > MAX_CODE_BYTES) return hits;
   if (probe.standing === "built_in" && !isSecurity({ probe })) return hits;
   const skipsTests = (probe.check as FileCheck).readsCode && !coversTests(probe.rule);
   const kept: Hit[] = [];

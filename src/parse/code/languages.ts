@@ -44,8 +44,8 @@ export interface Language {
   ignoresCase?: boolean;
   /** Every way to write what a rule's entry names. The default is the entry alone. */
   spellings?(name: string, kind: "import" | "call" | "decorator"): string[];
-  /** A file without this word has no tests of its own. See `Adapter.isTestCode`. */
-  testWord?: string;
+  /** No code before the first match is a test, so it needs no parse to tell. See `Adapter.isTestCode`. */
+  testMark?: RegExp;
   /** Optional, and only for speed. */
   skim?: Skimmer;
 }
@@ -163,7 +163,7 @@ export const LANGUAGES: readonly Language[] = [
     impliedWords: list("crate std core alloc mem boxed string vec option result"),
     importWords: list("use crate super self"),
     infixWords: list("as for else where if"),
-    testWord: "test",
+    testMark: /[[:(,]\s*test\s*[\](),]/,
     skim: skimRust,
   },
 ];

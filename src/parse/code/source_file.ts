@@ -42,7 +42,7 @@ export class SourceFile {
   #parsing?: Promise<ParsedFile>;
   #syntax?: ParsedFile;
   #skim?: Skim;
-  #mayHoldTests?: boolean;
+  #firstTestMark?: number;
   readonly #embedded = new Map<EmbeddedCode, EmbeddedFile>();
 
   /** `path` is relative to the workspace, with forward slashes. `depth` counts the files that it is embedded in. */
@@ -87,8 +87,10 @@ export class SourceFile {
 
   /** Whether the offset is in a test that shares its file with the code, as in Rust. */
   async isInTest(offset: number): Promise<boolean> {
-    const word = this.language?.testWord;
-    const syntax = word && (this.#mayHoldTests ??= this.text.includes(word)) ? await this.parse() : undefined;
+    const mark = this.language?.testMark;
+    const first = this.#firstTestMark ??= mark ? this.text.search(mark) : -1;
+    if (first < 0 || offset < first) return false;
+    const syntax = await this.parse();
     return syntax?.adapter.isTestCode?.(syntax.root.find(offset)) ?? false;
   }
 
