@@ -4,7 +4,7 @@ import { writeAtomic } from "../system/files.ts";
 import { withTemporaryFolderSync } from "../system/temporary.ts";
 import { decodeText } from "../system/text.ts";
 import { type Change, type ChangedFile, pathsOf, targetBaseOf, withChanges } from "./change.ts";
-import { commitDifferences, type Difference } from "./git/differences.ts";
+import { type FileMove, movesBetween } from "./git/differences.ts";
 import type { Repository } from "./git/repository.ts";
 import { blobText, git, gitCommand } from "./git/run.ts";
 import { commitTree, type Version } from "./tree.ts";
@@ -28,11 +28,22 @@ export function mergedText(repository: Repository, sides: Sides): string {
   });
 }
 
-/** The id that git has for a committed or a merged version. Undefined for a submodule. */
-export function blobIdOf(repository: Repository, version: Version | undefined): string | undefined {
+/** A committed or merged file's text, or a link's target. A submodule has neither. */
+function storedContent(version: Version | undefined): { oid: string } | { text: string } | undefined {
   const content = version?.source ?? version?.target;
-  if (!content || "file" in content) return undefined;
-  if ("oid" in content) return content.oid;
+  return content && "file" in content ? undefined : content;
+}
+
+/** Unlike `Tree.read`, it follows no link and has no size limit, either of which would hide an edit. */
+export function storedText(repository: Repository, version: Version | undefined): string | undefined {
+  const content = storedContent(version);
+  return content && ("text" in content ? content.text : blobText(repository, content.oid));
+}
+
+/** The id that git has for that content. */
+export function blobIdOf(repository: Repository, version: Version | undefined): string | undefined {
+  const content = storedContent(version);
+  if (!content || "oid" in content) return content?.oid;
   return withTemporaryFolderSync((folder) => {
     writeAtomic(`${folder}/text`, content.text, { durable: false });
     return git(repository, ["hash-object", "--no-filters", `${folder}/text`]).trim();
@@ -40,16 +51,13 @@ export function blobIdOf(repository: Repository, version: Version | undefined): 
 }
 
 function isSame(one: Version, other: Version): boolean {
-  return one.mode === other.mode &&
-    JSON.stringify(one.source ?? one.target) === JSON.stringify(other.source ?? other.target);
+  return one.mode === other.mode && JSON.stringify(storedContent(one)) === JSON.stringify(storedContent(other));
 }
 
 function mergedVersion(repository: Repository, base: Version | undefined, ours: Version, theirs: Version): Version {
   if (!base || isSame(base, theirs) || isSame(ours, theirs)) return ours;
   if (isSame(base, ours)) return theirs;
-  const [baseText, ourText, theirText] = [base, ours, theirs].map(({ source }) =>
-    source && "oid" in source ? blobText(repository, source.oid) : undefined
-  );
+  const [baseText, ourText, theirText] = [base, ours, theirs].map((one) => one.source && storedText(repository, one));
   if (baseText === undefined || ourText === undefined || theirText === undefined) return ours;
   const text = mergedText(repository, { base: baseText, ours: ourText, theirs: theirText });
   const mode = ours.mode === base.mode ? theirs.mode : ours.mode;
@@ -66,11 +74,11 @@ export function mergedChange(change: Change, needsMerge: (path: string) => boole
   const { commit, fork } = targetBaseOf(change);
   if (commit === fork.commit) return change;
   const target = commitTree(workspace, commit);
-  let theirEdits: Difference[] | undefined;
+  let theirMoves: FileMove[] | undefined;
   // Git carries an edit over to a file that the target has renamed.
   const renamed = (path: string) => {
-    theirEdits ??= commitDifferences(repository, workspace.prefix, { from: fork.commit, to: commit });
-    return target.version(theirEdits.find(({ before }) => before?.path === path)?.after?.path ?? path);
+    theirMoves ??= movesBetween(repository, workspace.prefix, { from: fork.commit, to: commit });
+    return target.version(theirMoves.find(({ from }) => from === path)?.to ?? path);
   };
   const onTarget = (file: ChangedFile): ChangedFile[] => {
     const [base] = file.before;

@@ -1,9 +1,7 @@
 // A change may move files and edit a rule's globs to match. That edit only warns until it is reviewed, so the rule has
 // to follow the files: else their new violations would pass, and their old ones count as new.
 import { type Change, pathsOf, targetBaseOf } from "../repo/change.ts";
-import type { CommitRange } from "../repo/git/commits.ts";
-import { commitDifferences } from "../repo/git/differences.ts";
-import type { Repository } from "../repo/git/repository.ts";
+import { type FileMove, movesBetween } from "../repo/git/differences.ts";
 import { promisorOf } from "../repo/git/run.ts";
 import { commitTree, type Tree } from "../repo/tree.ts";
 import { repositoryOf, type Workspace } from "../repo/workspace.ts";
@@ -11,11 +9,6 @@ import { dirname, foldersHolding } from "../system/paths.ts";
 import { identityOf, type Rule, type RulePair } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applies } from "./targets.ts";
-
-interface FileMove {
-  from: string;
-  to: string;
-}
 
 function following(rule: Rule, paths: string[]): Rule {
   return paths.length > 0 ? { ...rule, movedPaths: [...rule.movedPaths ?? [], ...paths] } : rule;
@@ -25,13 +18,6 @@ export function movesIn({ files }: Change): FileMove[] {
   return files.flatMap(({ status, path, before: [earlier] }) =>
     status === "renamed" && earlier ? { from: earlier.path, to: path } : []
   );
-}
-
-function movesBetween(repository: Repository, prefix: string, range: CommitRange): FileMove[] {
-  return commitDifferences(repository, prefix, range)
-    .flatMap(({ before, after }) =>
-      before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
-    );
 }
 
 /** Each reviewed rule also judges the files that it had, where its unreviewed copy has them now. */

@@ -79,6 +79,17 @@ export function commitDifferences(
   return parseRaw(git(repository, ["diff-tree", "-r", ...RAW, ...commits, ...literalPathspecs(prefix)]), prefix);
 }
 
+export interface FileMove {
+  from: string;
+  to: string;
+}
+
+export function movesBetween(repository: Repository, prefix: string, range: { from: string; to: string }): FileMove[] {
+  return commitDifferences(repository, prefix, range).flatMap(({ before, after }) =>
+    before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
+  );
+}
+
 /** How many fields stand before the path in each kind of `status --porcelain=v2` row. */
 const STATUS_FIELDS: Record<string, number> = { "1": 8, "2": 9, "u": 10, "?": 1 };
 

@@ -1,12 +1,14 @@
 // Which of a branch's losses a listed signer has signed.
+import { fromBase64 } from "@exodus/bytes/base64.js";
 import { type Commit, logDifferences } from "../../../repo/git/commits.ts";
 import { pathOfDifference } from "../../../repo/git/differences.ts";
 import { mergeBase, resolveCommit } from "../../../repo/git/refs.ts";
 import { blobText, tryGit } from "../../../repo/git/run.ts";
+import { memoized } from "../../../system/collections.ts";
 import { decodeText, firstFew } from "../../../system/text.ts";
 import { gitHubOfJob } from "../github/pulls.ts";
 import type { Review } from "../review.ts";
-import { type ApprovalSearch, hashOfLosses, type Loss, lossesBeyond, lossKey } from "./loss.ts";
+import { type ApprovalSearch, type EditTexts, hashOfLosses, type Loss, lossesBeyond, lossKey } from "./loss.ts";
 import { NOT_LISTED, signerOfText, trailerValues, verifyCommit } from "./signatures.ts";
 import { type SignedEdit, type SignedLosses, signedLossesIn } from "./signed_losses.ts";
 
@@ -23,15 +25,14 @@ function signedText({ workspace: { repository } }: Review, oid: string | undefin
   if (tryGit(repository, ["cat-file", "-e", oid]) !== undefined) return blobText(repository, oid);
   try {
     const content = gitHubOfJob(repository)?.find<{ content: string }>(`/git/blobs/${oid}`)?.content;
-    return content && decodeText(Uint8Array.from(atob(content), (char) => char.charCodeAt(0)));
+    return content && decodeText(fromBase64(content.replaceAll("\n", "")));
   } catch {
     return undefined; // the loss is then reported as not covered
   }
 }
 
-function isCovered(review: Review, { edit }: Loss, signed: SignedEdit): boolean {
-  if (!edit || (edit.from === signed.from && edit.to === signed.to)) return true;
-  return edit.isWithin({ from: signedText(review, signed.from), to: signedText(review, signed.to) });
+function isCovered({ edit }: Loss, signed: SignedEdit, textsOf: (signed: SignedEdit) => EditTexts): boolean {
+  return !edit || (edit.from === signed.from && edit.to === signed.to) || edit.isWithin(textsOf(signed));
 }
 
 /** Each `PATH BLOB` that the base has held since `from`. If that loss is a loss again, the base has taken it back. */
@@ -48,10 +49,15 @@ async function worthOfList(review: Review, list: SignedLosses, signers: string):
   if (!resolveCommit(repository, list.base) || !mergeBase(repository, list.base, base.commit)) {
     return { problem: `is void, since it was given against ${list.base.slice(0, 12)}, which ${base.ref} never led to` };
   }
+  const textsOf = memoized(({ from, to }: SignedEdit) => ({
+    from: signedText(review, from),
+    to: signedText(review, to),
+  }));
   const signed = losses.flatMap((loss) => {
     const edit = list.edits.get(lossKey(loss));
-    return edit && isCovered(review, loss, edit) ? [{ loss, version: `${loss.path} ${edit.to}` }] : [];
+    return edit && isCovered(loss, edit, textsOf) ? [{ loss, version: `${loss.path} ${edit.to}` }] : [];
   });
+  if (signed.length === 0) return { by, covered: [] };
   const held = versionsSince(review, list.base);
   const spent = signed.find(({ version }) => held.has(version));
   const covered = signed.filter(({ version }) => !held.has(version)).map(({ loss }) => loss);
@@ -71,6 +77,15 @@ async function worthOfCommit({ workspace, losses }: Review, commit: Commit, sign
   return "signer" in verified ? { by: verified.signer, covered: losses } : verified;
 }
 
+async function worthsIn(review: Review, commit: Commit, signers: string | undefined): Promise<Worth[]> {
+  if (!signers) return [{ problem: "cannot count, since the base lists no signer" }];
+  const lists = signedLossesIn(commit.message);
+  if (lists.length === 0) return [await worthOfCommit(review, commit, signers)];
+  const worths: Worth[] = [];
+  for (const list of lists) worths.push(await worthOfList(review, list, signers));
+  return worths;
+}
+
 function beyond(losses: Loss[]): string {
   return `is void, since it does not cover ${firstFew([...new Set(losses.map(({ path }) => path))], 3)} as changed now`;
 }
@@ -84,12 +99,8 @@ export async function bySignature(
   const found: ApprovalSearch = { approvals: [], problems: [] };
   let left = review.losses;
   for (const commit of commits.filter(({ message }) => /^\s*Aegis-Approve:/im.test(message))) {
-    const { oid = "", message } = commit;
-    const lists = signedLossesIn(message);
-    const worths: Worth[] = signers ? [] : [{ problem: "cannot count, since the base lists no signer" }];
-    if (signers && lists.length === 0) worths.push(await worthOfCommit(review, commit, signers));
-    if (signers) { for (const list of lists) worths.push(await worthOfList(review, list, signers)); }
-    for (const { by, covered = [], problem } of worths) {
+    const { oid = "" } = commit;
+    for (const { by, covered = [], problem } of await worthsIn(review, commit, signers)) {
       const rest = lossesBeyond(left, covered);
       if (by && rest.length < left.length) found.approvals.push({ method: "signature", by, commit: oid, covered });
       left = rest;

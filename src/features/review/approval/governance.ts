@@ -2,8 +2,7 @@
 // that are known to lose nothing.
 import { type Change, pathsOf } from "../../../repo/change.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
-import { blobText } from "../../../repo/git/run.ts";
-import { blobIdOf, mergedText } from "../../../repo/merged_change.ts";
+import { blobIdOf, mergedText, storedText } from "../../../repo/merged_change.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
@@ -38,12 +37,6 @@ export function isGoverned(path: string): boolean {
   return categoryOf(path) !== undefined || mayConfigureRunner(path) || path.includes(".aegis/");
 }
 
-function textOf(repository: Repository, version: Version | undefined): string | undefined {
-  const content = version?.source ?? version?.target;
-  if (!content || "file" in content) return undefined;
-  return "text" in content ? content.text : blobText(repository, content.oid);
-}
-
 /** One path on the base, and once the branch is merged. */
 interface FileEdit {
   path: string;
@@ -59,7 +52,7 @@ function actionOf(before: unknown, after: unknown): string {
 /** In a manifest only the test settings count. */
 function settingsLosses(repository: Repository, { path, before, after }: FileEdit): Loss[] {
   const [from, to] = [before, after].map((version) =>
-    version?.source ? testSettings(path, textOf(repository, version) ?? "") : version && JSON.stringify(version)
+    version?.source ? testSettings(path, storedText(repository, version) ?? "") : version && JSON.stringify(version)
   );
   return from === to ? [] : [governanceChange("test-infra", path, actionOf(from, to), [from, to])];
 }
@@ -69,12 +62,12 @@ function wholeFileLosses(repository: Repository, category: string, { path, befor
   const [from, to] = [before, after].map((version) => blobIdOf(repository, version));
   if (from === to && before?.mode === after?.mode) return [];
   const isWithin = (signed: EditTexts) => {
-    const theirs = textOf(repository, before);
+    const theirs = storedText(repository, before);
     if (signed.from === undefined || signed.to === undefined || theirs === undefined) return false;
     const sides = { base: signed.from, ours: signed.to, theirs };
     // Where the two edits clash, the signer has not seen what gives way.
     const text = mergedText(repository, sides);
-    return text === textOf(repository, after) &&
+    return text === storedText(repository, after) &&
       text === mergedText(repository, { ...sides, ours: theirs, theirs: sides.ours });
   };
   return [{ ...governanceChange(category, path, actionOf(before, after), after?.mode), edit: { from, to, isWithin } }];
@@ -122,7 +115,7 @@ async function workflowLosses(whole: Change, edits: FileEdit[]): Promise<Loss[]>
     const { before, after } = edit;
     const isEdited = before?.source && after?.source && before.mode === after.mode;
     const bumps = context && isEdited
-      ? judgeBumps(textOf(repository, before) ?? "", textOf(repository, after) ?? "", context)
+      ? judgeBumps(storedText(repository, before) ?? "", storedText(repository, after) ?? "", context)
       : undefined;
     if (bumps && !bumps.whyNotRoutine) {
       return bumps.isPinned ? fileLosses(repository, edit).map((loss) => ({ ...loss, isRoutineHere: true })) : [];

@@ -59,7 +59,8 @@ export function signedLossesIn(message: string): SignedLosses[] {
     const edits = [...lines.matchAll(/^Aegis-Covers: (.*)/gm)].flatMap(([, row = ""]) => {
       const words = row.split(" ");
       const [from, to] = words.map((oid) => oid === NO_BLOB ? undefined : oid);
-      return words.slice(2).map((key) => [key, { from, to }] as const);
+      const edit = { from, to };
+      return words.slice(2).map((key) => [key, edit] as const);
     });
     return { base, edits: new Map(edits), payload: HEADING + lines, signature };
   });
