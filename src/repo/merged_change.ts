@@ -1,5 +1,6 @@
 // What a branch does to its target once it is merged. Where both have edited one file, that is neither side's text:
 // two edits that are harmless apart may together loosen a rule.
+import { isSameJson } from "../system/collections.ts";
 import { writeAtomic } from "../system/files.ts";
 import { withTemporaryFolderSync } from "../system/temporary.ts";
 import { decodeText } from "../system/text.ts";
@@ -51,7 +52,7 @@ export function blobIdOf(repository: Repository, version: Version | undefined): 
 }
 
 function isSame(one: Version, other: Version): boolean {
-  return one.mode === other.mode && JSON.stringify(storedContent(one)) === JSON.stringify(storedContent(other));
+  return one.mode === other.mode && isSameJson(storedContent(one), storedContent(other));
 }
 
 function mergedVersion(repository: Repository, base: Version | undefined, ours: Version, theirs: Version): Version {

@@ -12,6 +12,7 @@ import { userConfigProblems } from "../repo/user_config.ts";
 import { filesInTree, filesOnDisk, isOldPlace, migrationProblems } from "../repo/version_3.ts";
 import { canBeWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { isOlder } from "../system/build.ts";
+import { isSameJson } from "../system/collections.ts";
 import type { Environment } from "../system/environment.ts";
 import { readBytes, readText } from "../system/files.ts";
 import { below } from "../system/paths.ts";
@@ -86,7 +87,7 @@ function unreviewedConfig(base: Base | undefined): Finding {
 /** What two trees say by themselves, without the user's own settings and the policies. */
 export function combineRules(reviewed: TreeRules, current: TreeRules, base?: Base): RuleSet {
   const config = configInForce(reviewed, current);
-  const isUnreviewed = JSON.stringify(config) !== JSON.stringify(current.config);
+  const isUnreviewed = !isSameJson(config, current.config);
   const problems = [...current.problems, ...isUnreviewed ? [unreviewedConfig(base)] : []];
   return {
     ...rulesInForce(reviewed, current),

@@ -37,6 +37,11 @@ export function memoized<Key extends object, Value>(compute: (key: Key) => Value
   };
 }
 
+/** For data whose keys were written in one order. */
+export function isSameJson(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
 /** How many items have each name, the commonest first. */
 export function tally<Item, Name>(items: Iterable<Item>, nameOf: (item: Item) => Name): Map<Name, number> {
   const counts = new Map<Name, number>();

@@ -4,30 +4,29 @@
 import type { CodeQuery, CodeRule } from "../../../parse/code/patterns/compile.ts";
 import type { ForbiddenCode } from "../../../rules/predicates/forbid_code.ts";
 import { isForLanguage } from "../../../rules/rule.ts";
+import { isSameJson } from "../../../system/collections.ts";
 import { coversRegex } from "../../../system/regex_cover.ts";
-
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 /** For a rule that is tried on one given node: the query's own, or a constraint. */
 function coversRule(before: CodeRule, after: CodeRule): boolean {
   const { regex, not, ...rest } = after;
   const { regex: oldRegex, not: oldNot, ...oldRest } = before;
-  return isSame(oldRest, rest) &&
+  return isSameJson(oldRest, rest) &&
     (regex === undefined || (oldRegex !== undefined && coversRegex(oldRegex, [regex]))) &&
     (!not || (oldNot !== undefined && keepsException(oldNot, not)));
 }
 
 /** Under `not`, less must match. */
 function keepsException(before: CodeRule, after: CodeRule): boolean {
-  const isRegex = (rule: CodeRule) => isSame(Object.keys(rule), ["regex"]);
-  return isSame(before, after) || (isRegex(before) && isRegex(after) && coversRule(after, before));
+  const isRegex = (rule: CodeRule) => isSameJson(Object.keys(rule), ["regex"]);
+  return isSameJson(before, after) || (isRegex(before) && isRegex(after) && coversRule(after, before));
 }
 
 function coversQuery(before: CodeQuery, after: CodeQuery): boolean {
   const { constraints: old = {} } = before;
   const { constraints = {} } = after;
   const bindsNothing = (name: string) => !/\$[A-Z_]|"matches"/.test(JSON.stringify(old[name]));
-  return isSame(before.utils, after.utils) && coversRule(before.rule, after.rule) &&
+  return isSameJson(before.utils, after.utils) && coversRule(before.rule, after.rule) &&
     Object.keys(old).every((name) => name in constraints || bindsNothing(name)) &&
     Object.entries(constraints).every(([name, next]) => old[name] && coversRule(old[name], next));
 }

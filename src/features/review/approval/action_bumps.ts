@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import type { Fields } from "../../../hosts/fields.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import type { Tree } from "../../../repo/tree.ts";
+import { isSameJson } from "../../../system/collections.ts";
 import { UserError } from "../../../system/errors.ts";
 import { fieldsOf, isRecord } from "../../../system/shape.ts";
 import { GitHub } from "../github/api.ts";
@@ -151,7 +152,7 @@ export function judgeBumps(from: string, to: string, context: BumpContext): Bump
   const after = workflowIn(to);
   const bumps = before && after ? takeBumps(before, after) : [];
   if (!after || bumps.length === 0) return undefined;
-  const isAll = JSON.stringify(before) === JSON.stringify(after) && withoutVersions(from) === withoutVersions(to);
+  const isAll = isSameJson(before, after) && withoutVersions(from) === withoutVersions(to);
   const isPinned = bumps.some(({ from, to }) => COMMIT.test(from) || COMMIT.test(to));
   return { isPinned, whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
 }

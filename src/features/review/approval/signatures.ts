@@ -12,7 +12,7 @@ import { readText, writeAtomic } from "../../../system/files.ts";
 import { findProgram, runProgram } from "../../../system/programs.ts";
 import { withTemporaryFolder, withTemporaryFolderSync } from "../../../system/temporary.ts";
 import { categoryOf } from "./governance.ts";
-import { isListed, ownKeys, userSetting } from "./own_keys.ts";
+import { isListed, listsAnyone, ownKeys, userSetting } from "./own_keys.ts";
 import { mayConfigureRunner } from "./test_settings.ts";
 
 const MAX_COMMITS = 500;
@@ -35,7 +35,7 @@ export function sshKeygen(env: Environment): string {
 export function signersAt(repository: Repository, commit: string): string | undefined {
   const [mode, , oid] = git(repository, ["ls-tree", commit, "--", "allowed_signers"]).split(/\s/);
   const text = mode && oid && isRegularFile(mode) ? blobText(repository, oid).replace(/\r\n?/g, "\n") : "";
-  return /^[ \t]*[^#\s]/m.test(text) ? text : undefined;
+  return listsAnyone(text) ? text : undefined;
 }
 
 export async function signerOf(

@@ -9,7 +9,7 @@ import type { Finding } from "../../../repo/finding.ts";
 import { BASELINE_PATH } from "../../../repo/stored_files.ts";
 import { combineRules } from "../../../rules/build.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
-import { tally } from "../../../system/collections.ts";
+import { isSameJson, tally } from "../../../system/collections.ts";
 import { plural } from "../../../system/text.ts";
 import type { Weakening, Weighing } from "./weakenings.ts";
 
@@ -41,7 +41,7 @@ export async function baselineWeakenings(
   { before, after, edits }: Omit<Weighing, "weakenings">,
   builtIns: readonly BuiltIn[],
 ): Promise<Weakening[]> {
-  if (JSON.stringify(before.baseline) === JSON.stringify(after.baseline)) return [];
+  if (isSameJson(before.baseline, after.baseline)) return [];
   const earlier = await entriesOf(change, before);
   const known = new Set(earlier?.map(({ fp }) => fp));
   const added = (await entriesOf(change, after) ?? []).filter(({ fp }) => !known.has(fp));

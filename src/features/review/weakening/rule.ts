@@ -20,6 +20,7 @@ import {
   severityOf,
 } from "../../../rules/rule.ts";
 import { coversTests, globsOf, reachesOwnFiles } from "../../../rules/targets.ts";
+import { isSameJson } from "../../../system/collections.ts";
 import type { Weakening } from "./weakenings.ts";
 
 type PredicateKey = keyof Predicates;
@@ -56,8 +57,6 @@ type Loss = [code: string, message: string];
 
 const SEVERITIES = ["warning", "ask", "error"];
 const RANKS = ["", "advisory", "an invariant", "a gate"];
-
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
 function lostReach(before: Rule, after: Rule): Loss[] {
   const path = lostPath(globsOf(before), globsOf(after));
@@ -128,9 +127,9 @@ function changedOpaqueKeys({ frontmatter: before }: Rule, { frontmatter: after }
     LATER_PREDICATE.test(key) && !Object.hasOwn(RULE_SCHEMA.shape, key)
   );
   const losses: (Loss | false)[] = [
-    !isSame(before.applies_to, after.applies_to) && ["applies_to", "applies_to changed"],
+    !isSameJson(before.applies_to, after.applies_to) && ["applies_to", "applies_to changed"],
     listOf(before.detect).some((item) => !listOf(after.detect).includes(item)) && ["detect", "detect lost an entry"],
-    ...unknown.filter((key) => !isSame(before[key], after[key])).map((
+    ...unknown.filter((key) => !isSameJson(before[key], after[key])).map((
       key,
     ): Loss => ["unknown_key", `The unknown key "${key}" was changed or removed`]),
   ];
