@@ -23,7 +23,13 @@ import { matchesGlob } from "./parse/glob/glob.ts";
 import { pathsOf } from "./repo/change.ts";
 import { allFiles } from "./repo/changes.ts";
 import { requireMigrated } from "./repo/version_3.ts";
-import { chooseWorkspace, requirePathInWorkspace, type Workspace, workspaceAround } from "./repo/workspace.ts";
+import {
+  chooseWorkspace,
+  judgingWorkspace,
+  requirePathInWorkspace,
+  type Workspace,
+  workspaceAround,
+} from "./repo/workspace.ts";
 import { checkJson } from "./report/json.ts";
 import { parseDraft, parseRule } from "./rules/format/rule_text.ts";
 import { type ListedRule, listRules } from "./rules/listing.ts";
@@ -104,7 +110,7 @@ export class Governance {
       throw new UserError(`${projectRoot} is not a folder`, { hint: "Name the folder that holds .aegis/." });
     }
     const workspace = projectRoot === undefined ? chooseWorkspace(env, undefined) : workspaceAround(env, folder);
-    this.#workspace = { ...workspace, isReadOnly: true };
+    this.#workspace = { ...judgingWorkspace(workspace), isReadOnly: true };
     this.root = this.#workspace.root;
   }
 

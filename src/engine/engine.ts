@@ -163,7 +163,7 @@ export async function applyChecks(
       ruleSet,
       strict,
       onlyNew,
-      predecessors: await findPredecessors(change.files, inFiles, inspector, { hasBaseline }),
+      predecessors: await findPredecessors(change, inFiles, inspector, { hasBaseline }),
     };
     const candidates = [...inFiles.values(), await judgeChange(probes, contextOf)].flat().filter((candidate) =>
       isSelected(candidate.probe, idOf(candidate), ruleSet.config, options) && isInScope(candidate, circumstances)

@@ -2,7 +2,7 @@
 //
 // The same probes run on the files as they were before. A violation is old if one with the same text can be paired
 // with it: first in its own file, then in any other that the change touches. Line numbers play no part.
-import type { ChangedFile } from "../repo/change.ts";
+import type { Change, ChangedFile } from "../repo/change.ts";
 import { isTestOrFixture } from "../repo/path_kinds.ts";
 import type { Version } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
@@ -74,8 +74,17 @@ function pairWithinFile(earlier: Candidate[], present: Candidate[], predecessors
   return [...unclaimed.filter(({ isMisread }) => !isMisread), ...pair(misread, readable, predecessors, [SAME_ASCII])];
 }
 
+/** The violations of the kinds `wanted` that these files held, and that none of them holds any more. */
+async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspector: Inspector): Promise<Candidate[]> {
+  const earlier = files.flatMap(({ before }) => before);
+  if (earlier.length === 0) return [];
+  const found = await inspector.inspect([...earlier, ...files], new Set(wanted.map(({ probe }) => probe)));
+  const foundIn = (versions: Version[]) => versions.flatMap((version) => found.get(version) ?? []);
+  return pair(foundIn(earlier), foundIn(files).filter(hasPlace), new Map());
+}
+
 export async function findPredecessors(
-  files: ChangedFile[],
+  { files, alongside }: Change,
   candidates: Map<Version, Candidate[]>,
   inspector: Inspector,
   { hasBaseline }: { hasBaseline: boolean },
@@ -102,9 +111,10 @@ export async function findPredecessors(
   // What is left may have moved here from another file. Only where that decides the verdict is it worth a look.
   const left = present.filter((candidate) => !predecessors.has(candidate) && !candidate.isFixed);
   const movable = left.filter(({ probe }) => hasBaseline || probe.rule.scope === "new");
-  if (movable.length > 0) {
-    const others = changed.filter((file) => !flagged.has(file));
-    pair([...spare, ...others.flatMap(await earlierIn(others, movable))], movable, predecessors);
-  }
+  if (movable.length === 0) return predecessors;
+  const others = changed.filter((file) => !flagged.has(file));
+  pair([...spare, ...others.flatMap(await earlierIn(others, movable))], movable, predecessors);
+  const strays = movable.filter((candidate) => !predecessors.has(candidate));
+  if (alongside && strays.length > 0) pair(await takenFrom(alongside(), strays, inspector), strays, predecessors);
   return predecessors;
 }

@@ -1,7 +1,7 @@
 // A baseline entry is spare when no finding has its fingerprint. Two kinds of old finding may claim one even so.
 import type { Base } from "../repo/base.ts";
 import type { BaselineEntry } from "../repo/baseline_file.ts";
-import { type Change, isWholeFiles } from "../repo/change.ts";
+import type { Change } from "../repo/change.ts";
 import type { Finding } from "../repo/finding.ts";
 import { type LineIn, linesMovedAway, linesNewSince } from "../repo/git/line_moves.ts";
 import type { Tree } from "../repo/tree.ts";
@@ -77,15 +77,15 @@ export async function movedClaims(
 }
 
 /**
- * Where whole files are judged, every line passes for old. One that is new since the reviewed commit has no right to
- * the entry of a line that was fixed.
+ * Unless a whole branch is judged, its committed lines pass for old. One that is new since the reviewed commit has no
+ * right to the entry of a line that was fixed.
  */
 export function withoutNewLines<Entry>(
   claims: Map<Finding, Entry>,
   change: Change,
   base: Base | undefined,
 ): Map<Finding, Entry> {
-  if (!isWholeFiles(change) || !base?.commit) return claims;
+  if (change.moment === "range" || !base?.commit) return claims;
   const lines = linesNewSince(change.workspace, base.commit, linesOf([...claims.keys()], change.after));
   const fresh = new Set(lines.map(({ finding }) => finding));
   return new Map([...claims].filter(([finding]) => !fresh.has(finding)));
@@ -102,17 +102,20 @@ export function inPlaceOfMoved(findings: Finding[], listed: Map<string | undefin
 
 /**
  * An entry may have been made from the line as its own encoding reads, which invalid bytes do not tell. So an old
- * finding on such a line takes any of the `spare` entries that has its rule and its file.
+ * finding on such a line takes any of the `spare` entries that has its rule, and its file or one that is gone.
  */
-export function misreadClaims(findings: Finding[], spare: BaselineEntry[]): Map<Finding, BaselineEntry> {
+export function misreadClaims(findings: Finding[], spare: BaselineEntry[], tree: Tree): Map<Finding, BaselineEntry> {
   const claims = new Map<Finding, BaselineEntry>();
   const misread = findings.filter(({ isMisread, earlierFingerprint }) => isMisread && earlierFingerprint);
   const byFile = new Map<string, BaselineEntry[]>();
-  for (const entry of misread.length > 0 ? spare : []) append(byFile, `${entry.rule} ${entry.path}`, entry);
+  for (const entry of misread.length > 0 ? spare : []) {
+    append(byFile, tree.version(entry.path) ? `${entry.rule} ${entry.path}` : entry.rule, entry);
+  }
   const byLine = new Map<string | undefined, BaselineEntry | undefined>();
   for (const finding of misread) {
-    const entry = byLine.get(finding.fingerprint) ?? byFile.get(`${finding.baselineRule} ${finding.path}`)?.pop();
-    byLine.set(finding.fingerprint, entry);
+    const { fingerprint, baselineRule: rule = "", path } = finding;
+    const entry = byLine.get(fingerprint) ?? byFile.get(`${rule} ${path}`)?.pop() ?? byFile.get(rule)?.pop();
+    byLine.set(fingerprint, entry);
     if (entry) claims.set(finding, entry);
   }
   return claims;

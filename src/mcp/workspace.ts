@@ -7,6 +7,7 @@ import {
   canBeWorkspace,
   chooseWorkspace,
   conflicts,
+  judgingWorkspace,
   pathInWorkspace,
   pinnedWorkspace,
   type Workspace,
@@ -180,5 +181,6 @@ export function placeOfCall(env: Environment, given: Clues): CallPlace {
     ? chooseWorkspace(env, clues.named)
     : fromPin(env, hostFolders) ?? fromHost(env, clues, start) ?? fromRegistry(env, clues, start) ??
       workspaceAround(env, start);
-  return { workspace, paths: clues.files.map((file) => locate(file, workspace.root, start)) };
+  const paths = clues.files.map((file) => locate(file, workspace.root, start));
+  return { workspace: judgingWorkspace(workspace), paths };
 }

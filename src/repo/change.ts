@@ -33,6 +33,8 @@ export interface Change {
   /** For a summary line, such as "staged". */
   label: string;
   files: ChangedFile[];
+  /** The rest of the same piece of work. It is not judged, but old code may have moved here from it. */
+  alongside?(): ChangedFile[];
   /** Where the change was taken at the git top: what it does beyond this workspace that bears on its rules. */
   beyond?: {
     /** Files that have left it, by their path from the git top. Their `before` is from the workspace. */

@@ -195,13 +195,17 @@ function shallowRemark(base: Base, parent: string | undefined): string | undefin
   return `This clone is shallow, so ${effect}. ${FULL_HISTORY}`;
 }
 
-async function branchOrLastCommit(workspace: Workspace, orLastCommit: boolean): Promise<Change | undefined> {
+async function branchOrLastCommit(
+  workspace: Workspace,
+  { orLastCommit, hasUntracked }: Record<"orLastCommit" | "hasUntracked", boolean>,
+): Promise<Change | undefined> {
   const repository = repositoryOf(workspace);
   const base = (await resolver()).findBase(repository);
   if (!base.commit) return undefined;
   const branch = base.fork && branchChange(workspace, { ...base, fork: base.fork }, "HEAD");
   if (branch?.files.length) return branch;
-  if (!orLastCommit) return undefined;
+  // A merged commit is no part of new work, and must not count as its companion.
+  if (!orLastCommit || (hasUntracked && base.witnessed && base.fork)) return undefined;
   const parent = resolveCommit(repository, "HEAD^");
   const ofShallow = isShallow(repository) ? shallowRemark(base, parent) : undefined;
   const remark = ofShallow ?? (parent && "Only the last commit was checked; `aegis check --all` covers every file.");
@@ -214,11 +218,14 @@ export async function defaultChange(
   { orLastCommit }: { orLastCommit: boolean },
 ): Promise<Change> {
   const { tracked, untracked } = uncommittedFiles(workspace);
-  const committed = tracked.length === 0 ? await branchOrLastCommit(workspace, orLastCommit) : undefined;
+  const hasUntracked = untracked.length > 0;
+  const committed = tracked.length === 0
+    ? await branchOrLastCommit(workspace, { orLastCommit, hasUntracked })
+    : undefined;
   if (!committed) {
     return changeOnDisk(workspace, [...withoutMerged(workspace, tracked, workTreeDifferences), ...untracked]);
   }
-  if (untracked.length === 0) return committed;
+  if (!hasUntracked) return committed;
   return {
     ...committed,
     label: `${committed.label}, and untracked`,
@@ -248,7 +255,8 @@ export function namedFiles(workspace: Workspace, paths: string[]): Change {
   const expanded = paths.map((path) => expand(workspace, path));
   const named = [...new Set(expanded.flat())];
   const { repository, prefix } = workspace;
-  const dirty = repository ? withoutMerged(workspace, uncommittedFiles(workspace).tracked, workTreeDifferences) : [];
+  const uncommitted = repository && uncommittedFiles(workspace);
+  const dirty = uncommitted ? withoutMerged(workspace, uncommitted.tracked, workTreeDifferences) : [];
   const changed = new Map(dirty.map((file) => [file.path, file]));
   const tracked = new Set(repository && indexEntries(repository, prefix).map(({ path }) => path));
   const files = named.map((path) =>
@@ -262,7 +270,18 @@ export function namedFiles(workspace: Workspace, paths: string[]): Change {
   const remark = names ? `Nothing in ${names} was checked. ${advice}` : undefined;
   // A file that git ignores counts once it is named.
   const after = withChanges(diskTree(workspace), files.filter(({ status }) => status === "added"));
-  return { workspace, moment: "files", label: "named", files, after, before: parentTrees(workspace), remark };
+  const isNamed = new Set(named);
+  const alongside = () => [...dirty, ...uncommitted?.untracked ?? []].filter(({ path }) => !isNamed.has(path));
+  return {
+    workspace,
+    moment: "files",
+    label: "named",
+    files,
+    alongside,
+    after,
+    before: parentTrees(workspace),
+    remark,
+  };
 }
 
 /** Every tracked file, as it is on disk. */

@@ -61,13 +61,18 @@ function filesWhere(files: ChangedFile[], rename: (path: string) => string | und
 }
 
 function partOf(change: Change, rename: (path: string) => string | undefined): Change {
-  const { history } = change;
+  const { history, alongside } = change;
   const touchedBy = (commit: Commit) =>
     history?.touchedBy(commit).flatMap((touch) => {
       const path = rename(touch.path);
       return path === undefined ? [] : [{ ...touch, path }];
     }) ?? [];
-  return { ...change, files: filesWhere(change.files, rename), history: history && { ...history, touchedBy } };
+  return {
+    ...change,
+    files: filesWhere(change.files, rename),
+    alongside: alongside && (() => filesWhere(alongside(), rename)),
+    history: history && { ...history, touchedBy },
+  };
 }
 
 function beyond({ files }: Change, prefix: string): Change["beyond"] {

@@ -67,6 +67,12 @@ export function workspaceAround(env: Environment, folder: string): Workspace {
   return workspaceAt(env, governed ?? repository.top, repository, governed !== undefined);
 }
 
+/** The one whose rules judge a folder that was named. Taken alone, a package would escape the root's. */
+export function judgingWorkspace(named: Workspace): Workspace {
+  const around = named.prefix ? workspaceAround(named.env, named.root) : undefined;
+  return around?.isGoverned ? around : named;
+}
+
 /** The workspace that AEGIS_WORKSPACE names. A bad pin is an error, never a reason to look elsewhere. */
 export function pinnedWorkspace(env: Environment): Workspace | undefined {
   const pin = env.variable("AEGIS_WORKSPACE");

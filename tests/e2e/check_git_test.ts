@@ -1,6 +1,6 @@
 // What `aegis check` reads in each state that git can be in.
 import assert from "node:assert/strict";
-import { NO_EVAL, places, sandboxTest } from "../support/sandbox.ts";
+import { NO_EVAL, places, rule, sandboxTest } from "../support/sandbox.ts";
 
 const BAD = "x = eval(s)\n";
 const GOOD = "x = int(s)\n";
@@ -275,4 +275,12 @@ sandboxTest("a bare check says which commits it left out, and what covers them",
   await box.commit({ "d.py": "x = 1\n" });
   box.write({ "a.py": "x = 4\n" });
   assert.match(await remark(), /`aegis check --base main` covers the 1 commit/);
+});
+
+sandboxTest("a merged commit is no companion of a new file", async (box) => {
+  await box.commit(rule("docs", { severity: "error", co_change: [{ when: ["api/**"], require: ["docs/**"] }] }));
+  await box.commit({ "docs/a.md": "A colleague's.\n" });
+  await box.addRemote();
+  box.write({ "api/new.py": "x = 1\n" });
+  assert.deepEqual(places(await box.json("check")), ["docs api/new.py:1"]);
 });

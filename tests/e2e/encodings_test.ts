@@ -114,6 +114,9 @@ sandboxTest("a baseline entry that was made from a Latin-1 line still holds, for
   assert.deepEqual(await check("--all"), []);
   for (const flag of ["--prune-baseline", "--write-baseline"]) await box.aegis("check", flag, "--yes");
   assert.equal(box.read(".aegis/baseline.json"), baseline);
+  await box.git("mv", "a.py", "b.py");
+  for (const target of ["--hook", "--all"]) assert.deepEqual(await check(target), []);
+  await box.git("mv", "b.py", "a.py");
   box.write({ "a.py": bytes("eval('é' + x)\n") });
   assert.deepEqual(await check(), ["r error forbid_ast:1"]);
   box.write({ "a.py": "eval('é')\n" });

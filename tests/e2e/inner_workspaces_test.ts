@@ -214,3 +214,14 @@ for (const folder of ["svc/api", "svc/api/src"]) {
     ]);
   });
 }
+
+sandboxTest("naming a package as the workspace does not leave out the root's rules", async (box) => {
+  await box.commit({ ...NO_PRINT, ...within("api", rule("own", { forbid_text: ["HACK"] })), "web/a.py": "" });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "api/a.py": "print(1)\n" });
+  for (const folder of ["api", "web"]) {
+    assert.deepEqual(places(await box.json("check", "--ci", "--workspace", folder)), ["no-print api/a.py:1"]);
+  }
+  assert.match((await box.aegis("scan", "api/a.py", { env: { AEGIS_WORKSPACE: "api" } })).stdout, /no-print/);
+});

@@ -57,3 +57,33 @@ for (const [name, [before, after, expected]] of Object.entries(MOVES)) {
     assert.deepEqual(errorPaths(await box.json("check", "--hook")), expected, "the index");
   });
 }
+
+sandboxTest(
+  "code that is cut from one file stays old in the next edit, and when only that file is named",
+  async (box) => {
+    await box.commit({ ...RULES, "a.py": SHELL + FILLER });
+    const agent = new Agent(box);
+    await agent.read("a.py");
+    assert.equal((await agent.write("b.py", SHELL)).verdict, "deny");
+    await agent.write("a.py", FILLER);
+    box.write({ "a.py": FILLER });
+    assert.equal((await agent.write("b.py", SHELL)).verdict, "pass");
+    box.write({ "b.py": SHELL });
+    assert.deepEqual(errorPaths(await box.json("check", "b.py")), []);
+    await agent.after();
+    assert.equal((await agent.write("c.py", SHELL)).verdict, "deny");
+    box.write({ "c.py": SHELL });
+    assert.deepEqual(errorPaths(await box.json("check", "c.py")), ["c.py"]);
+  },
+);
+
+sandboxTest("the entry of a line that was fixed covers no new line of the branch", async (box) => {
+  await box.commit({ ...rule("r", { forbid_text: ["HACK"] }), "a.txt": "HACK\n", "b.txt": "one\n" });
+  await box.aegis("check", "--write-baseline", "--yes");
+  await box.commit({ "a.txt": "fixed\n" });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "b.txt": "one\nHACK\n" });
+  await box.stage({ "b.txt": "one\nHACK\ntwo\n" });
+  for (const flags of [[], ["--hook"]]) assert.deepEqual(errorPaths(await box.json("check", ...flags)), ["b.txt"]);
+});

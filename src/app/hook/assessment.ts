@@ -1,6 +1,7 @@
 // What the rules make of an edit or a command. Nothing here changes any state, so it also answers "what if".
 import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import type { Action } from "../../hosts/event.ts";
+import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { loadRuleSet } from "../../rules/load.ts";
@@ -15,6 +16,8 @@ export interface Assessment {
   inherited?: Finding[];
   /** The edits that fall to this workspace. */
   proposals: Proposal[];
+  /** The paths from which they take lines. */
+  cut?: string[];
 }
 
 export function pathsIn({ root }: Workspace, proposals: Proposal[]): string[] {
@@ -48,8 +51,13 @@ async function masked(findings: Finding[], command: string): Promise<Finding[]> 
 }
 
 /** `home` is the workspace around `cwd`. */
-export async function assess(action: Action | undefined, cwd: string, home: Workspace): Promise<Assessment[]> {
-  if (action?.kind === "edit") return await (await import("./edits.ts")).assessEdits(action, cwd, home);
+export async function assess(
+  action: Action | undefined,
+  cwd: string,
+  home: Workspace,
+  caller?: Caller,
+): Promise<Assessment[]> {
+  if (action?.kind === "edit") return await (await import("./edits.ts")).assessEdits(action, cwd, home, caller);
   if (action?.kind !== "shell" || !home.isGoverned) return [];
   const [{ judgeCommand }, ruleSet] = await Promise.all([
     import("../../features/shell_guard/judge.ts"),

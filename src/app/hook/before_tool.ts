@@ -89,6 +89,7 @@ async function decideIn(assessment: Assessment, event: HostEvent, wire: Wire): P
   if (what !== "tool call" && hasOpenBlocks(session.workspace, what, event.session)) {
     await (await loadBlocks()).notePass(session, toolCall(event, assessment));
   }
+  if (assessment.cut?.length) appendRows(session.workJournal, [{ v: 1, cut: assessment.cut }]);
   if (assessment.proposals.length > 0 && !session.hasOrigins) {
     (await import("../../features/agent_loop/work_record.ts")).keepOrigins(
       session,
@@ -109,7 +110,7 @@ async function withHome(assessments: Assessment[], home: Workspace): Promise<Ass
 }
 
 export async function beforeTool(event: HostEvent, wire: Wire, home: Workspace): Promise<Decision> {
-  const assessments = await withHome(await assess(event.action, event.cwd, home), home);
+  const assessments = await withHome(await assess(event.action, event.cwd, home, event), home);
   const principals = await principalsIn(home.env, event, assessments);
   const byPolicy = principals.length > 0
     ? await (await import("../../features/agent_loop/mandate/before.ts")).judgeUnderPolicy(event, principals)

@@ -1,8 +1,10 @@
 // Runs the one engine on proposed edits.
-import { type Proposal, propose } from "../../features/agent_loop/edits/proposal.ts";
+import { type Proposal, propose, removesLines } from "../../features/agent_loop/edits/proposal.ts";
 import { sensitiveEdits } from "../../features/agent_loop/edits/sensitive.ts";
+import { filesCutFrom } from "../../features/agent_loop/work_record.ts";
 import type { Action } from "../../hosts/event.ts";
 import { type ChangedFile, pathsOf, proposedChange } from "../../repo/change.ts";
+import { agentContext, type Caller, type Context } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
 import { type Workspace, workspaceAround } from "../../repo/workspace.ts";
@@ -30,10 +32,10 @@ function changedFile(proposal: Proposal, { root }: Workspace): ChangedFile[] {
 }
 
 /** An edit names few files, and most rules are about others. */
-async function findingsIn(files: ChangedFile[], workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
+async function findingsIn(files: ChangedFile[], { workspace, session }: Context, ruleSet: RuleSet): Promise<Finding[]> {
   const paths = pathsOf({ files });
   const narrowed = { ...ruleSet, active: ruleSet.active.filter((rule) => paths.some((path) => applies(rule, path))) };
-  const change = proposedChange(workspace, files);
+  const change = { ...proposedChange(workspace, files), alongside: session && (() => filesCutFrom(session)) };
   return (await run({ workspace }, { target: { kind: "given", change, ruleSet: narrowed }, onlyNew: true })).findings;
 }
 
@@ -43,7 +45,7 @@ async function cellFindings(cell: Proposal, workspace: Workspace, ruleSet: RuleS
   if (notebook === undefined || !cell.cellExtension) return [];
   const widen = (rule: Rule) => applies(rule, notebook) ? { ...rule, targetPaths: ["**", ...rule.targetPaths] } : rule;
   const files = changedFile({ ...cell, path: cell.path + cell.cellExtension, cellExtension: undefined }, workspace);
-  const found = await findingsIn(files, workspace, { ...ruleSet, active: ruleSet.active.map(widen) });
+  const found = await findingsIn(files, { workspace }, { ...ruleSet, active: ruleSet.active.map(widen) });
   return withoutInherited(found).filter(({ check }) => check !== "protect").map((finding) => ({
     ...finding,
     path: notebook,
@@ -59,10 +61,11 @@ function withoutIgnored(findings: Finding[], { repository, root }: Workspace): F
   return findings.filter((one) => !needsCommit(one) || !ignored.includes(one.path));
 }
 
-async function judgeEdits(proposals: Proposal[], workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
+async function judgeEdits(proposals: Proposal[], context: Context, ruleSet: RuleSet): Promise<Finding[]> {
+  const { workspace } = context;
   const findings = await findingsIn(
     proposals.flatMap((proposal) => changedFile(proposal, workspace)),
-    workspace,
+    context,
     ruleSet,
   );
   const sensitive: Finding[] = [];
@@ -78,7 +81,12 @@ async function judgeEdits(proposals: Proposal[], workspace: Workspace, ruleSet: 
 }
 
 /** A file answers to its own workspace. One in none may still be a host's settings, which `home` guards. */
-export async function assessEdits(action: Extract<Action, { kind: "edit" }>, cwd: string, home: Workspace) {
+export async function assessEdits(
+  action: Extract<Action, { kind: "edit" }>,
+  cwd: string,
+  home: Workspace,
+  caller?: Caller,
+) {
   const groups = new Map<string, { workspace: Workspace; proposals: Proposal[] }>();
   for (const proposal of propose(action.edits, cwd)) {
     const own = workspaceAround(home.env, dirname(proposal.path));
@@ -89,9 +97,11 @@ export async function assessEdits(action: Extract<Action, { kind: "edit" }>, cwd
   const assessments: Assessment[] = [];
   for (const { workspace, proposals } of groups.values()) {
     const ruleSet = await loadRuleSet(workspace, { paths: pathsIn(workspace, proposals) });
-    const findings = configured(await judgeEdits(proposals, workspace, ruleSet), ruleSet);
+    const context = caller ? agentContext(workspace, caller) : { workspace };
+    const findings = configured(await judgeEdits(proposals, context, ruleSet), ruleSet);
     const inherited = findings.filter(({ isInherited }) => isInherited && !ruleSet.config.observe);
-    assessments.push({ workspace, ruleSet, proposals, findings: withoutInherited(findings), inherited });
+    const cut = pathsIn(workspace, proposals.filter(removesLines));
+    assessments.push({ workspace, ruleSet, proposals, cut, findings: withoutInherited(findings), inherited });
   }
   return assessments;
 }

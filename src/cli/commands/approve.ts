@@ -15,7 +15,7 @@ import { literalPathspecs } from "../../repo/git/listing.ts";
 import { requireCommit } from "../../repo/git/refs.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { git } from "../../repo/git/run.ts";
-import { chooseWorkspace, type Workspace, workspaceAt } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace, type Workspace, workspaceAt } from "../../repo/workspace.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
@@ -129,7 +129,7 @@ export default defineCommand({
         hint: "Run it yourself, in a terminal of your own. --dry-run shows what it would sign.",
       });
     }
-    const reviewed = await reviewAsked(chooseWorkspace(env, flags.workspace), flags.base);
+    const reviewed = await reviewAsked(judgingWorkspace(chooseWorkspace(env, flags.workspace)), flags.base);
     const { workspace: { repository }, base } = reviewed;
     const { message: unsigned, lines, shown: whole = lines, sign } = exempt && reason
       ? exemptionProposal(reviewed, exempt, reason)

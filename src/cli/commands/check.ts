@@ -1,6 +1,6 @@
 import { isLeftOut, recordCommit, silentHooksWarning, stampCommit } from "../../app/commit.ts";
 import { run } from "../../app/run.ts";
-import { chooseWorkspace, type Workspace } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { stepSummary } from "../../report/github.ts";
 import { checkJson } from "../../report/json.ts";
 import { PLAIN, type Style } from "../../report/style.ts";
@@ -76,6 +76,7 @@ export default defineCommand({
   examples: ["aegis check", "aegis check --base origin/main", "aegis check --all --rule 'no-*' --json"],
   async run(invocation) {
     const action = await chooseAction(invocation) ?? giveVerdict;
-    return await action(chooseWorkspace(invocation.env, invocation.flags.workspace), invocation);
+    const workspace = judgingWorkspace(chooseWorkspace(invocation.env, invocation.flags.workspace));
+    return await action(workspace, invocation);
   },
 });

@@ -1,6 +1,6 @@
 import { scan, type ScanFailure, type ScanSuccess } from "../../app/rules/scan.ts";
 import { agentShells } from "../../hosts/hosts.ts";
-import { chooseWorkspace } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace } from "../../repo/workspace.ts";
 import { harmless, harmlessLine, type Style } from "../../report/style.ts";
 import { inView, type View, VIEWS } from "../../rules/scan/document.ts";
 import { realPath } from "../../system/files.ts";
@@ -31,7 +31,7 @@ export default defineCommand({
   examples: ["aegis scan src/app.py", "aegis scan --json --view ids"],
 
   async run({ env, flags, operands, terminal }) {
-    const workspace = chooseWorkspace(env, flags.workspace);
+    const workspace = judgingWorkspace(chooseWorkspace(env, flags.workspace));
     const here = realPath(env.cwd());
     const from = below(workspace.root, here) === undefined ? workspace.root : here;
     const [shell] = agentShells(env);

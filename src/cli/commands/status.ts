@@ -2,7 +2,7 @@ import { statusOf } from "../../app/status/status.ts";
 import { requireGoverned } from "../../repo/inner_workspaces.ts";
 import { placeNamed } from "../../repo/plan/plan.ts";
 import { requireMigrated } from "../../repo/version_3.ts";
-import { chooseWorkspace } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace } from "../../repo/workspace.ts";
 import { htmlPage } from "../../report/html.ts";
 import { sectionsText } from "../../report/sections.ts";
 import { harmlessLine } from "../../report/style.ts";
@@ -34,7 +34,7 @@ export default defineCommand({
   },
   examples: ["aegis status", "aegis status --compliance --html status.html"],
   async run({ env, flags }) {
-    const workspace = chooseWorkspace(env, flags.workspace);
+    const workspace = judgingWorkspace(chooseWorkspace(env, flags.workspace));
     requireMigrated(workspace);
     requireGoverned(workspace, "Start with `aegis init`.");
     const { sections, next } = await statusOf(workspace, flags);

@@ -1,5 +1,6 @@
 // The agent session's journal of what each file held before the agent's turn, so that the agent later answers only for
 // the difference.
+import type { ChangedFile } from "../../repo/change.ts";
 import type { Session } from "../../repo/context.ts";
 import { mayHoldCredentials } from "../../repo/path_kinds.ts";
 import type { ContentSource } from "../../repo/tree.ts";
@@ -25,6 +26,8 @@ interface WorkRow {
   commits?: string[];
   /** Every path that the agent has changed, committed or not. */
   touched?: string[];
+  /** The paths from which its edits have taken lines. */
+  cut?: string[];
   /** Fingerprints of findings that the agent has been told of, and of those that a person let through. */
   reported?: string[];
   excused?: string[];
@@ -39,6 +42,7 @@ const WORK_ROW: Shape<WorkRow> = {
   reflog: "number?",
   commits: "strings?",
   touched: "strings?",
+  cut: "strings?",
   reported: "strings?",
   excused: "strings?",
   continuations: "number?",
@@ -53,6 +57,7 @@ export class WorkRecord {
   readonly looked = new Map<string, string>();
   readonly commits = new Set<string>();
   readonly touched = new Set<string>();
+  readonly cut = new Set<string>();
   readonly reported = new Set<string>();
   readonly excused = new Set<string>();
 
@@ -80,7 +85,7 @@ export class WorkRecord {
       else this.origins.delete(path);
     }
     for (const [path, signature] of Object.entries(row.looked ?? {})) this.looked.set(path, signature);
-    for (const name of ["commits", "touched", "reported", "excused"] as const) {
+    for (const name of ["commits", "touched", "cut", "reported", "excused"] as const) {
       for (const item of row[name] ?? []) this[name].add(item);
     }
   }
@@ -109,4 +114,16 @@ export function keepOrigins(session: Session, paths: string[]): void {
   if (first.length > 0) {
     record.add({ origins: Object.fromEntries(first.map((path) => [path, originNow(session, path)])) });
   }
+}
+
+/** The files from which the agent may have taken code, to put it elsewhere with a later edit. */
+export function filesCutFrom(session: Session): ChangedFile[] {
+  const { root, prefix, repository } = session.workspace;
+  const { cut, touched } = new WorkRecord(session);
+  return [...new Set(repository ? [...cut, ...touched] : [])].filter((path) => !path.includes("\n")).map((path) => ({
+    path,
+    source: { file: `${root}/${path}` },
+    status: "modified",
+    before: [{ path, source: { oid: `HEAD:${prefix}${path}` } }],
+  }));
 }
