@@ -1,6 +1,6 @@
 // The registry of checks. A rule's own predicates are in `engine/checks.ts`; all others are listed here.
 // Every run loads this file, so each check keeps its work behind `import()`.
-import { type BuiltIn, CHANGE_MOMENTS, type Check, REVIEW_MOMENTS } from "../engine/check.ts";
+import { type BuiltIn, CHANGE_MOMENTS, type Check, FILE_MOMENTS, REVIEW_MOMENTS } from "../engine/check.ts";
 import { ENGINE_BUILT_INS } from "../engine/checks.ts";
 import { agentSetup } from "../features/audit/check.ts";
 import type { TestRuns } from "../features/test_runs/run_tests.ts";
@@ -40,6 +40,18 @@ export interface RunCheck extends Check {
 }
 
 const isCi = ({ request }: RunState) => request.target.kind === "ci";
+
+const approval: RunCheck = {
+  id: "approval",
+  isPerWorkspace: true,
+  moments: [...FILE_MOMENTS, "message"],
+  cost: "quick",
+  isWanted(state) {
+    const { passed, ruleSet: { base } } = state.verdict;
+    return !passed && !isCi(state) && base?.commit !== undefined && (base.witnessed || "head" in base);
+  },
+  judge: async (state) => (await import("./approved_work.ts")).withoutApproved(state),
+};
 
 const ruleFiles: RunCheck = {
   id: "rule_files",
@@ -224,6 +236,7 @@ const receipt: RunCheck = {
 
 /** In order. The last two act on the outcome: a person's grant is spent, and a receipt vouches, only if all passed. */
 export const RUN_CHECKS: readonly RunCheck[] = [
+  approval,
   ruleFiles,
   policy,
   review,

@@ -14,6 +14,10 @@ const MARKER = /(?<![\w-])aegis:[ \t]*allow(?:[ \t]*\[([^\]\r\n]{0,500})\]|(?![\
 const COMMENT_END = /\s*(\*\/|-->).*$/s;
 const MAX_REASON = 300;
 
+export function withoutAllowedIds(text: string): string {
+  return text.replace(MARKER, "aegis: allow");
+}
+
 /** With no grammar to ask: the marker directly follows a comment sign that stands outside quotes. */
 function likelyComment(lines: Lines, line: number, offset: number): Span | undefined {
   const lineStart = lines.startOf(line);

@@ -122,6 +122,7 @@ function settle(candidates: Candidate[], circumstances: Circumstances): Pick<Ver
         names_rule: allowed?.ids !== undefined,
         is_new: !circumstances.predecessors.has(candidate),
         is_mandatory,
+        mark: candidate.marks[0],
       };
       return allowed ? [{ rule, path, line, reason: allowed.reason, ...traits }] : [];
     }),

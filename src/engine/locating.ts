@@ -2,7 +2,7 @@
 import type { SourceFile } from "../parse/code/source_file.ts";
 import { sha256Hex } from "../system/hash.ts";
 import { Lines, REPLACEMENT } from "../system/text.ts";
-import { allowFor, readAllowComments } from "./allow_comments.ts";
+import { allowFor, readAllowComments, withoutAllowedIds } from "./allow_comments.ts";
 import { mayHoldSecret } from "./built_in/secrets/markers.ts";
 import type { Hit } from "./check.ts";
 import { fingerprintOf, lineNames } from "./fingerprints.ts";
@@ -53,9 +53,9 @@ function placeOf(hit: Hit, lines: Lines): Location {
   return { ...start, end_line: end.line, end_column: end.column, excerpt };
 }
 
-/** Blind to white space, so that indenting, wrapping and changing line ends leave a violation the same. */
+/** Blind to white space and an allow comment's ids, so that a new layout or a renamed rule leaves a violation the same. */
 function digestOf(text: string): string {
-  return sha256Hex(text.replace(/\s+/g, "").replace(/,([)\]}])/g, "$1")).slice(0, 12);
+  return sha256Hex(withoutAllowedIds(text).replace(/\s+/g, "").replace(/,([)\]}])/g, "$1")).slice(0, 12);
 }
 
 interface Marking {
@@ -111,7 +111,7 @@ export async function occurrencesOf(
     const key = `${place.line} ${slot}`;
     const fingerprint = fingerprints.get(key) ?? fingerprintOf(baselineRule(probe), file.path, names.get(place.line));
     fingerprints.set(key, fingerprint);
-    const ids = [probe.rule.id, hit.id ?? probe.rule.id];
+    const ids = [probe.rule.id, hit.id ?? probe.rule.newId ?? probe.rule.id];
     const waiver = waivedFor ? { ids: undefined, reason: waivedFor } : undefined;
     return {
       ...told,

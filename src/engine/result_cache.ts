@@ -70,7 +70,8 @@ export class ResultCache {
     let key = this.probeKeys.get(list);
     if (key === undefined) {
       const probes = indexes.flatMap((index) => this.probes[index] ?? []);
-      key = sha256Hex(JSON.stringify(probes.map(({ rule, check }) => [rule.path, rule.digest, check.id]))).slice(0, 16);
+      key = sha256Hex(JSON.stringify(probes.map(({ rule, check }) => [rule.path, rule.digest, rule.newId, check.id])))
+        .slice(0, 16);
       this.probeKeys.set(list, key);
     }
     return key;

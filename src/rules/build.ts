@@ -43,13 +43,28 @@ function unreviewedAs(rule: Rule, change: UnreviewedRule["change"]): UnreviewedR
 }
 
 /** Which copy of each rule is in force. */
+/** A rule that is gone was renamed to the new one that forbids the same, or else if each is the only one. */
+function withNewIds(enforced: Map<string, Rule>, present: Map<string, Rule>): Rule[] {
+  const gone = [...enforced].filter(([key]) => !present.has(key)).map(([, rule]) => rule);
+  const added = [...present].filter(([key, rule]) => !enforced.has(key) && needsReview(rule)).map(([, rule]) => rule);
+  return [...enforced.values()].map((rule) => {
+    const isOnlyPair = gone.length === 1 && added.length === 1;
+    const next = gone.includes(rule) && added.find((one) => isOnlyPair || isSameJson(one.predicates, rule.predicates));
+    return next ? { ...rule, newId: next.id } : rule;
+  });
+}
+
 function rulesInForce(
   reviewed: RuleFiles,
   current: RuleFiles,
 ): Pick<RuleSet, "active" | "pending" | "unreviewed"> {
   const enforced = new Map([...inService(reviewed)].filter(([, rule]) => needsReview(rule)));
   const present = inService(current);
-  const result: ReturnType<typeof rulesInForce> = { active: [...enforced.values()], pending: [], unreviewed: [] };
+  const result: ReturnType<typeof rulesInForce> = {
+    active: withNewIds(enforced, present),
+    pending: [],
+    unreviewed: [],
+  };
   for (const [key, rule] of present) {
     const original = enforced.get(key);
     if (!original && !needsReview(rule)) result.active.push(rule);

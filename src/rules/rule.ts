@@ -63,6 +63,8 @@ export interface Rule {
   /** `["**"]` when a rule with a predicate names none. */
   targetPaths: string[];
   excludePaths: string[];
+  /** The id to which an unreviewed change renames it. Allow comments may already name that. */
+  newId?: string;
   /** Files that it judges whatever its globs say, since the change in question moves them. */
   movedPaths?: string[];
   includeTests: boolean;

@@ -1,6 +1,7 @@
 // With a signer listed: what needs an approval, and what an approval goes on covering.
 import assert from "node:assert/strict";
-import { places, rule, sandboxTest } from "../support/sandbox.ts";
+import { Agent } from "../support/agent.ts";
+import { NO_EVAL, places, rule, sandboxTest } from "../support/sandbox.ts";
 import { approve, newSigner } from "../support/signers.ts";
 
 const RULE = ".aegis/rules/invariants/words.md";
@@ -107,6 +108,7 @@ const STORIES = {
   "a further folder": [EXCLUDE, [], [[RULE, "src/b/**", "src/c/**"]], false],
   "main bans more, in the excluded folders too": [EXCLUDE, [[RULE, "# more", "- gamma"]], [UPDATE], false],
   "main bans another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [UPDATE], true],
+  "main drops another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"], [RULE, "- beta", "# none"]], [UPDATE], true],
   "and the branch drops that": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [`${UPDATE} -s ours`], false],
   "main edits other lines of the file": [BUILD, [["Makefile", "test:", "test: all"]], [UPDATE], true],
   "and the branch undoes that": [BUILD, [["Makefile", "test:", "test: all"]], [`${UPDATE} -s ours`], false],
@@ -126,6 +128,12 @@ const STORIES = {
     false,
   ],
   "a second copy of an exception": [{ "src/a.txt": ALLOWED }, [], [{ "src/a.txt": ALLOWED.repeat(2) }], false],
+  "a wrapped call changes under its allow comment": [
+    { "a.py": "# aegis: allow[no-eval] constant\ny = eval(\n  '2'\n)\n" },
+    [],
+    [["a.py", "'2'", "body"]],
+    false,
+  ],
   "a setting is raised beside a lowered one": [
     config({ checks: { secrets: "off" } }),
     [],
@@ -135,7 +143,7 @@ const STORIES = {
 };
 
 sandboxTest("an approval covers what stays within the signed losses, and nothing further", async (box) => {
-  await project(box, { [TEST]: TEST_TEXT });
+  await project(box, { [TEST]: TEST_TEXT, ...NO_EVAL });
   for (const [name, [signed, onMain, onBranch, passes]] of Object.entries(STORIES)) {
     await restart(box);
     await apply(box, signed);
@@ -158,6 +166,64 @@ sandboxTest("an approved relaxation judges its own code, and only as far as it g
   assert.deepEqual(places(await ci(box)), [`words ${RULE}:1`, "words src/a/x.txt:1", "words src/x.txt:1"]);
   assert.match(await approve(box, "--base", "main"), /\+exclude_paths[^]*Weakens words: It no longer covers/);
   assert.deepEqual(places(await ci(box)), ["words src/x.txt:1"]);
+});
+
+sandboxTest("the commit hook and the agent's hook follow a relaxation once it is signed", async (box) => {
+  await project(box);
+  await box.addRemote();
+  await apply(box, EXCLUDE);
+  await box.stage({ "src/a/x.txt": "alpha\n", "src/x.txt": "alpha\n" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["words src/a/x.txt:1", "words src/x.txt:1"]);
+  await approve(box);
+  assert.deepEqual(places(await box.json("check", "--hook")), ["words src/x.txt:1"]);
+  const agent = new Agent(box);
+  await agent.read("src/a/x.txt");
+  assert.equal((await agent.write("src/a/y.txt", "alpha\n")).verdict, "pass");
+  await apply(box, [RULE, "- beta", ""]);
+  assert.equal(places(await box.json("check", "--base", "main")).length, 2, "a further loss voids it");
+});
+
+sandboxTest("approvals of different edits of one file add up, and cover no third", async (box) => {
+  const list = (words) => rule("list", { forbid_text: [...words] });
+  const build = (all, test) => ({ Makefile: `all:\n\t${all}\n\ntest:\n\t${test}\n` });
+  await project(box, list("QWXZ"));
+  for (
+    const [branch, files] of [["one", { ...list("WXZ"), ...build("a", "true") }], ["two", {
+      ...list("QWX"),
+      ...build("true", "b"),
+    }]]
+  ) {
+    await box.git("switch", "-qC", branch, "start");
+    await box.commit(files);
+    await approve(box, "--base", "main");
+  }
+  await box.git("merge", "-q", "--no-edit", "-s", "ours", "one");
+  await box.commit({ ...list("WX"), ...build("a", "b") });
+  assert.equal((await ci(box)).approval.status, "approved", "both in one branch");
+  for (const further of [list("W"), build("a", "c")]) {
+    await box.commit(further);
+    assert.equal((await ci(box)).approval.status, "missing");
+    await box.git("reset", "-q", "--hard", "HEAD~");
+  }
+  await box.git("branch", "-f", "main", "one");
+  assert.equal((await ci(box)).approval.status, "approved", "once the first is merged");
+});
+
+sandboxTest("a renamed rule takes its allow comments along, and no others", async (box) => {
+  await project(box, { "src/a.txt": ALLOWED, "src/b.txt": "one\n" });
+  await box.commit({ ...renamed("terms"), "src/a.txt": ALLOWED.replace("words", "terms") });
+  assert.deepEqual((await ci(box)).findings.filter(({ severity }) => severity === "error"), []);
+  await box.commit({ "src/a.txt": ALLOWED.replace("words", "terms").repeat(2) });
+  assert.equal((await ci(box)).code, 1);
+});
+
+sandboxTest("an approval's own commit is not held to the rule for messages", async (box) => {
+  await project(box, rule("dco", { commit: { require: ["^Signed-off-by: "] } }));
+  await box.commit({ [RULE]: null }, "Drop it\n\nSigned-off-by: Dev <dev@example.com>");
+  await approve(box, "--base", "main");
+  assert.equal((await ci(box)).code, 0);
+  await box.commit({ "a.txt": "" }, "Sneak\n\nAegis-Approve: 0");
+  assert.match(places(await ci(box)).join(), /^dco commit/);
 });
 
 sandboxTest(

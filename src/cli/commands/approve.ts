@@ -35,7 +35,7 @@ const MAX_LISTED = 50;
 
 /** A line such as "changed" does not tell a signer what a workflow or a rule now says. Nothing is cut or held back. */
 function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): string[] {
-  const edited = losses.filter(({ edit, category }) => edit || category === "test-infra");
+  const edited = losses.filter(({ edit, category }) => edit || ["test-infra", "exceptions"].includes(category));
   const paths = new Set(edited.flatMap(({ path, edit }) => [path, edit?.fromPath ?? path]));
   if (paths.size === 0) return [];
   // With --text, the branch's own .gitattributes cannot call a file binary.

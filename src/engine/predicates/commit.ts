@@ -68,9 +68,14 @@ export function isNarrowed({ packageFolder, excludePaths, targetPaths }: Rule): 
 export async function judgeCommits(change: Change, spec: CommitSpec, rule: Rule): Promise<ChangeHit[]> {
   const { history, workspace } = change;
   const judgesAll = workspace.prefix === "" && !isNarrowed(rule);
+  // `aegis approve` words its own empty commit.
+  const isApproval = (commit: Commit) =>
+    /^Aegis-(Approve|Exempt-Test): /m.test(commit.message) && !commit.isMerge &&
+    history?.touchedBy(commit).length === 0;
   const judged = history?.commits().filter((commit) =>
     // Git itself abandons a commit whose message was left empty.
     (commit.oid || commit.message) && !spec.exempt.some((kind) => IS_OF_KIND[kind](commit)) &&
+    !isApproval(commit) &&
     (judgesAll || history.touchedBy(commit).some(({ path }) => applies(rule, path)))
   ) ?? [];
   if (judged.length === 0) return [];

@@ -163,7 +163,7 @@ export async function bumpContext(repository: Repository, tree: Tree): Promise<B
   const scripts = tree.paths.filter((path) => isTaskFile(path) && !path.startsWith(".github/workflows/"));
   await tree.prefetch(scripts);
   return {
-    aegisScript: scripts.find((path) => [/aegis/i, /--ci\b/].every((word) => word.test(tree.read(path) ?? ""))),
+    aegisScript: scripts.find((path) => [/aegis/i, /--(ci|base)\b/].every((word) => word.test(tree.read(path) ?? ""))),
     tagsOf(slug) {
       const tags = known.get(slug) ?? new GitHub(repository, slug).list<ActionTag>("/tags");
       known.set(slug, tags);

@@ -8,16 +8,28 @@ import { memoized } from "../../../system/collections.ts";
 import { decodeText, firstFew } from "../../../system/text.ts";
 import { gitHubOfJob } from "../github/pulls.ts";
 import type { Review } from "../review.ts";
-import { type ApprovalSearch, type EditTexts, hashOfLosses, type Loss, lossesBeyond, lossKey } from "./loss.ts";
+import {
+  type Approval,
+  type ApprovalSearch,
+  type EditTexts,
+  hashOfLosses,
+  type Loss,
+  lossesBeyond,
+  lossKey,
+} from "./loss.ts";
 import { NOT_LISTED, signerOfText, trailerValues, verifyCommit } from "./signatures.ts";
 import { type SignedEdit, type SignedLosses, signedLossesIn } from "./signed_losses.ts";
 
-/** What one approval is worth now. `problem` completes "The approval ...". */
-type Worth = { by: string; covered: Loss[]; problem?: string } | {
-  by?: undefined;
-  covered?: undefined;
-  problem: string;
-};
+/** What one approval is worth now. */
+interface Worth {
+  /** Absent for one that does not count. */
+  by?: string;
+  covered?: Loss[];
+  /** The edit that it has signed of each loss's file, which may be a part of the loss. */
+  edits?: Map<Loss, () => EditTexts>;
+  /** It completes "The approval ...". */
+  problem?: string;
+}
 
 /** A rebase or a squash leaves a signed blob behind, where only GitHub still has it. */
 function signedText({ workspace: { repository } }: Review, oid: string | undefined): string | undefined {
@@ -32,7 +44,7 @@ function signedText({ workspace: { repository } }: Review, oid: string | undefin
 }
 
 function isCovered({ edit }: Loss, signed: SignedEdit, textsOf: (signed: SignedEdit) => EditTexts): boolean {
-  return !edit || (edit.from === signed.from && edit.to === signed.to) || edit.isWithin(textsOf(signed));
+  return !edit || (edit.from === signed.from && edit.to === signed.to) || edit.isWithin([textsOf(signed)]);
 }
 
 /** Each `PATH BLOB` that the base has held since `from`. If that loss is a loss again, the base has taken it back. */
@@ -55,15 +67,16 @@ async function worthOfList(review: Review, list: SignedLosses, signers: string):
   }));
   const signed = losses.flatMap((loss) => {
     const edit = list.edits.get(lossKey(loss));
-    return edit && isCovered(loss, edit, textsOf) ? [{ loss, version: `${loss.path} ${edit.to}` }] : [];
+    return edit ? [{ loss, edit, version: `${loss.path} ${edit.to}` }] : [];
   });
-  if (signed.length === 0) return { by, covered: [] };
+  if (signed.length === 0) return { by };
   const held = versionsSince(review, list.base);
   const spent = signed.find(({ version }) => held.has(version));
-  const covered = signed.filter(({ version }) => !held.has(version)).map(({ loss }) => loss);
+  const live = signed.filter(({ version }) => !held.has(version));
   return {
     by,
-    covered,
+    covered: live.filter(({ loss, edit }) => isCovered(loss, edit, textsOf)).map(({ loss }) => loss),
+    edits: new Map(live.map(({ loss, edit }) => [loss, () => textsOf(edit)])),
     problem: spent && `is used up, since ${base.ref} took its change of ${spent.loss.path} and undid it`,
   };
 }
@@ -90,6 +103,18 @@ function beyond(losses: Loss[]): string {
   return `is void, since it does not cover ${firstFew([...new Set(losses.map(({ path }) => path))], 3)} as changed now`;
 }
 
+/** A push, or a release branch, may hold several signed edits of one file, of which none is its whole edit. */
+function jointApprovals(losses: Loss[], oldestFirst: (Worth & { commit: string })[]): Approval[] {
+  const covered = losses.filter((loss) => {
+    const parts = oldestFirst.flatMap(({ edits }) => edits?.get(loss) ?? []);
+    return parts.length > 1 && loss.edit?.isWithin(parts.map((texts) => texts()));
+  });
+  return oldestFirst.flatMap(({ by, commit, edits }): Approval[] => {
+    const own = covered.filter((loss) => edits?.has(loss));
+    return by && own.length > 0 ? [{ method: "signature", by, commit, covered: own }] : [];
+  });
+}
+
 /** `commits` come newest first. Several approvals may share the losses, as when two branches were joined. */
 export async function bySignature(
   review: Review,
@@ -97,10 +122,13 @@ export async function bySignature(
   signers: string | undefined,
 ): Promise<ApprovalSearch> {
   const found: ApprovalSearch = { approvals: [], problems: [] };
+  const oldestFirst: (Worth & { commit: string })[] = [];
   let left = review.losses;
   for (const commit of commits.filter(({ message }) => /^\s*Aegis-Approve:/im.test(message))) {
     const { oid = "" } = commit;
-    for (const { by, covered = [], problem } of await worthsIn(review, commit, signers)) {
+    const worths = await worthsIn(review, commit, signers);
+    oldestFirst.unshift(...worths.map((worth) => ({ ...worth, commit: oid })));
+    for (const { by, covered = [], problem } of worths) {
       const rest = lossesBeyond(left, covered);
       if (by && rest.length < left.length) found.approvals.push({ method: "signature", by, commit: oid, covered });
       left = rest;
@@ -108,5 +136,7 @@ export async function bySignature(
       found.problems[0] ??= `The approval ${oid.slice(0, 12)} ${problem ?? beyond(left)}.`;
     }
   }
-  return found;
+  const joint = jointApprovals(left, oldestFirst);
+  const isAll = lossesBeyond(left, joint.flatMap(({ covered }) => covered)).length === 0;
+  return { approvals: [...found.approvals, ...joint], problems: isAll ? [] : found.problems };
 }

@@ -27,7 +27,7 @@ export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdi
     const shown = new Lines(maskSecrets(after.read(path) ?? ""));
     const alike = Map.groupBy(
       inFile,
-      ({ rule, reason, line }) => JSON.stringify([rule, reason, excusedText(after, path, lines, line)]),
+      ({ rule, reason, line, mark }) => JSON.stringify([rule, reason, mark, excusedText(after, path, lines, line)]),
     );
     // Copies are counted, the old ones first, so that one signature does not serve for a second.
     return [...alike].flatMap(([text, copies]) => {

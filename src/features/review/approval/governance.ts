@@ -57,18 +57,22 @@ function settingsLosses(repository: Repository, { path, before, after }: FileEdi
   return from === to ? [] : [governanceChange("test-infra", path, actionOf(from, to), [from, to])];
 }
 
+/** Where the edit clashes with the text, the signer has not seen what gives way, so it is left out. */
+function withEdit(repository: Repository, text: string, { from, to }: EditTexts): string {
+  if (from === undefined || to === undefined) return text;
+  const merged = mergedText(repository, { base: from, ours: to, theirs: text });
+  return merged === mergedText(repository, { base: from, ours: text, theirs: to }) ? merged : text;
+}
+
 /** The same edit is within a signed one after the base has changed other lines of the file. */
 function wholeFileLosses(repository: Repository, category: string, { path, before, after }: FileEdit): Loss[] {
   const [from, to] = [before, after].map((version) => blobIdOf(repository, version));
   if (from === to && before?.mode === after?.mode) return [];
-  const isWithin = (signed: EditTexts) => {
-    const theirs = storedText(repository, before);
-    if (signed.from === undefined || signed.to === undefined || theirs === undefined) return false;
-    const sides = { base: signed.from, ours: signed.to, theirs };
-    // Where the two edits clash, the signer has not seen what gives way.
-    const text = mergedText(repository, sides);
-    return text === storedText(repository, after) &&
-      text === mergedText(repository, { ...sides, ours: theirs, theirs: sides.ours });
+  const isWithin = (signed: EditTexts[]) => {
+    const start = storedText(repository, before);
+    if (start === undefined) return false;
+    const expected = signed.reduce((text, edit) => withEdit(repository, text, edit), start);
+    return expected !== start && expected === storedText(repository, after);
   };
   return [{ ...governanceChange(category, path, actionOf(before, after), after?.mode), edit: { from, to, isWithin } }];
 }

@@ -23,8 +23,8 @@ export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Fi
     to?: string;
     /** Where the file was, if it has moved. */
     fromPath?: string;
-    /** Whether it loses no more than another edit of the file did. */
-    isWithin(signed: EditTexts): boolean;
+    /** Whether it loses no more than these edits of the file did together. The oldest comes first. */
+    isWithin(signed: EditTexts[]): boolean;
   };
   /** It is one of the review's own weakenings, and is reported as that. */
   isWeakening?: boolean;

@@ -7,6 +7,7 @@ import { ruleWeakenings } from "../weakening/rule.ts";
 import { isChanged, keepsText, type RuleEdit } from "../weakening/rule_edits.ts";
 import type { Weakening } from "../weakening/weakenings.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
+import { rebasedRule } from "./rebased_rule.ts";
 
 /** What a rule makes agents run. */
 function commandsOf(rule: Rule | undefined): string[] {
@@ -42,14 +43,37 @@ function keepsWhatBaseGained(now: RuleEdit, signed: RuleEdit): boolean {
   return gained.every((one) => isEntry(one) && lost.every((other) => isEntry(other) && areApart(one, other)));
 }
 
-function isWithin(now: RuleEdit, { from, to }: EditTexts): boolean {
+function signedEdit(now: RuleEdit, { from, to }: EditTexts): RuleEdit {
   const read = (like: Rule | undefined, text: string | undefined) =>
     like && text !== undefined ? readRuleFiles([{ path: like.path, text }]).rules[0] : undefined;
-  const signed = { before: read(now.before, from), after: read(now.after, to) };
-  if (!signed.before !== !now.before || !signed.after !== !now.after) return false;
-  const since = { before: signed.after, after: now.after };
-  return weakeningsOf(since).length === 0 && otherLosses(since).length === 0 &&
-    otherLosses({ before: now.before, after: signed.before }).length === 0 && keepsWhatBaseGained(now, signed);
+  return { before: read(now.before, from), after: read(now.after, to) };
+}
+
+function losesNothing(edit: RuleEdit): boolean {
+  return weakeningsOf(edit).length === 0 && otherLosses(edit).length === 0;
+}
+
+/** Whether what the base has done since the signing leaves the signed loss as small as it was. */
+function stillStands(now: RuleEdit, signed: RuleEdit): boolean {
+  return otherLosses({ before: now.before, after: signed.before }).length === 0 && keepsWhatBaseGained(now, signed);
+}
+
+function isWithinOne(now: RuleEdit, signed: RuleEdit): boolean {
+  return !signed.before === !now.before && !signed.after === !now.after &&
+    losesNothing({ before: signed.after, after: now.after }) && stillStands(now, signed);
+}
+
+/** Either one of the signed edits loses as much, or all of them do once they are made to the base's rule in turn. */
+function isWithin(now: RuleEdit, texts: EditTexts[]): boolean {
+  const signed = texts.map((one) => signedEdit(now, one));
+  if (signed.some((one) => isWithinOne(now, one))) return true;
+  if (!now.before || !now.after) return false;
+  let rule = now.before;
+  for (const { before, after } of signed) {
+    const next = before && after && rebasedRule({ before, after }, rule);
+    if (next && stillStands({ before: rule, after: next }, { before, after })) rule = next;
+  }
+  return losesNothing({ before: rule, after: now.after });
 }
 
 export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {

@@ -1,13 +1,15 @@
 // Which rule of one tree became which rule of another. A rule is known by its id, or followed to a new one.
+import { withoutAllowedIds } from "../../../engine/allow_comments.ts";
 import { type Change, pathsOf } from "../../../repo/change.ts";
 import { readTexts } from "../../../repo/content.ts";
 import { type Finding, findingAt } from "../../../repo/finding.ts";
 import { literalPathspecs } from "../../../repo/git/listing.ts";
 import { records, tryGit } from "../../../repo/git/run.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
+import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
-import { bodyOf, hasPredicates, identityOf, type Rule } from "../../../rules/rule.ts";
+import { bodyOf, hasPredicates, identityOf, type Rule, type RulePair } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { firstFew, oneLine, shellWord } from "../../../system/text.ts";
 import { entriesOf } from "./baseline.ts";
@@ -36,6 +38,13 @@ export function keepsText(before: Rule, after: Rule): boolean {
   return hasPredicates(before) || parts.every((part) => kept.includes(oneLine(part)));
 }
 
+function commentsIn(texts: Map<Version, string>, id: string): Excuse[] {
+  const comment = new RegExp(`aegis:\\s*allow\\s*\\[([^\\]]*[,:\\s])?${id.replace(/[^\w-]/g, ".")}[\\],\\s]`, "i");
+  return [...texts].flatMap(([{ path }, text]) =>
+    text.split("\n").filter((line) => comment.test(line)).map((line) => ({ path, text: oneLine(line) }))
+  );
+}
+
 /** Those in the tree that the change starts from, and in the files that it writes. */
 async function commentsAllowing(id: string, { workspace, files }: Change, { tree }: TreeRules): Promise<Excuse[]> {
   const commit = tree.lastCommit ?? "HEAD";
@@ -44,10 +53,7 @@ async function commentsAllowing(id: string, { workspace, files }: Change, { tree
   const holders = records(tryGit(repositoryOf(workspace), search) ?? "")
     .map((name) => name.slice(`${commit}:${workspace.prefix}`.length)).filter((path) => !changed.has(path));
   const texts = await readTexts(workspace, [...holders.flatMap((path) => tree.version(path) ?? []), ...files]);
-  const comment = new RegExp(`aegis:\\s*allow\\s*\\[([^\\]]*[,:\\s])?${id.replace(/[^\w-]/g, ".")}[\\],\\s]`, "i");
-  return [...texts].flatMap(([{ path }, text]) =>
-    text.split("\n").filter((line) => comment.test(line)).map((line) => ({ path, text: oneLine(line) }))
-  );
+  return commentsIn(texts, id);
 }
 
 async function entriesNaming(id: string, change: Change, rules: TreeRules): Promise<Excuse[]> {
@@ -55,12 +61,21 @@ async function entriesNaming(id: string, change: Change, rules: TreeRules): Prom
   return entries.map(({ fp }) => ({ path: BASELINE_PATH, text: fp }));
 }
 
+/** Those that named the rule's old id, and are otherwise as they were, excuse nothing more. */
+async function furtherComments({ before: old, after: next }: RulePair, change: Change, rules: TreeRules) {
+  const earlier = change.files.flatMap(({ path, before }) => before.slice(0, 1).map((one) => ({ ...one, path })));
+  const keyOf = ({ path, text }: Excuse) => `${path}\n${withoutAllowedIds(text)}`;
+  const followed = new Set(commentsIn(await readTexts(change.workspace, earlier), old.id).map(keyOf));
+  return (await commentsAllowing(next.id, change, rules)).filter((comment) => !followed.has(keyOf(comment)));
+}
+
 /** Entries that the change itself adds are weighed with the baseline. */
-async function excusesFor(id: string, change: Change, before: TreeRules, after: TreeRules): Promise<Excuse[]> {
+async function excusesFor(renamed: RulePair, change: Change, before: TreeRules, after: TreeRules): Promise<Excuse[]> {
+  const { id } = renamed.after;
   return [
     ...Object.hasOwn(after.config.checks, id) ? [{ path: CONFIG_PATH, text: after.config.checks[id] ?? "" }] : [],
     ...await entriesNaming(id, change, before),
-    ...await commentsAllowing(id, change, before),
+    ...await furtherComments(renamed, change, before),
   ];
 }
 
@@ -84,7 +99,7 @@ export async function ruleEdits(change: Change, before: TreeRules, after: TreeRu
       const next = old && [...added].find((rule) => isSuccessor(old, rule));
       if (!next || !added.delete(next)) continue;
       edit.after = next;
-      if (next.id !== old.id) edit.excuses = await excusesFor(next.id, change, before, after);
+      if (next.id !== old.id) edit.excuses = await excusesFor({ before: old, after: next }, change, before, after);
     }
   }
   return [...edits, ...[...added].map((rule) => ({ after: rule }))];
