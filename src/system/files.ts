@@ -162,12 +162,13 @@ export function createAtomic(path: string, content: string, options: WriteOption
   }
 }
 
-/** The coarsest timestamps in use (FAT). A file changed this recently could change again unseen. */
-const SETTLING_MS = 2000;
+/** A file changed this recently could change again unseen. FAT counts in steps of two seconds; others, of a clock's tick. */
+const SETTLING_MS = { wholeSeconds: 2000, finer: 100 };
 
 /** Whether any later write will get another timestamp than this one. */
 export function hasSettled(time: Date | null | undefined): boolean {
-  return Date.now() - (time?.getTime() ?? Infinity) >= SETTLING_MS;
+  if (!time) return false;
+  return Date.now() - time.getTime() >= SETTLING_MS[time.getTime() % 1000 === 0 ? "wholeSeconds" : "finer"];
 }
 
 /** Differs whenever the file's content does. Undefined where timestamps cannot promise that. */

@@ -32,7 +32,9 @@ export function decodeChecked(bytes: Uint8Array): DecodedText {
   if (encoding !== "utf-8" && (bytes.length % 2 === 1 || (bytes.at(-1) === 0x0a && !text.endsWith("\n")))) {
     return { text, invalidLine: new Lines(text).positionAt(text.length).line, isMixed: true };
   }
-  if (isUnmarkedUtf16(bytes, text) || isUtf32(bytes) || holdsUtf16(text)) return { text, isWide: true };
+  if (text.includes("\0") && (isUnmarkedUtf16(bytes, text) || isUtf32(bytes) || holdsUtf16(text))) {
+    return { text, isWide: true };
+  }
   if (!text.includes(REPLACEMENT)) return { text };
   const strict = new TextDecoder(encoding, { fatal: true });
   let validLength = 0;
@@ -69,7 +71,7 @@ function isUnmarkedUtf16(bytes: Uint8Array, text: string): boolean {
 
 /** A part of a text file, as Windows PowerShell's `>>` appends it. Binary data has other control characters too. */
 function holdsUtf16(text: string): boolean {
-  return text.includes("\0") && /(?:[ -~]\0){4}/.test(text) && !/\0\0\0|(?![\s\0])\p{Cc}/u.test(text);
+  return /(?:[ -~]\0){4}/.test(text) && !/\0\0\0|(?![\s\0])\p{Cc}/u.test(text);
 }
 
 /** By its byte-order mark. No decoder here reads it. */

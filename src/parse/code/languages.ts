@@ -44,7 +44,7 @@ export interface Language {
   ignoresCase?: boolean;
   /** Every way to write what a rule's entry names. The default is the entry alone. */
   spellings?(name: string, kind: "import" | "call" | "decorator"): string[];
-  /** No code before the first match is a test, so it needs no parse to tell. See `Adapter.isTestCode`. */
+  /** No code before its first match outside prose is a test, so it needs no parse to tell. See `Adapter.isTestCode`. */
   testMark?: RegExp;
   /** Optional, and only for speed. */
   skim?: Skimmer;
@@ -163,7 +163,8 @@ export const LANGUAGES: readonly Language[] = [
     impliedWords: list("crate std core alloc mem boxed string vec option result"),
     importWords: list("use crate super self"),
     infixWords: list("as for else where if"),
-    testMark: /[[:(,]\s*test\s*[\](),]/,
+    // `mod tests;` has its code in another file.
+    testMark: /([[:]\s*test\s*[\](]|cfg\s*\(\s*(all\s*\(([^()]*,)?\s*)?test\s*[),])(?![^;{}]{0,200}\bmod \w+;)/g,
     skim: skimRust,
   },
 ];

@@ -88,8 +88,9 @@ export class SourceFile {
   /** Whether the offset is in a test that shares its file with the code, as in Rust. */
   async isInTest(offset: number): Promise<boolean> {
     const mark = this.language?.testMark;
-    const first = this.#firstTestMark ??= mark ? this.text.search(mark) : -1;
-    if (first < 0 || offset < first) return false;
+    this.#firstTestMark ??=
+      [...mark ? this.text.matchAll(mark) : []].find(({ index }) => !this.isProse(index))?.index ?? Infinity;
+    if (offset < this.#firstTestMark) return false;
     const syntax = await this.parse();
     return syntax?.adapter.isTestCode?.(syntax.root.find(offset)) ?? false;
   }
