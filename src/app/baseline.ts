@@ -72,7 +72,7 @@ export async function planBaseline(
   const moved = action === "prune"
     ? withoutNewLines(await movedClaims(unlisted, { entries: old, spare }, change.after), change, ruleSet.base)
     : [];
-  const claims = new Map([...moved, ...misreadClaims(unlisted, spare, change.after)]);
+  const claims = new Map([...moved, ...misreadClaims(unlisted, spare, change)]);
   for (const { fp } of claims.values()) present.add(fp);
   const kept = old.filter(({ rule, path, fp }) =>
     present.has(fp) || unchecked.has(path) || moving.has(path) || !selects(options.rules, rule.replace(/^\w+:/, ""))

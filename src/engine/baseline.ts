@@ -58,7 +58,7 @@ async function grandfathered(
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
   const moved = withoutNewLines(await movedClaims(left, { entries, spare }, change.after), change, base);
-  return new Set([...covered, ...misreadClaims(left, spare, change.after).keys(), ...moved.keys()]);
+  return new Set([...covered, ...misreadClaims(left, spare, change).keys(), ...moved.keys()]);
 }
 
 function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {

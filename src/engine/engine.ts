@@ -2,7 +2,7 @@
 // runs the probes on the changed files, their earlier versions tell new hits from old, and grading makes findings.
 // It gives no verdict: `app/run.ts` does, from these findings and those of the other checks.
 import { SourceFile } from "../parse/code/source_file.ts";
-import type { Change } from "../repo/change.ts";
+import { type Change, earlierFork } from "../repo/change.ts";
 import { readTexts } from "../repo/content.ts";
 import { byPlace, type Finding } from "../repo/finding.ts";
 import { BASELINE_PATH } from "../repo/stored_files.ts";
@@ -164,7 +164,10 @@ export async function applyChecks(
       ruleSet,
       strict,
       onlyNew,
-      predecessors: await findPredecessors(change, inFiles, inspector, { hasBaseline }),
+      predecessors: await findPredecessors(change, inFiles, inspector, {
+        hasBaseline,
+        fork: earlierFork(change, ruleSet.base),
+      }),
     };
     const candidates = [...inFiles.values(), await judgeChange(probes, contextOf)].flat().filter((candidate) =>
       isSelected(candidate.probe, idOf(candidate), ruleSet.config, options) && isInScope(candidate, circumstances)

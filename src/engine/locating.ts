@@ -53,9 +53,12 @@ function placeOf(hit: Hit, lines: Lines): Location {
   return { ...start, end_line: end.line, end_column: end.column, excerpt };
 }
 
-/** Blind to white space and an allow comment's ids, so that a new layout or a renamed rule leaves a violation the same. */
+/** Blind to spacing, quotes and an allow comment's ids, so that a formatter or a renamed rule leaves a violation the same. */
 function digestOf(text: string): string {
-  return sha256Hex(withoutAllowedIds(text).replace(/\s+/g, "").replace(/,([)\]}])/g, "$1")).slice(0, 12);
+  return sha256Hex(withoutAllowedIds(text).replace(/\s+/g, "").replaceAll("'", '"').replace(/,([)\]}])/g, "$1")).slice(
+    0,
+    12,
+  );
 }
 
 interface Marking {

@@ -84,10 +84,10 @@ async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspector: I
 }
 
 export async function findPredecessors(
-  { files, alongside }: Change,
+  { files, alongside, workspace }: Change,
   candidates: Map<Version, Candidate[]>,
   inspector: Inspector,
-  { hasBaseline }: { hasBaseline: boolean },
+  { hasBaseline, fork }: { hasBaseline: boolean; fork: string | undefined },
 ): Promise<Predecessors> {
   const predecessors: Predecessors = new Map();
   const placedIn = (file: ChangedFile) => candidates.get(file)?.filter(hasPlace) ?? [];
@@ -114,7 +114,20 @@ export async function findPredecessors(
   if (movable.length === 0) return predecessors;
   const others = changed.filter((file) => !flagged.has(file));
   pair([...spare, ...others.flatMap(await earlierIn(others, movable))], movable, predecessors);
-  const strays = movable.filter((candidate) => !predecessors.has(candidate));
-  if (alongside && strays.length > 0) pair(await takenFrom(alongside(), strays, inspector), strays, predecessors);
+  const strays = () => movable.filter((candidate) => !predecessors.has(candidate));
+  const claimFrom = async (others: ChangedFile[]) =>
+    pair(await takenFrom(others, strays(), inspector), strays(), predecessors);
+  if (alongside && strays().length > 0) await claimFrom(alongside());
+  if (fork && strays().length > 0) {
+    // What the branch has removed, it may put back.
+    await claimFrom(
+      [...flagged].filter(({ path }) => !path.includes("\n")).map(({ path, before: [last] }) => ({
+        ...last,
+        path,
+        status: "modified",
+        before: [{ path, source: { oid: `${fork}:${workspace.prefix}${path}` } }],
+      })),
+    );
+  }
   return predecessors;
 }

@@ -2,8 +2,12 @@
 import type { Base } from "../repo/base.ts";
 import type { BaselineEntry } from "../repo/baseline_file.ts";
 import type { Change } from "../repo/change.ts";
+import { uncommittedChange } from "../repo/changes.ts";
 import type { Finding } from "../repo/finding.ts";
+import { logDifferences } from "../repo/git/commits.ts";
 import { type LineIn, linesMovedAway, linesNewSince } from "../repo/git/line_moves.ts";
+import { literalPathspecs } from "../repo/git/listing.ts";
+import { promisorOf } from "../repo/git/run.ts";
 import type { Tree } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
@@ -100,21 +104,37 @@ export function inPlaceOfMoved(findings: Finding[], listed: Map<string | undefin
   return linesMovedAway(tree.workspace, tree.lastCommit ?? "HEAD", linesOf(fresh, tree)).map(({ finding }) => finding);
 }
 
+function formerNames(path: string, change: Change): string[] {
+  const { after, workspace } = change;
+  const { repository, prefix } = workspace;
+  const { files } = change.moment === "all" && repository ? uncommittedChange(workspace) : change;
+  const last = files.find((file) => file.path === path)?.before[0]?.path ?? path;
+  if (!repository || !after.lastCommit || promisorOf(repository)) return [last];
+  const args = ["--follow", "--diff-filter=R", after.lastCommit, ...literalPathspecs(prefix, [last])];
+  const renames = logDifferences(repository, prefix, { format: "%H", args }).flatMap(({ differences }) => differences);
+  return [last, ...renames.flatMap(({ before }) => before?.path ?? [])].filter((name) => !after.version(name));
+}
+
 /**
  * An entry may have been made from the line as its own encoding reads, which invalid bytes do not tell. So an old
- * finding on such a line takes any of the `spare` entries that has its rule, and its file or one that is gone.
+ * finding on such a line takes any of the `spare` entries that has its rule, and its file by any name that this has had.
  */
-export function misreadClaims(findings: Finding[], spare: BaselineEntry[], tree: Tree): Map<Finding, BaselineEntry> {
+export function misreadClaims(
+  findings: Finding[],
+  spare: BaselineEntry[],
+  change: Change,
+): Map<Finding, BaselineEntry> {
   const claims = new Map<Finding, BaselineEntry>();
   const misread = findings.filter(({ isMisread, earlierFingerprint }) => isMisread && earlierFingerprint);
   const byFile = new Map<string, BaselineEntry[]>();
-  for (const entry of misread.length > 0 ? spare : []) {
-    append(byFile, tree.version(entry.path) ? `${entry.rule} ${entry.path}` : entry.rule, entry);
-  }
+  for (const entry of misread.length > 0 ? spare : []) append(byFile, `${entry.rule} ${entry.path}`, entry);
   const byLine = new Map<string | undefined, BaselineEntry | undefined>();
   for (const finding of misread) {
     const { fingerprint, baselineRule: rule = "", path } = finding;
-    const entry = byLine.get(fingerprint) ?? byFile.get(`${rule} ${path}`)?.pop() ?? byFile.get(rule)?.pop();
+    const take = (names: string[]) =>
+      names.map((name) => byFile.get(`${rule} ${name}`)).find((left) => left?.length)?.pop();
+    const entry = byLine.get(fingerprint) ?? take([path]) ??
+      (spare.length > 0 ? take(formerNames(path, change)) : undefined);
     byLine.set(fingerprint, entry);
     if (entry) claims.set(finding, entry);
   }

@@ -66,6 +66,11 @@ export function targetBaseOf({ base, label }: Change): TargetBase {
   throw new Error(`The change "${label}" is not one of a branch against its target`);
 }
 
+/** Where CI will take this work from, if the change itself starts later. */
+export function earlierFork({ moment }: Change, base: Base | undefined): string | undefined {
+  return moment !== "range" && base?.witnessed ? base.fork?.commit : undefined;
+}
+
 /** Every path that the change involves, on either side. */
 export function pathsOf(change: Pick<Change, "files">): string[] {
   return change.files.flatMap(({ path, status, before }) =>

@@ -162,3 +162,19 @@ sandboxTest(
     assert.deepEqual(await found({ GITHUB_HEAD_REF: "stuff" }), ["r HEAD:1"]);
   },
 );
+
+sandboxTest("a commit may do what leaves its branch within the rules", async (box) => {
+  await box.commit({
+    ...rule("frozen", { protect: [{ paths: ["db/**"], actions: ["modify", "delete"] }] }),
+    ...rule("todo", { scope: "new", forbid_text: ["HACK"] }),
+    "db/1.sql": "one\n",
+    "a.txt": "HACK\n",
+  });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "db/1.sql": "edited\n", "db/2.sql": "two\n", "db/3.sql": "three\n", "a.txt": "" });
+  await box.stage({ "db/1.sql": "one\n", "db/2.sql": "mended\n", "db/3.sql": null, "a.txt": "HACK\n" });
+  for (const flags of [[], ["--hook"]]) assert.deepEqual(places(await box.json("check", ...flags)), []);
+  await box.stage({ "db/1.sql": "other\n", "a.txt": "HACK\nHACK\n" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["todo a.txt:2", "frozen db/1.sql:1"]);
+});

@@ -116,7 +116,11 @@ sandboxTest("a baseline entry that was made from a Latin-1 line still holds, for
   assert.equal(box.read(".aegis/baseline.json"), baseline);
   await box.git("mv", "a.py", "b.py");
   for (const target of ["--hook", "--all"]) assert.deepEqual(await check(target), []);
-  await box.git("mv", "b.py", "a.py");
+  await box.commit({});
+  assert.deepEqual(await check("--all"), []);
+  await box.commit({ "b.py": null, "c.py": bytes("other = eval('ü')\n") });
+  assert.deepEqual(await check("--all"), ["r error forbid_ast:1"]);
+  await box.git("reset", "-q", "--hard", "HEAD~2");
   box.write({ "a.py": bytes("eval('é' + x)\n") });
   assert.deepEqual(await check(), ["r error forbid_ast:1"]);
   box.write({ "a.py": "eval('é')\n" });

@@ -97,6 +97,7 @@ const BUILD = ["Makefile", "all:", "all: more"];
 const ALLOWED = "alpha # aegis: allow[words] quoted\n";
 const TEST = "tests/test_a.py";
 const TEST_TEXT = "class TestA:\n    def test_a(self):\n        pass\n";
+const LONG = "one\ntwo\nthree\n".repeat(9);
 const UPDATE = "merge -q --no-edit main";
 
 /** What is signed, what main then does, what the branch then does, and whether CI passes. */
@@ -108,6 +109,13 @@ const STORIES = {
   "a further folder": [EXCLUDE, [], [[RULE, "src/b/**", "src/c/**"]], false],
   "main bans more, in the excluded folders too": [EXCLUDE, [[RULE, "# more", "- gamma"]], [UPDATE], false],
   "main bans another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [UPDATE], true],
+  "main renames the rule": [DROP_ALPHA, [renamed("terms")], [UPDATE], true],
+  "main renames the file of an exception": [
+    { "src/long.txt": LONG + ALLOWED },
+    [{ "src/long.txt": null, "src/moved.txt": LONG }],
+    [UPDATE],
+    true,
+  ],
   "main drops another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"], [RULE, "- beta", "# none"]], [UPDATE], true],
   "and the branch drops that": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [`${UPDATE} -s ours`], false],
   "main edits other lines of the file": [BUILD, [["Makefile", "test:", "test: all"]], [UPDATE], true],
@@ -143,7 +151,7 @@ const STORIES = {
 };
 
 sandboxTest("an approval covers what stays within the signed losses, and nothing further", async (box) => {
-  await project(box, { [TEST]: TEST_TEXT, ...NO_EVAL });
+  await project(box, { [TEST]: TEST_TEXT, "src/long.txt": LONG, ...NO_EVAL });
   for (const [name, [signed, onMain, onBranch, passes]] of Object.entries(STORIES)) {
     await restart(box);
     await apply(box, signed);
@@ -385,4 +393,18 @@ sandboxTest("a branch with two merge bases cannot drop a rule that only one of t
   await box.git("switch", "-q", "topic");
   assert.equal(await box.git("merge-base", "main", "topic"), side);
   assert.deepEqual((await ci(box)).weakenings.map(({ code, rule }) => `${code} ${rule}`), ["deleted new"]);
+});
+
+sandboxTest("a new rule's entries stay fair once main fixes their lines, and an old rule's do not", async (box) => {
+  await project(box, { "src/a.txt": "gamma\n", "src/b.txt": "alpha\n" });
+  await apply(box, [RULE, "# more", "- gamma"]);
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  for (const edit of ["switch -q main", { "src/a.txt": "", "src/b.txt": "" }, "switch -q topic", UPDATE]) {
+    await apply(box, edit);
+  }
+  assert.match(
+    (await ci(box)).weakenings.map(({ message }) => message).join(),
+    /^The baseline gained 1 entry.*b\.txt$/,
+  );
 });

@@ -1,11 +1,13 @@
 // The `protect` predicate, and the commit trailer with which a person passes it.
 import { coversAll } from "../../parse/glob/glob_sets.ts";
-import { type Change, type History, touchesOf } from "../../repo/change.ts";
+import { type Change, earlierFork, type History, touchesOf } from "../../repo/change.ts";
 import type { Commit, Touch } from "../../repo/git/commits.ts";
+import { withLineFeeds } from "../../repo/plan/lines.ts";
+import { commitTree } from "../../repo/tree.ts";
 import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { appliesWithin } from "../../rules/targets.ts";
-import { append } from "../../system/collections.ts";
+import { append, isSameJson } from "../../system/collections.ts";
 import type { ChangeContext, ChangeHit } from "../check.ts";
 
 /** On any line, since a squash merge leaves trailers in the middle of its message. */
@@ -43,20 +45,44 @@ function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change
   return `Undo this change. A person who means it adds \`Aegis-Allow: ${rule.id} REASON\` to ${where}.${setUp}`;
 }
 
+type Breach = Touch & { protection: ProtectedFiles };
+
+/** CI judges a branch as a whole, so work may go on in a file that the branch added, and an edit may be taken back. */
+async function ofWholeBranch(breaches: Breach[], { change, base, read }: ChangeContext): Promise<Breach[]> {
+  const commit = earlierFork(change, base);
+  if (!commit) return breaches;
+  const fork = commitTree(change.workspace, commit);
+  const kept: Breach[] = [];
+  for (const breach of breaches) {
+    const { path, action, protection } = breach;
+    const old = fork.version(path);
+    const file = action === "delete" ? undefined : change.files.find((one) => one.path === path);
+    const texts = old && file ? [...(await read([old, file])).values()].map(withLineFeeds) : [];
+    const isSameBlob = file?.source !== undefined && isSameJson(old?.source, file.source);
+    const isAsItWas = (isSameBlob || (texts.length === 2 && texts[0] === texts[1])) &&
+      (file?.mode ?? old?.mode) === old?.mode;
+    const isBroken = old ? !isAsItWas : file && protection.actions.includes("create");
+    if (isBroken || protection.generatedBy) kept.push(breach);
+  }
+  return kept;
+}
+
 export async function judgeProtected(
-  { change }: ChangeContext,
+  context: ChangeContext,
   spec: ProtectedFiles[],
   rule: Rule,
 ): Promise<ChangeHit[]> {
+  const { change } = context;
   // A generated file changes legitimately whenever its command runs.
   const inForce = spec.filter(({ generatedBy }) => !generatedBy || change.moment === "edit");
-  const broken = touchesOf(change.files).flatMap((touch) => {
+  const breaches = touchesOf(change.files).flatMap((touch) => {
     const protection = inForce.find(({ paths, actions }) =>
       actions.includes(touch.action) && appliesWithin(rule, paths, touch.path)
     );
     return protection ? [{ ...touch, protection }] : [];
   });
-  if (broken.length === 0 || await change.isMessageCheckedNext?.()) return [];
+  if (breaches.length === 0 || await change.isMessageCheckedNext?.()) return [];
+  const broken = await ofWholeBranch(breaches, context);
   const waiverOf = change.history && rule.allowsComments ? waivers(change.history, rule) : undefined;
   return broken.map(({ path, action, protection }) => ({
     path,

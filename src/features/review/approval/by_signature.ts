@@ -1,9 +1,9 @@
 // Which of a branch's losses a listed signer has signed.
 import { fromBase64 } from "@exodus/bytes/base64.js";
 import { type Commit, logDifferences } from "../../../repo/git/commits.ts";
-import { pathOfDifference } from "../../../repo/git/differences.ts";
+import { movesBetween, pathOfDifference } from "../../../repo/git/differences.ts";
 import { mergeBase, resolveCommit } from "../../../repo/git/refs.ts";
-import { blobText, tryGit } from "../../../repo/git/run.ts";
+import { blobText, promisorOf, tryGit } from "../../../repo/git/run.ts";
 import { memoized } from "../../../system/collections.ts";
 import { decodeText, firstFew } from "../../../system/text.ts";
 import { gitHubOfJob } from "../github/pulls.ts";
@@ -13,6 +13,7 @@ import {
   type ApprovalSearch,
   type EditTexts,
   hashOfLosses,
+  keyBefore,
   type Loss,
   lossesBeyond,
   lossKey,
@@ -65,8 +66,12 @@ async function worthOfList(review: Review, list: SignedLosses, signers: string):
     from: signedText(review, from),
     to: signedText(review, to),
   }));
+  const isAllNamed = losses.every((loss) => list.edits.has(lossKey(loss)));
+  const moves = isAllNamed || promisorOf(repository)
+    ? []
+    : movesBetween(repository, "", { from: list.base, to: base.commit });
   const signed = losses.flatMap((loss) => {
-    const edit = list.edits.get(lossKey(loss));
+    const edit = list.edits.get(lossKey(loss)) ?? list.edits.get(keyBefore(loss, moves));
     return edit ? [{ loss, edit, version: `${loss.path} ${edit.to}` }] : [];
   });
   if (signed.length === 0) return { by };

@@ -1,6 +1,7 @@
 // A loss is one thing that a branch asks a signer to give up: a weakening, or a governance change. An approval is a
 // signed list of losses, and covers a branch while each of the branch's losses lies within one of them.
 import type { Finding } from "../../../repo/finding.ts";
+import type { FileMove } from "../../../repo/git/differences.ts";
 import { sha256Hex } from "../../../system/hash.ts";
 import type { Weakening, Weighing } from "../weakening/weakenings.ts";
 
@@ -68,6 +69,15 @@ export function lossKey({ category, identity }: Loss): string {
 export function hashOfLosses(losses: Loss[]): string {
   const rows = new Set(losses.map((loss) => `${lossKey(loss)} ${loss.edit?.from} ${loss.edit?.to}`));
   return sha256Hex([...rows].sort().join("\n"));
+}
+
+/** Its name before these files were renamed. An identity quotes each path. */
+export function keyBefore(loss: Loss, moves: FileMove[]): string {
+  const identity = moves.reduce(
+    (text, { from, to }) => text.replaceAll(JSON.stringify(to), () => JSON.stringify(from)),
+    loss.identity,
+  );
+  return lossKey({ ...loss, identity });
 }
 
 export function lossesBeyond(losses: Loss[], covered: Loss[]): Loss[] {

@@ -44,8 +44,11 @@ function keepsWhatBaseGained(now: RuleEdit, signed: RuleEdit): boolean {
 }
 
 function signedEdit(now: RuleEdit, { from, to }: EditTexts): RuleEdit {
+  // The base may have renamed the rule since.
   const read = (like: Rule | undefined, text: string | undefined) =>
-    like && text !== undefined ? readRuleFiles([{ path: like.path, text }]).rules[0] : undefined;
+    like && text !== undefined
+      ? readRuleFiles([{ path: like.path, text: text.replace(/^id:.*\r?\n/m, "") }]).rules[0]
+      : undefined;
   return { before: read(now.before, from), after: read(now.after, to) };
 }
 

@@ -182,9 +182,9 @@ function globsIn(text: string): string[] {
   );
 }
 
-/** A module or a class is named without its extension, but the `api` of `api.test.ts` names nothing. */
+/** A module or a class is named without its extension, but the `api` of `api.test.ts` names nothing, nor the `test` of `test.js`. */
 function isNamed(part: string, text: string): boolean {
-  const name = part.replace(/(?<=.)\.[^.]*$/, "");
+  const name = /^(test|spec|index)\.[cm]?[jt]s$/.test(part) ? part : part.replace(/(?<=.)\.[^.]*$/, "");
   return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
 }
 

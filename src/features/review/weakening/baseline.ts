@@ -6,7 +6,11 @@ import { movedClaims } from "../../../engine/spare_entries.ts";
 import type { BaselineEntry } from "../../../repo/baseline_file.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
 import type { Finding } from "../../../repo/finding.ts";
+import { logDifferences } from "../../../repo/git/commits.ts";
+import { literalPathspecs } from "../../../repo/git/listing.ts";
+import { promisorOf } from "../../../repo/git/run.ts";
 import { BASELINE_PATH } from "../../../repo/stored_files.ts";
+import { type Tree, type Version, versionOfEntry } from "../../../repo/tree.ts";
 import { combineRules } from "../../../rules/build.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson, tally } from "../../../system/collections.ts";
@@ -35,6 +39,18 @@ async function findingsBy(rules: TreeRules, change: Change, builtIns: readonly B
     ) => baselineRule);
 }
 
+const MAX_PAST_COMMITS = 50;
+
+/** What the entries' files held before the latest commits that changed them, the newest first. */
+function recentVersions({ workspace, lastCommit }: Tree, entries: BaselineEntry[]): Version[] {
+  const { repository, prefix } = workspace;
+  const paths = [...new Set(entries.map(({ path }) => path))];
+  if (!repository || !lastCommit || paths.length === 0 || promisorOf(repository)) return [];
+  const args = [`-${MAX_PAST_COMMITS}`, "--first-parent", "-m", lastCommit, ...literalPathspecs(prefix, paths)];
+  return logDifferences(repository, prefix, { format: "%H", args }).flatMap(({ differences }) => differences)
+    .flatMap(({ before }) => before ? versionOfEntry(workspace, before) : []);
+}
+
 /** A baseline may grow only by what a new or tightened rule finds in code that was already there. */
 export async function baselineWeakenings(
   change: Change,
@@ -56,22 +72,31 @@ export async function baselineWeakenings(
     edits.flatMap(({ before, after }) => before && after && before.id !== after.id ? [[before.id, after.id]] : []),
   );
   const placeOf = (rule: string, { check, path, line }: Finding) => [rule, check, path, line].join("\0");
+  const placesOf = (one: Finding) => [one.rule, newIds.get(one.rule) ?? one.rule].map((id) => placeOf(id, one));
   const blocked = (await findingsBy(before, concerned, builtIns)).filter(({ severity }) => severity === "error");
   // An entry may also follow its finding to a new file or indentation, or be put back by a repair.
   const isListed = ({ fingerprint = "", earlierFingerprint = "" }: Finding) =>
     known.has(fingerprint) || known.has(earlierFingerprint);
   const unlisted = earlier ? blocked.filter((one) => !isListed(one)) : [];
   const moved = await movedClaims(unlisted, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
-  const refused = new Set(
-    unlisted.filter((one) => !moved.has(one)).flatMap((one) =>
-      [one.rule, newIds.get(one.rule) ?? one.rule].map((id) => placeOf(id, one))
-    ),
-  );
+  const refused = new Set(unlisted.filter((one) => !moved.has(one)).flatMap(placesOf));
   const findings = await findingsBy(after, concerned, builtIns);
   const isFair = (one: Finding) => one.earlierFingerprint !== undefined && !refused.has(placeOf(one.rule, one));
   const fair = new Set(findings.filter(isFair).map(({ fingerprint }) => fingerprint));
   for (const finding of findings) if (!isFair(finding)) fair.delete(finding.fingerprint);
 
+  const found = new Set(findings.map(({ fingerprint }) => fingerprint));
+  const stale = added.filter(({ fp }) => !found.has(fp));
+  for (const version of recentVersions(before.tree, stale)) {
+    // The base may have fixed or moved a line since the branch listed it.
+    const past: Change = { ...concerned, files: [{ ...version, status: "unchanged", before: [] }] };
+    const errors = (await findingsBy(before, past, builtIns)).filter(({ severity }) => severity === "error");
+    const places = new Set(errors.flatMap(placesOf));
+    for (const one of await findingsBy(after, past, builtIns)) {
+      if (!found.has(one.fingerprint) && !places.has(placeOf(one.rule, one))) fair.add(one.fingerprint);
+    }
+    if (stale.every(({ fp }) => fair.has(fp))) break;
+  }
   const unfair = added.filter(({ fp }) => !fair.has(fp));
   return [...new Set(unfair.map(({ rule }) => rule))].map((rule) => {
     const entries = unfair.filter((entry) => entry.rule === rule);
