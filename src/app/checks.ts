@@ -92,6 +92,15 @@ const review: RunCheck = {
   judge: async (state) => (await import("./review.ts")).gateBranch(state),
 };
 
+const earlierCommits: RunCheck = {
+  id: "earlier_commits",
+  isPerWorkspace: true,
+  moments: ["range"],
+  cost: "quick",
+  isWanted: ({ request }) => request.target.kind !== "given",
+  judge: async (state) => (await import("./earlier_commits.ts")).secretsLeftBehind(state),
+};
+
 const loadScanners = () => import("../features/test_runs/scanners.ts");
 
 const scanners: RunCheck = {
@@ -240,6 +249,7 @@ export const RUN_CHECKS: readonly RunCheck[] = [
   ruleFiles,
   policy,
   review,
+  earlierCommits,
   scanners,
   sarifLogs,
   modelReview,

@@ -1,6 +1,6 @@
 // From a target to the change that it means, with the rules that judge that change.
 import type { Base } from "../repo/base.ts";
-import { type Change, pathsOf } from "../repo/change.ts";
+import { type Change, earlierFork, pathsOf } from "../repo/change.ts";
 import {
   allFiles,
   changeSince,
@@ -8,13 +8,14 @@ import {
   defaultChange,
   messageChange,
   namedFiles,
+  namedSince,
   stagedChange,
 } from "../repo/changes.ts";
 import type { Context } from "../repo/context.ts";
 import { FULL_HISTORY } from "../repo/git/refs.ts";
-import { git } from "../repo/git/run.ts";
+import { git, promisorOf } from "../repo/git/run.ts";
 import { withMoves } from "../repo/moves.ts";
-import type { Workspace } from "../repo/workspace.ts";
+import { repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { loadRuleSet } from "../rules/load.ts";
 import { lacksUserConfig, type RuleSet } from "../rules/rule_set.ts";
 import { plural, shellWord } from "../system/text.ts";
@@ -104,6 +105,9 @@ export async function resolveTarget(context: Context, target: NamedTarget, cache
   const { env } = context.workspace;
   // Only a hook makes do with another base than the user's settings may name.
   if (lacksUserConfig(ruleSet, env)) (await import("../repo/user_config.ts")).requireBaseRef(env);
+  const fork = change.moment === "files" && earlierFork(change, ruleSet.base);
+  // A partial clone may lack the files as they were there.
+  if (fork && !promisorOf(repositoryOf(change.workspace))) return { change: namedSince(change, fork), ruleSet };
   if (change.moment !== "work") return { change, ruleSet };
   return { change: { ...change, remark: commitsLeftOut(change.workspace, ruleSet.base) }, ruleSet };
 }

@@ -80,7 +80,8 @@ function weigh(candidate: Candidate, { change, ruleSet, predecessors, strict }: 
   if (isOldEncoding && !strict) return { severity: "warning" };
   if (reason && !UNVERIFIED[reason].blocks) return { severity: strict && standing !== "pending" ? "error" : "warning" };
   if (isOld && rule.scope === "new" && !(standing === "built_in" && change.moment === "all")) {
-    return { severity: "note", note: "This was there before, and the rule judges only what a change introduces." };
+    const lead = change.moment === "all" ? "This check is of no change" : "This was there before";
+    return { severity: "note", note: `${lead}, and the rule judges only what a change introduces.` };
   }
   if (severity === "warning") return { severity };
   if (isUnfinished(candidate, change)) return { severity: "warning", note: "The finished file must have it." };

@@ -208,7 +208,8 @@ async function branchOrLastCommit(
   if (!orLastCommit || (hasUntracked && base.witnessed && base.fork)) return undefined;
   const parent = resolveCommit(repository, "HEAD^");
   const ofShallow = isShallow(repository) ? shallowRemark(base, parent) : undefined;
-  const remark = ofShallow ?? (parent && "Only the last commit was checked; `aegis check --all` covers every file.");
+  const remark = ofShallow ??
+    (parent && "Only the last commit was checked; `aegis check --all` covers every tracked file.");
   return { ...committedChange(workspace, { from: parent, to: "HEAD" }, "last commit"), base, remark };
 }
 
@@ -282,6 +283,28 @@ export function namedFiles(workspace: Workspace, paths: string[]): Change {
     before: parentTrees(workspace),
     remark,
   };
+}
+
+/** The same named files against where their branch began, so that what it has committed is new, as it is in CI. */
+export function namedSince(named: Change, fork: string): Change {
+  const { workspace } = named;
+  const differences = commitDifferences(repositoryOf(workspace), workspace.prefix, { from: fork, to: "HEAD" });
+  const committed = new Map(changedFiles(workspace, differences).map((file) => [file.path, file]));
+  const fromFork = (file: ChangedFile): ChangedFile => {
+    const { path } = file.before[0] ?? file;
+    const { before } = committed.get(path) ?? {};
+    committed.delete(path);
+    if (!before) return file;
+    const status = !before[0] ? "added" : before[0].path === file.path ? "modified" : "renamed";
+    return {
+      ...file,
+      status: file.status === "deleted" ? "deleted" : status,
+      before: [...before, ...file.before.slice(1)],
+    };
+  };
+  const files = named.files.map(fromFork);
+  const alongside = once(() => [...(named.alongside?.() ?? []).map(fromFork), ...committed.values()]);
+  return { ...named, files, alongside, before: [commitTree(workspace, fork), ...named.before.slice(1)] };
 }
 
 /** Every tracked file, as it is on disk. */

@@ -106,3 +106,19 @@ sandboxTest("security rules spare old code, warn in tests, and follow the config
   assert.deepEqual(places(report), ["sec-py-eval-exec app.py:1"]);
   assert.deepEqual(places(report, "warning"), ["sec-py-eval-exec tests/test_app.py:1"]);
 });
+
+sandboxTest("a secret that a branch has committed blocks until no commit holds it", async (box) => {
+  const [old, added, fake] = [1, 2, 3].map(() => `token = "ghp_${random(36)}"`);
+  await box.commit({ ...config({}), "old.py": `${old}\n` });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "a.py": `${added}\n`, "old.py": `${old}\nx = 1\n`, "b.py": `${fake}\n` });
+  assert.deepEqual(places(await box.json("check", "a.py", "old.py")), ["github-pat a.py:1"]);
+  await box.commit({ "a.py": "token = None\n", "old.py": "", "b.py": `${fake} # aegis: allow[secrets] made up\n` });
+  const report = await box.json("check", "--base", "main");
+  assert.deepEqual(places(report), ["github-pat a.py:1"]);
+  assert.doesNotMatch(JSON.stringify(report), /ghp_\w{36}/);
+  await box.git("reset", "-q", "--soft", "main");
+  await box.commit({});
+  assert.deepEqual(places(await box.json("check", "--base", "main")), []);
+});
