@@ -43,6 +43,15 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["tests/a/x.test.ts", "tests/b/x.test.ts", { files: { ".github/workflows/lint.yml": "a: ubuntu-latest" } }],
       ["src/a/__tests__/x.js", "src/b/__tests__/y.js", script("jest")],
       ["test/a.test.js", "test/b.test.js", script("mocha")],
+      ["test/test.js", "test/cors.js", { files: { "package.json": '{"name": "cors", "scripts": {"test": "mocha"}}' } }],
+      ["src/x.test.ts", "src/format/x.test.ts", {
+        files: {
+          "package.json": JSON.stringify({ scripts: { test: "jest", format: "biome format" } }),
+          "tsconfig.json": '{"include": ["src/*.ts"]}',
+          ".github/workflows/ci.yml": "- run: pnpm format\n- run: pnpm test\n",
+        },
+      }],
+      ["tests/a/test_a.py", "tests/b/test_a.py", { files: { ...pytest("-q").files, "tests/a/__init__.py": "" } }],
       ["a/x_test.go", "b/y_test.go", { files: { Makefile: "test:\n\tgo test ./...\n" } }],
       ["tests/a.rs", "tests/b.rs", { files: CRATE }],
       ["src/a/tests.rs", "src/b/tests.rs", { files: { ...CRATE, "src/b.rs": "#[cfg(test)]\nmod tests;\n" } }],

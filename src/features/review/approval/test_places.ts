@@ -7,6 +7,7 @@ import { isForeign, isMedia, mayBeBuilt } from "../../../repo/path_kinds.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
+import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
 interface TestMove {
@@ -108,6 +109,13 @@ function isCompiled(tree: Tree, path: string): boolean {
     .some((parent) => parent !== path && declares(parent) && isCompiled(tree, parent));
 }
 
+function usesPytest(tree: Tree, test: string): boolean {
+  return settingsOver(tree, test).some((path) =>
+    /(^|\/)(conftest\.py|pytest\.ini)$/.test(path) ||
+    (mayConfigurePytest(path) && testSettings(path, tree.read(path) ?? ""))
+  );
+}
+
 function staysInReach({ from, to, before, after }: TestMove): boolean {
   if (from.endsWith(".rs")) return isCompiled(after, to);
   if (folderOf(from) === folderOf(to)) return true;
@@ -115,7 +123,7 @@ function staysInReach({ from, to, before, after }: TestMove): boolean {
   const [, oldRoot, oldName] = TEST_FOLDER.exec(from) ?? [];
   const [, newRoot, newName] = TEST_FOLDER.exec(to) ?? [];
   if (from.endsWith(".go")) return true;
-  if (from.endsWith(".py") && before.has(`${folderOf(from)}__init__.py`)) {
+  if (from.endsWith(".py") && before.has(`${folderOf(from)}__init__.py`) && !usesPytest(before, from)) {
     // unittest goes down only into packages.
     const entered = [...foldersHolding([to])].filter((folder) => folder && !from.startsWith(`${folder}/`));
     if (!entered.every((folder) => after.has(`${folder}/__init__.py`))) return false;
@@ -207,7 +215,7 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
     for (const path of settings) {
       const text = tree.read(path);
       if (tree.unreadable.has(path)) return `${path} cannot be read`;
-      if (text && differs(settingsText(path, text))) return `${path} may tell the two paths apart`;
+      if (text && differs(settingsText(tree, path, text))) return `${path} may tell the two paths apart`;
     }
   }
   return undefined;
@@ -233,8 +241,25 @@ export async function whyNotCollected(move: TestMove): Promise<string | undefine
   return await whySettingsDiffer(move, (text) => tellsApart(text, move));
 }
 
-/** A dependency's name is no folder's, and a script that never speaks of tests runs none. */
-function settingsText(path: string, text: string): string {
-  if (basename(path) === "package.json") return text.replace(/"\w*[dD]ependencies"\s*:\s*\{[^}]*\}/g, "");
-  return isSetting(path) || /(?<!la)test|spec|mocha|jest|phpunit/i.test(text) ? text : "";
+const SPEAKS_OF_TESTS = /(?<!la)test|spec|mocha|jest|phpunit/i;
+const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
+
+/** Its runners' settings, the scripts that speak of tests, and those that these start. */
+function testPartOfPackage(text: string): string {
+  const scripts = Object.entries(fieldsOf(fieldsOf(tryParseJson(text)).scripts)).map((entry) => entry.join(" "));
+  const forTests = scripts.filter((script) => SPEAKS_OF_TESTS.test(script));
+  const started = scripts.filter((script) => forTests.some((one) => one.includes(script.split(" ")[0] ?? "")));
+  return [testSettings("package.json", text) ?? "", ...started].join("\n");
+}
+
+/** What a file says that may steer a runner. The compiler's settings do so only where the tests are compiled first. */
+function settingsText(tree: Tree, path: string, text: string): string {
+  if (basename(path) === "package.json") return testPartOfPackage(text);
+  if (basename(path) === "tsconfig.json") {
+    const manifest = tree.read(`${folderOf(path)}package.json`);
+    return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
+  }
+  if (isSetting(path)) return text;
+  const lines = SPEAKS_OF_TESTS.test(text) ? text.split("\n") : [];
+  return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
 }
