@@ -5,29 +5,27 @@ import { git } from "../repo/git/run.ts";
 import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { UserError } from "../system/errors.ts";
+import { orNoExcuse } from "../system/errors.ts";
 import type { RunState } from "./checks.ts";
 
-async function approvedRules({ context, request: { target }, run }: RunState): Promise<RuleSet | undefined> {
-  const base = "base" in target ? target.base : undefined;
-  const request = { target: { kind: "ci", base }, onlyEngine: true } as const;
+async function approvedRules({ context, request: { target }, verdict, run }: RunState): Promise<RuleSet | undefined> {
+  const approvals = ["rev-list", "-1", "--grep=Aegis-Approve:", `${verdict.ruleSet.base?.commit}..HEAD`, "--"];
+  if (!git(repositoryOf(context.workspace), approvals)) return undefined;
   const [{ reviewOf }, { judgeApproval }] = await Promise.all([
     import("./review.ts"),
     import("../features/review/approval/approval.ts"),
   ]);
-  try {
-    const review = await reviewOf({ context, request, verdict: await run(context, request), run });
-    return review.relaxed && (await judgeApproval(review)).isApproved ? review.relaxed.ruleSet : undefined;
-  } catch (error) {
-    if (error instanceof UserError) return undefined; // no approval can be verified here, so the refusal stands
-    throw error;
-  }
+  const request = {
+    target: { kind: "ci", base: "base" in target ? target.base : undefined },
+    onlyEngine: true,
+  } as const;
+  const review = await reviewOf({ context, request, verdict: await run(context, request), run });
+  return review.relaxed && (await judgeApproval(review)).isApproved ? review.relaxed.ruleSet : undefined;
 }
 
 export async function withoutApproved(state: RunState): Promise<Addition> {
-  const { context, request, verdict: { change, ruleSet }, run } = state;
-  const approvals = ["rev-list", "-1", "--grep=Aegis-Approve:", `${ruleSet.base?.commit}..HEAD`, "--"];
-  const relaxed = git(repositoryOf(change.workspace), approvals) && await approvedRules(state);
+  const { context, request, verdict: { change }, run } = state;
+  const relaxed = await orNoExcuse(() => approvedRules(state));
   if (!relaxed) return {};
   const target = { kind: "given", change, ruleSet: relaxed } as const;
   const { findings, baseline } = await run(context, { ...request, target, onlyEngine: true });

@@ -6,6 +6,7 @@ import type { Change, ChangedFile } from "../repo/change.ts";
 import { isTestOrFixture } from "../repo/path_kinds.ts";
 import type { Version } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
+import { orNoExcuse } from "../system/errors.ts";
 import type { Candidate, Inspector } from "./inspector.ts";
 
 /** Each candidate that the change did not introduce, with what it was before. */
@@ -116,7 +117,7 @@ export async function findPredecessors(
   pair([...spare, ...others.flatMap(await earlierIn(others, movable))], movable, predecessors);
   const strays = () => movable.filter((candidate) => !predecessors.has(candidate));
   const claimFrom = async (others: ChangedFile[]) =>
-    pair(await takenFrom(others, strays(), inspector), strays(), predecessors);
+    pair(await orNoExcuse(() => takenFrom(others, strays(), inspector)) ?? [], strays(), predecessors);
   if (alongside && strays().length > 0) await claimFrom(alongside());
   if (fork && strays().length > 0) {
     // What the branch has removed, it may put back.

@@ -9,6 +9,8 @@ interface Service {
   request: string[];
   /** The branch that the pull request is meant for. */
   target: string[];
+  /** The same, but in any other build it names that build's own branch. */
+  targetOrOwn?: string[];
   /** The pull request's own branch. */
   source: string[];
   /** The branch of a build that is no pull request's. */
@@ -56,6 +58,23 @@ const SERVICES: Service[] = [
     branch: ["BUILDKITE_BRANCH"],
     defaultBranch: ["BUILDKITE_PIPELINE_DEFAULT_BRANCH"],
   },
+  {
+    name: "Travis CI",
+    request: ["TRAVIS_PULL_REQUEST"],
+    target: [],
+    targetOrOwn: ["TRAVIS_BRANCH"],
+    source: ["TRAVIS_PULL_REQUEST_BRANCH"],
+    branch: [],
+  },
+  {
+    name: "Drone",
+    request: ["DRONE_PULL_REQUEST"],
+    target: [],
+    targetOrOwn: ["DRONE_TARGET_BRANCH"],
+    source: ["DRONE_SOURCE_BRANCH"],
+    branch: [],
+  },
+  { name: "AWS CodeBuild", request: [], target: ["CODEBUILD_WEBHOOK_BASE_REF"], source: [], branch: [] },
   { name: "CircleCI", request: ["CIRCLE_PULL_REQUEST"], target: [], source: [], branch: ["CIRCLE_BRANCH"] },
 ];
 
@@ -90,16 +109,17 @@ export function ciBuild(env: Environment): CiBuild {
   const named = (column: Exclude<keyof Service, "name">) =>
     SERVICES.flatMap((service) => service[column] ?? []).map((name) => env.variable(name)).find(Boolean)
       ?.replace(/^refs\/heads\//, "");
-  // Buildkite says "false" where there is no pull request.
+  // Buildkite and Travis say "false" where there is no pull request.
   const isSet = (name: string) => !["", "false"].includes(env.variable(name) ?? "");
   const isNotTarget = (name: string) =>
     isSet(name) && env.variable(name) !== env.variable("CI_MERGE_REQUEST_PROJECT_ID");
   const event = githubEvent(env);
   const isOnGithub = /^(pull_request|merge_group)/.test(env.variable("GITHUB_EVENT_NAME") ?? "");
+  const requestOn = isOnGithub ? "GitHub" : SERVICES.find(({ request }) => request.some(isSet))?.name;
   return {
-    requestOn: isOnGithub ? "GitHub" : SERVICES.find(({ request }) => request.some(isSet))?.name,
+    requestOn,
     // A review of a pull request sets no variable for it.
-    target: named("target") ?? textAt(event, "pull_request.base.ref"),
+    target: named("target") ?? (requestOn && named("targetOrOwn")) ?? textAt(event, "pull_request.base.ref"),
     targetCommit: textAt(event, "merge_group.base_sha"),
     branch: named("source") ?? named("branch") ?? /^refs\/heads\/(.+)/.exec(env.variable("GITHUB_REF") ?? "")?.[1],
     defaultBranch: named("defaultBranch") ?? textAt(event, "repository.default_branch"),

@@ -17,3 +17,13 @@ export function messageOf(error: unknown): string {
 
 /** A rule's regex was still matching at its time limit. It is here so that catching it loads no regex engine. */
 export class SlowRegex extends Error {}
+
+/** For a search for an excuse. Where it cannot be made, as without git, there is none, and the finding stands. */
+export async function orNoExcuse<T>(search: () => Promise<T> | T): Promise<T | undefined> {
+  try {
+    return await search();
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}

@@ -126,6 +126,9 @@ const TARGETS = [
     { CHANGE_TARGET: "stable", CHANGE_ID: "1" },
     { SYSTEM_PULLREQUEST_TARGETBRANCH: "refs/heads/stable" },
     { BITBUCKET_PR_DESTINATION_BRANCH: "stable" },
+    { TRAVIS_BRANCH: "stable", TRAVIS_PULL_REQUEST: "1" },
+    { DRONE_TARGET_BRANCH: "stable", DRONE_PULL_REQUEST: "1" },
+    { CODEBUILD_WEBHOOK_BASE_REF: "refs/heads/stable" },
     { BUILDKITE_PULL_REQUEST_BASE_BRANCH: "stable", BUILDKITE_PULL_REQUEST: "1" },
   ].map((env) => ({ name: Object.keys(env)[0], refs: INTO_STABLE, env, ref: "origin/stable" })),
 ];
@@ -395,7 +398,7 @@ sandboxTest("a merge queue is judged by the commit that it is built on", async (
   assert.deepEqual(breaches(report), [BREACH]);
 });
 
-sandboxTest("a warm hook starts no git, and sees each change that moves the base", async (box) => {
+sandboxTest("a warm hook needs no git, and sees each change that moves the base", async (box) => {
   await history(box);
   const agent = new Agent(box);
   const refuses = async () => /no-print/.test((await agent.write("c.py", "print(1)\n")).text);
@@ -415,7 +418,7 @@ sandboxTest("a warm hook starts no git, and sees each change that moves the base
     assert.equal(await refuses(), isRefused, String(step));
   }
   Deno.removeSync(`${box.bin}/git`);
-  assert.equal((await agent.write("c.py", "print(2)\n")).verdict, "deny");
+  for (const text of ["print(2)\n", "eval(x)\n"]) assert.equal((await agent.write("c.py", text)).verdict, "deny");
 });
 
 sandboxTest("a check says so when it cannot tell the remote's default branch", async (box) => {

@@ -13,6 +13,7 @@ import { loadRuleSet } from "../../rules/load.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { applies } from "../../rules/targets.ts";
+import { orNoExcuse } from "../../system/errors.ts";
 import { below, dirname } from "../../system/paths.ts";
 import { run } from "../run.ts";
 import { type Assessment, configured, pathsIn } from "./assessment.ts";
@@ -77,7 +78,8 @@ async function judgeEdits(proposals: Proposal[], context: Context, ruleSet: Rule
   const lenient = findings.map((finding): Finding =>
     finding.check === "unverified" ? { ...finding, severity: "warning" } : finding
   );
-  return [...withoutNotes(withoutIgnored(lenient, workspace)), ...sensitive];
+  const committable = await orNoExcuse(() => withoutIgnored(lenient, workspace)) ?? lenient;
+  return [...withoutNotes(committable), ...sensitive];
 }
 
 /** A file answers to its own workspace. One in none may still be a host's settings, which `home` guards. */

@@ -8,6 +8,7 @@ import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { appliesWithin } from "../../rules/targets.ts";
 import { append, isSameJson } from "../../system/collections.ts";
+import { orNoExcuse } from "../../system/errors.ts";
 import type { ChangeContext, ChangeHit } from "../check.ts";
 
 /** On any line, since a squash merge leaves trailers in the middle of its message. */
@@ -82,7 +83,7 @@ export async function judgeProtected(
     return protection ? [{ ...touch, protection }] : [];
   });
   if (breaches.length === 0 || await change.isMessageCheckedNext?.()) return [];
-  const broken = await ofWholeBranch(breaches, context);
+  const broken = await orNoExcuse(() => ofWholeBranch(breaches, context)) ?? breaches;
   const waiverOf = change.history && rule.allowsComments ? waivers(change.history, rule) : undefined;
   return broken.map(({ path, action, protection }) => ({
     path,
