@@ -74,8 +74,13 @@ export async function planBaseline(
     : [];
   const claims = new Map([...moved, ...misreadClaims(unlisted, spare, change)]);
   for (const { fp } of claims.values()) present.add(fp);
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const unread = new Set(errors.filter(({ check }) => check === "unverified").map(({ path }) => path));
+  // A file that cannot be read may be the one to which an entry's line has moved.
+  const mayHaveMoved = (path: string) => unread.size > 0 && !change.after.version(path);
   const kept = old.filter(({ rule, path, fp }) =>
-    present.has(fp) || unchecked.has(path) || moving.has(path) || !selects(options.rules, rule.replace(/^\w+:/, ""))
+    present.has(fp) || unchecked.has(path) || mayHaveMoved(path) || moving.has(path) ||
+    !selects(options.rules, rule.replace(/^\w+:/, ""))
   );
   const found = action === "write" ? entriesOf(unlisted.filter((one) => needsEntry(one) && !claims.has(one))) : [];
   const added = [...new Map(found.map((entry) => [entry.fp, entry])).values()];
@@ -85,8 +90,6 @@ export async function planBaseline(
   const purpose = `${total}: ${added.length} added, ${dropped} dropped`;
   if (added.length + dropped > 0) plan.write(path, baselineText([...kept, ...added]), purpose);
   if (added.length > 0) plan.inform(`The new entries take effect ${whenReviewed(ruleSet.base)}`);
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const unread = new Set(errors.filter(({ check }) => check === "unverified").map(({ path }) => path));
   if (action === "write" && unread.size > 0) {
     plan.inform(
       `${plural(unread.size, "file")} could not be checked, which no baseline covers`,

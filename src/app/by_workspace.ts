@@ -19,7 +19,9 @@ function withoutRulesOf(inner: Workspace[], ruleSet: RuleSet): RuleSet {
   return {
     ...ruleSet,
     // A rule may have followed its files to another folder. Their baseline has not, so only what is new counts.
-    active: active.flatMap((rule): Rule | Rule[] => rule.movedPaths ? { ...rule, scope: "new" } : outside([rule])),
+    active: active.flatMap((rule): Rule | Rule[] =>
+      rule.movedPaths || rule.newFolder ? { ...rule, scope: "new" } : outside([rule])
+    ),
     pending: outside(pending),
     incoming: outside(incoming),
     unreviewed: outside(unreviewed),

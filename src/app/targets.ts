@@ -18,6 +18,7 @@ import { withMoves } from "../repo/moves.ts";
 import { repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { loadRuleSet } from "../rules/load.ts";
 import { lacksUserConfig, type RuleSet } from "../rules/rule_set.ts";
+import { UserError } from "../system/errors.ts";
 import { plural, shellWord } from "../system/text.ts";
 import type { RuledChange, Target } from "./request.ts";
 
@@ -105,6 +106,15 @@ export async function resolveTarget(context: Context, target: NamedTarget, cache
   const { env } = context.workspace;
   // Only a hook makes do with another base than the user's settings may name.
   if (lacksUserConfig(ruleSet, env)) (await import("../repo/user_config.ts")).requireBaseRef(env);
+  if (ruleSet.movedFrom && change.moment !== "all") {
+    throw new UserError(
+      `This workspace has moved from ${ruleSet.movedFrom}, so from here all its code would look new`,
+      {
+        reason: "moved_workspace",
+        hint: "Until the move is merged, run this at the git top.",
+      },
+    );
+  }
   const fork = change.moment === "files" && earlierFork(change, ruleSet.base);
   // A partial clone may lack the files as they were there.
   if (fork && !promisorOf(repositoryOf(change.workspace))) return { change: namedSince(change, fork), ruleSet };

@@ -21,6 +21,7 @@ import { decodeChecked } from "../system/text.ts";
 import { type LoadOptions, packagesAbove, type StampedRuleSet } from "./load.ts";
 import { withCommittedMoves } from "./moved_files.ts";
 import { withOtherEnd } from "./moved_target.ts";
+import { formerWorkspace, withNewNames } from "./renamed.ts";
 import { identityOf, mayHoldRule, needsReview, packageOfRuleFile, reasonOf, type Rule } from "./rule.ts";
 import { type PolicyText, type RuleFiles, type RuleSet, type UnreviewedRule, whenReviewed } from "./rule_set.ts";
 import {
@@ -43,25 +44,14 @@ function unreviewedAs(rule: Rule, change: UnreviewedRule["change"]): UnreviewedR
 }
 
 /** Which copy of each rule is in force. */
-/** A rule that is gone was renamed to the new one that forbids the same, or else if each is the only one. */
-function withNewIds(enforced: Map<string, Rule>, present: Map<string, Rule>): Rule[] {
-  const gone = [...enforced].filter(([key]) => !present.has(key)).map(([, rule]) => rule);
-  const added = [...present].filter(([key, rule]) => !enforced.has(key) && needsReview(rule)).map(([, rule]) => rule);
-  return [...enforced.values()].map((rule) => {
-    const isOnlyPair = gone.length === 1 && added.length === 1;
-    const next = gone.includes(rule) && added.find((one) => isOnlyPair || isSameJson(one.predicates, rule.predicates));
-    return next ? { ...rule, newId: next.id } : rule;
-  });
-}
-
 function rulesInForce(
-  reviewed: RuleFiles,
+  reviewed: TreeRules,
   current: RuleFiles,
 ): Pick<RuleSet, "active" | "pending" | "unreviewed"> {
   const enforced = new Map([...inService(reviewed)].filter(([, rule]) => needsReview(rule)));
   const present = inService(current);
   const result: ReturnType<typeof rulesInForce> = {
-    active: withNewIds(enforced, present),
+    active: withNewNames(enforced, present, reviewed.tree),
     pending: [],
     unreviewed: [],
   };
@@ -264,7 +254,11 @@ async function sourcesOf(
   const packages = packagesOnDisk(repository, prefix);
   const disk = ruleFilesOnDisk(workspace, packages, stamps);
   const current = staged ? await rulesToCommit(tracked, disk, options) : await readTreeRules(disk, options);
-  return { reviewed, current, tracked, base, packages };
+  const former = prefix && base.commit && reviewed.texts.size === 0 &&
+    formerWorkspace(workspace, base.commit, current.texts);
+  if (!former) return { reviewed, current, tracked, base, packages };
+  const moved = await readMigratedRules(commitTree(former, base.commit ?? ""), options);
+  return { reviewed: moved, current, tracked, base, packages };
 }
 
 export async function buildRuleSet(workspace: Workspace, options: LoadOptions): Promise<StampedRuleSet> {
@@ -280,6 +274,7 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
   const ruleSet = {
     ...await withOtherEnd(workspace, combined, { ...options, leftOut }),
     policies: policyTextsOf(env, reviewed.texts, stamps),
+    movedFrom: reviewed.tree.workspace.prefix === workspace.prefix ? undefined : reviewed.tree.workspace.prefix,
   };
   const committed = tracked?.versions(".aegis") ?? [];
   ruleSet.current.problems.push(

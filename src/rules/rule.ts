@@ -65,6 +65,8 @@ export interface Rule {
   excludePaths: string[];
   /** The id to which an unreviewed change renames it. Allow comments may already name that. */
   newId?: string;
+  /** Where an unreviewed change moves its whole package. It holds there too. */
+  newFolder?: string;
   /** Files that it judges whatever its globs say, since the change in question moves them. */
   movedPaths?: string[];
   includeTests: boolean;

@@ -51,6 +51,8 @@ export interface RuleSet {
   baseline?: ContentSource;
   /** The one that the branch began with, where that is another. It covers old code that the target has fixed since. */
   baselineAtFork?: ContentSource;
+  /** Where the base has this workspace, if the branch has moved it. */
+  movedFrom?: string;
   /** Undefined outside git, where the work tree is all there is. */
   base: Base | undefined;
 }

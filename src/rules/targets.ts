@@ -8,18 +8,24 @@ const NAMES_TESTS = /(?<![a-z])((unit|conf)?tests?(?![a-z-])|spec[.*,}/])/;
 /** `*Test.java`, `*.Tests/**` and `src/androidTest/**`, but not `TestUtils/**`. */
 const NAMES_CAPITAL_TESTS = /Tests?([.*,}/]|$)/;
 
+function pathInPackage({ packageFolder, newFolder }: Rule, path: string): string | undefined {
+  const folder = newFolder && path.startsWith(newFolder) ? newFolder : packageFolder;
+  return path.startsWith(folder) ? path.slice(folder.length) : undefined;
+}
+
 /** Whether a rule's globs select `path`, which is relative to the workspace root. Test files are not left out. */
 export function applies(rule: Rule, path: string): boolean {
   if (rule.movedPaths?.includes(path)) return true;
-  if (!path.startsWith(rule.packageFolder)) return false;
-  const inPackage = path.slice(rule.packageFolder.length);
+  const inPackage = pathInPackage(rule, path);
+  if (inPackage === undefined) return false;
   const matches = (glob: string) => matchesGlob(glob, inPackage);
   return rule.targetPaths.some(matches) && !rule.excludePaths.some(matches);
 }
 
 /** Whether one of a predicate's own globs, which are relative to its rule's package, matches `path`. */
-export function matchesWithin({ packageFolder }: Rule, globs: string[], path: string): boolean {
-  return path.startsWith(packageFolder) && globs.some((glob) => matchesGlob(glob, path.slice(packageFolder.length)));
+export function matchesWithin(rule: Rule, globs: string[], path: string): boolean {
+  const inPackage = pathInPackage(rule, path);
+  return inPackage !== undefined && globs.some((glob) => matchesGlob(glob, inPackage));
 }
 
 /** The same, narrowed by the rule's `target_paths` and `exclude_paths`. */

@@ -1,6 +1,7 @@
 // Workspaces below the git top are judged by their own settings, from wherever the check starts.
 import assert from "node:assert/strict";
 import { Governance } from "../../src/sdk.ts";
+import { Agent } from "../support/agent.ts";
 import { places, rule, sandboxTest } from "../support/sandbox.ts";
 
 const NO_PRINT = rule("no-print", { target_paths: ["**/*.py"], forbid_ast: { calls: ["print"] } });
@@ -225,3 +226,22 @@ sandboxTest("naming a package as the workspace does not leave out the root's rul
   }
   assert.match((await box.aegis("scan", "api/a.py", { env: { AEGIS_WORKSPACE: "api" } })).stdout, /no-print/);
 });
+
+for (const [name, root] of [["package", config({})], ["workspace", {}]]) {
+  sandboxTest(`a ${name} that is renamed keeps its rules, for new files too`, async (box) => {
+    await box.commit({ ...root, ...within("api", NO_PRINT) });
+    await box.addRemote();
+    await box.git("switch", "-qc", "topic");
+    await box.git("mv", "api", "svc");
+    await box.commit({});
+    const agent = new Agent(box);
+    await agent.read("svc/a.py");
+    assert.match((await agent.write("svc/a.py", "print(1)\n")).text, /error no-print/);
+    await box.stage({ "svc/a.py": "print(1)\n" });
+    assert.deepEqual(places(await box.json("check", "--hook")), ["no-print svc/a.py:1"]);
+    await box.commit({});
+    assert.deepEqual(places(await box.json("check", "--base", "main")), ["no-print svc/a.py:1"]);
+    assert.notEqual((await box.aegis("check", { cwd: "svc" })).code, 0);
+    assert.match((await box.aegis("scan", "svc/a.py")).stdout, /no-print/);
+  });
+}

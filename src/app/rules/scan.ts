@@ -5,13 +5,13 @@ import { type Origin, recordExposure } from "../../repo/ledger/ledger.ts";
 import { isSkippedFolder } from "../../repo/path_kinds.ts";
 import { ledgerOf } from "../../repo/stored_files.ts";
 import { requireMigrated } from "../../repo/version_3.ts";
-import { pathInWorkspace, requirePathInWorkspace, type Workspace } from "../../repo/workspace.ts";
+import { pathInWorkspace, requirePathInWorkspace, type Workspace, workspaceAround } from "../../repo/workspace.ts";
 import { budgetOf, budgetWarnings, deliveredIds, recordScan } from "../../rules/scan/deliveries.ts";
 import { failureDocument, scanDocument } from "../../rules/scan/document.ts";
 import { selectRules } from "../../rules/scan/selection.ts";
 import { loadServedRules, userLayerFields } from "../../rules/scan/user_layer.ts";
 import { listFiles, lstat } from "../../system/files.ts";
-import { join } from "../../system/paths.ts";
+import { dirname, join } from "../../system/paths.ts";
 
 interface ScanRequest {
   /** Absolute. Files need not exist, and a folder stands for the files in it. None: the uncommitted changes. */
@@ -44,7 +44,17 @@ async function filesToScan(workspace: Workspace, paths: string[]): Promise<strin
   return uncommittedChange(workspace).files.map(({ path }) => path);
 }
 
-export async function scan(workspace: Workspace, request: ScanRequest): Promise<ScanSuccess | ScanFailure> {
+/** At the top of a repository, the files may all belong to one workspace further down. */
+function ownerOf(paths: string[], asked: Workspace): Workspace {
+  const owners = asked.isGoverned ? [] : paths.map((path) => workspaceAround(asked.env, dirname(path)));
+  const [first] = owners;
+  const isOne = first?.isGoverned && first.repository?.top === asked.root &&
+    owners.every(({ root }) => root === first.root);
+  return isOne ? { ...first, isReadOnly: asked.isReadOnly } : asked;
+}
+
+export async function scan(asked: Workspace, request: ScanRequest): Promise<ScanSuccess | ScanFailure> {
+  const workspace = ownerOf(request.paths, asked);
   requireMigrated(workspace);
   const files = await filesToScan(workspace, request.paths);
   const ruleSet = await loadServedRules(workspace, { paths: files });
