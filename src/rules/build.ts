@@ -154,15 +154,17 @@ function setUpProblems(workspace: Workspace, base: Base | undefined, stamps: Sta
   ];
 }
 
-/** What a branch's merge will hold: the head's files, and those that its target has gained since the fork. */
+/** What a branch's merge will hold: the head's files, less those that its target has dropped, and with those it gained. */
 function filesOnceMerged(head: Tree, { commit, fork }: Base): Version[] {
   const files = filesInTree(head);
   if (!commit || !fork || commit === fork.commit) return files;
   const filesAt = (name: string) => filesInTree(commitTree(head.workspace, name));
-  const old = filesAt(commit).filter(({ path }) => isOldPlace(path));
-  if (old.length === 0) return files;
-  const known = new Set([...files, ...filesAt(fork.commit)].map(({ path }) => path));
-  return [...files, ...old.filter(({ path }) => !known.has(path))];
+  const theirs = filesAt(commit);
+  if (![...files, ...theirs].some(({ path }) => isOldPlace(path))) return files;
+  const atFork = filesAt(fork.commit);
+  const isIn = (some: Version[], { path }: Version) => some.some((one) => one.path === path);
+  const isMigrated = (file: Version) => !isIn(theirs, file) && atFork.some((one) => isSameJson(one, file));
+  return [...files.filter((file) => !isMigrated(file)), ...theirs.filter((file) => !isIn([...files, ...atFork], file))];
 }
 
 /** Of what is judged: a branch's commits, the index, or else the disk. Adds to `stamps` what it read. */

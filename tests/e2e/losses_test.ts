@@ -127,6 +127,12 @@ const STORIES = {
     false,
   ],
   "main takes the change and undoes it": [BUILD, [BUILD, { Makefile: MAKEFILE }], [`${UPDATE} -s ours`], false],
+  "the same, after main has edited other lines": [
+    EXCLUDE,
+    [[RULE, "Follow", "Obey"], EXCLUDE, "revert --no-edit HEAD"],
+    [],
+    false,
+  ],
   "a rule that moved to a package is deleted": [{ [RULE]: null, [`pkg/${RULE}`]: WORDS }, [], [{ pkg: null }], false],
   "a moved test is deleted": [{ [TEST]: null, "old.txt": TEST_TEXT }, [], [{ "old.txt": null }], false],
   "main adds to a test that the branch deletes": [

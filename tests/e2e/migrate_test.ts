@@ -241,3 +241,17 @@ Deno.test("only the old keys of a rule change", () => {
     assert.equal(migrated, after.replaceAll("\n", end));
   }
 });
+
+sandboxTest("a branch that is older than the migration passes CI once its target has migrated", async (box) => {
+  await box.commit({
+    ".aegis/rules/walls/r.md": "---\nid: r\ntype: wall\ndomain: security\nforbid_text: [HACK]\n---\nNo.\n",
+  });
+  await box.git("branch", "topic");
+  await box.aegis("migrate", "--apply");
+  await box.commit({});
+  await box.git("switch", "-q", "topic");
+  for (const [text, code] of [["fine\n", 0], ["HACK\n", 1]]) {
+    await box.commit({ "a.txt": text });
+    assert.equal((await box.aegis("check", "--ci", "--base", "main")).code, code, text);
+  }
+});

@@ -3,7 +3,8 @@ import { fromBase64 } from "@exodus/bytes/base64.js";
 import { type Commit, logDifferences } from "../../../repo/git/commits.ts";
 import { movesBetween, pathOfDifference } from "../../../repo/git/differences.ts";
 import { mergeBase, resolveCommit } from "../../../repo/git/refs.ts";
-import { blobText, promisorOf, tryGit } from "../../../repo/git/run.ts";
+import { blobText, git, promisorOf, tryGit } from "../../../repo/git/run.ts";
+import { mergedText } from "../../../repo/merged_change.ts";
 import { memoized } from "../../../system/collections.ts";
 import { decodeText, firstFew } from "../../../system/text.ts";
 import { gitHubOfJob } from "../github/pulls.ts";
@@ -48,11 +49,23 @@ function isCovered({ edit }: Loss, signed: SignedEdit, textsOf: (signed: SignedE
   return !edit || (edit.from === signed.from && edit.to === signed.to) || edit.isWithin([textsOf(signed)]);
 }
 
-/** Each `PATH BLOB` that the base has held since `from`. If that loss is a loss again, the base has taken it back. */
-function versionsSince({ workspace: { repository }, base }: Review, from: string): Set<string> {
-  const args = ["--first-parent", "-m", "--no-renames", `${from}..${base.commit}`, "--"];
+/** Whether the base has taken a signed edit since. If that is a loss again, the base has also undone it. */
+function takenTester(review: Review, list: SignedLosses, textsOf: (signed: SignedEdit) => EditTexts) {
+  const { workspace: { repository }, base } = review;
+  const range = `${list.base}..${base.commit}`;
+  const isMerged = git(repository, ["rev-list", "-1", "-F", `--grep=${list.signature}`, range, "--"]) !== "";
+  // A squash may have dropped the approval's message.
+  const args = ["--first-parent", "-m", "--no-renames", range, "--"];
   const differences = logDifferences(repository, "", { format: "%H", args }).flatMap(({ differences }) => differences);
-  return new Set(differences.map((one) => `${pathOfDifference(one)} ${one.after?.oid}`));
+  return (loss: Loss, signed: SignedEdit) => {
+    const held = differences.filter((one) => pathOfDifference(one) === loss.path).map(({ after }) => after?.oid);
+    if (isMerged || held.includes(signed.to)) return true;
+    const { from, to } = loss.edit && held.length > 1 ? textsOf(signed) : {};
+    return from !== undefined && to !== undefined && held.some((oid) => {
+      const theirs = oid && blobText(repository, oid);
+      return theirs && mergedText(repository, { base: from, ours: to, theirs }) === theirs;
+    });
+  };
 }
 
 async function worthOfList(review: Review, list: SignedLosses, signers: string): Promise<Worth> {
@@ -72,12 +85,12 @@ async function worthOfList(review: Review, list: SignedLosses, signers: string):
     : movesBetween(repository, "", { from: list.base, to: base.commit });
   const signed = losses.flatMap((loss) => {
     const edit = list.edits.get(lossKey(loss)) ?? list.edits.get(keyBefore(loss, moves));
-    return edit ? [{ loss, edit, version: `${loss.path} ${edit.to}` }] : [];
+    return edit ? [{ loss, edit }] : [];
   });
   if (signed.length === 0) return { by };
-  const held = versionsSince(review, list.base);
-  const spent = signed.find(({ version }) => held.has(version));
-  const live = signed.filter(({ version }) => !held.has(version));
+  const isTaken = takenTester(review, list, textsOf);
+  const live = signed.filter(({ loss, edit }) => !isTaken(loss, edit));
+  const spent = signed.find((one) => !live.includes(one));
   return {
     by,
     covered: live.filter(({ loss, edit }) => isCovered(loss, edit, textsOf)).map(({ loss }) => loss),
