@@ -178,3 +178,16 @@ sandboxTest("a commit may do what leaves its branch within the rules", async (bo
   await box.stage({ "db/1.sql": "other\n", "a.txt": "HACK\nHACK\n" });
   assert.deepEqual(places(await box.json("check", "--hook")), ["todo a.txt:2", "frozen db/1.sql:1"]);
 });
+
+sandboxTest("a commit that takes back a required companion is refused, as its branch will be", async (box) => {
+  await box.commit({
+    ...rule("pair", { severity: "error", co_change: [{ when: ["a"], require: ["b"] }] }),
+    a: "1",
+    b: "1",
+  });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ a: "2", b: "2" });
+  await box.stage({ b: "1" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["pair a:1"]);
+});

@@ -116,6 +116,12 @@ const STORIES = {
     [UPDATE],
     true,
   ],
+  "the branch renames the file of an exception": [
+    { "src/long.txt": LONG + ALLOWED },
+    [],
+    [{ "src/long.txt": null, "src/moved.txt": LONG + ALLOWED }],
+    true,
+  ],
   "main drops another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"], [RULE, "- beta", "# none"]], [UPDATE], true],
   "and the branch drops that": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [`${UPDATE} -s ours`], false],
   "main edits other lines of the file": [BUILD, [["Makefile", "test:", "test: all"]], [UPDATE], true],

@@ -45,9 +45,12 @@ function judgePairing(
   const triggers = paths.all.filter((path) => appliesWithin(rule, when, path));
   const trigger = triggers.find(isOwn);
   const hits: ChangeHit[] = [];
-  if (trigger && require.length > 0 && !paths.all.some((path) => matchesWithin(rule, require, path))) {
+  // The change may also take back the companion of an earlier commit.
+  const unpaired = trigger ??
+    ([...paths.own].some((path) => matchesWithin(rule, require, path)) ? triggers[0] : undefined);
+  if (unpaired && require.length > 0 && !paths.all.some((path) => matchesWithin(rule, require, path))) {
     const message = `This file changed, but nothing that matches ${require.join(" or ")} did`;
-    hits.push({ path: trigger, message, help: "Make the matching change on this branch." });
+    hits.push({ path: unpaired, message, help: "Make the matching change on this branch." });
   }
   const isTrigger = new Set(triggers);
   const clashes = paths.all.filter((path) => !isTrigger.has(path) && matchesWithin(rule, forbid, path));
@@ -61,8 +64,8 @@ function judgePairing(
 
 export async function judgeCoChange(context: ChangeContext, spec: CoChange[], rule: Rule): Promise<ChangeHit[]> {
   const own = pathsOf(context.change);
-  const concerned = spec.filter(({ when, forbid }) =>
-    own.some((path) => matchesWithin(rule, [...when, ...forbid], path))
+  const concerned = spec.filter(({ when, require, forbid }) =>
+    own.some((path) => matchesWithin(rule, [...when, ...require, ...forbid], path))
   );
   if (concerned.length === 0) return [];
   const paths = { own: new Set(own), all: await pathsOfBranch(context) };

@@ -68,7 +68,7 @@ function takenTester(review: Review, list: SignedLosses, textsOf: (signed: Signe
   };
 }
 
-async function worthOfList(review: Review, list: SignedLosses, signers: string): Promise<Worth> {
+async function worthOfList(review: Review, { oid = "" }: Commit, list: SignedLosses, signers: string): Promise<Worth> {
   const { workspace: { repository }, base, losses } = review;
   const by = await signerOfText(repository.env, list.payload, list.signature, signers);
   if (!by) return { problem: NOT_LISTED };
@@ -79,12 +79,15 @@ async function worthOfList(review: Review, list: SignedLosses, signers: string):
     from: signedText(review, from),
     to: signedText(review, to),
   }));
-  const isAllNamed = losses.every((loss) => list.edits.has(lossKey(loss)));
-  const moves = isAllNamed || promisorOf(repository)
-    ? []
-    : movesBetween(repository, "", { from: list.base, to: base.commit });
+  const mayHaveMoved = !promisorOf(repository) && losses.some((loss) => !list.edits.has(lossKey(loss)));
+  const movesSince = (from: string, to: string) =>
+    mayHaveMoved && resolveCommit(repository, from) ? movesBetween(repository, "", { from, to }) : [];
+  const onBase = movesSince(list.base, base.commit);
+  // Only an exception is the same wherever its file lies.
+  const onBranch = movesSince(oid, base.head);
   const signed = losses.flatMap((loss) => {
-    const edit = list.edits.get(lossKey(loss)) ?? list.edits.get(keyBefore(loss, moves));
+    const keys = [[], onBase, loss.category === "exceptions" ? onBranch : []].map((moves) => keyBefore(loss, moves));
+    const edit = keys.map((key) => list.edits.get(key)).find(Boolean);
     return edit ? [{ loss, edit }] : [];
   });
   if (signed.length === 0) return { by };
@@ -113,7 +116,7 @@ async function worthsIn(review: Review, commit: Commit, signers: string | undefi
   const lists = signedLossesIn(commit.message);
   if (lists.length === 0) return [await worthOfCommit(review, commit, signers)];
   const worths: Worth[] = [];
-  for (const list of lists) worths.push(await worthOfList(review, list, signers));
+  for (const list of lists) worths.push(await worthOfList(review, commit, list, signers));
   return worths;
 }
 
