@@ -1,6 +1,6 @@
 // Plans `.aegis/baseline.json` from what the rules find in every tracked file.
 import { selects } from "../engine/selection.ts";
-import { misreadClaims, movedClaims, withoutNewLines } from "../engine/spare_entries.ts";
+import { foundedClaims, misreadClaims } from "../engine/spare_entries.ts";
 import { type BaselineEntry, baselineText, parseBaseline } from "../repo/baseline_file.ts";
 import { type Change, pathsOf } from "../repo/change.ts";
 import { allFiles, uncommittedChange } from "../repo/changes.ts";
@@ -69,9 +69,7 @@ export async function planBaseline(
   const unlisted = findings.filter(({ fingerprint }) => !listed.has(fingerprint));
   const spare = old.filter(({ fp }) => !present.has(fp));
   // `write` gives a moved file's findings entries under its new name.
-  const moved = action === "prune"
-    ? withoutNewLines(await movedClaims(unlisted, { entries: old, spare }, change.after), change, ruleSet.base)
-    : [];
+  const moved = action === "prune" ? await foundedClaims(unlisted, { entries: old, spare }, change, ruleSet.base) : [];
   const claims = new Map([...moved, ...misreadClaims(unlisted, spare, change)]);
   for (const { fp } of claims.values()) present.add(fp);
   const errors = findings.filter(({ severity }) => severity === "error");

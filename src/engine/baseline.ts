@@ -12,7 +12,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
-import { inPlaceOfMoved, misreadClaims, movedClaims, withoutNewLines } from "./spare_entries.ts";
+import { foundedClaims, inPlaceOfMoved, misreadClaims } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
   if ("text" in source) return source.text;
@@ -57,7 +57,7 @@ async function grandfathered(
   }
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
-  const moved = withoutNewLines(await movedClaims(left, { entries, spare }, change.after), change, base);
+  const moved = await foundedClaims(left, { entries, spare }, change, base);
   return new Set([...covered, ...misreadClaims(left, spare, change).keys(), ...moved.keys()]);
 }
 

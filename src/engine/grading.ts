@@ -1,7 +1,7 @@
 // Decides how much each candidate weighs, and words it as a finding.
 import { type Change, isWholeFiles } from "../repo/change.ts";
 import type { Finding, Severity } from "../repo/finding.ts";
-import { reasonOf, severityOf } from "../rules/rule.ts";
+import { isMandatory, reasonOf, severityOf } from "../rules/rule.ts";
 import { type RuleSet, whenReviewed } from "../rules/rule_set.ts";
 import { SAVE_AS_UTF8 } from "../system/text.ts";
 import { type FileCheck, judgesFiles } from "./check.ts";
@@ -78,6 +78,9 @@ function weigh(candidate: Candidate, { change, ruleSet, predecessors, strict }: 
   // No baseline covers an unverified line, and some files must stay Latin-1.
   const isOldEncoding = reason === "encoding" && isOld && rule.scope === "file" && !isWholeFiles(change);
   if (isOldEncoding && !strict) return { severity: "warning" };
+  if (reason === "too_large" && !strict && standing === "active" && isMandatory(rule)) {
+    return { severity: "warning", note: "The rule is mandatory, so `check --ci` refuses this." };
+  }
   if (reason && !UNVERIFIED[reason].blocks) return { severity: strict && standing !== "pending" ? "error" : "warning" };
   if (isOld && rule.scope === "new" && !(standing === "built_in" && change.moment === "all")) {
     const lead = change.moment === "all" ? "This check is of no change" : "This was there before";

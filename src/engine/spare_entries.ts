@@ -7,8 +7,10 @@ import type { Finding } from "../repo/finding.ts";
 import { logDifferences } from "../repo/git/commits.ts";
 import { type LineIn, linesMovedAway, linesNewSince } from "../repo/git/line_moves.ts";
 import { literalPathspecs } from "../repo/git/listing.ts";
+import { isShallow } from "../repo/git/refs.ts";
 import { promisorOf } from "../repo/git/run.ts";
-import type { Tree } from "../repo/tree.ts";
+import { commitTree, type Tree } from "../repo/tree.ts";
+import { repositoryOf } from "../repo/workspace.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
 import { Lines } from "../system/text.ts";
@@ -80,19 +82,49 @@ export async function movedClaims(
   return claims;
 }
 
+/** Of the claims to entries whose lines had left their files by `commit`, those whose lines were fixed, not moved. */
+function claimsToFixed(claims: Map<Finding, BaselineEntry>, { workspace, after }: Change, commit: string): Finding[] {
+  const repository = repositoryOf(workspace);
+  // A file that keeps its name in another folder is spared the search of the history.
+  const doubtful = [...claims].filter(([{ path }, entry]) =>
+    basename(path) !== basename(entry.path) || after.version(entry.path)
+  );
+  if (doubtful.length === 0 || isShallow(repository) || promisorOf(repository)) return [];
+  const wasInPlace = placeTester(commitTree(workspace, commit));
+  const origins = new Map(doubtful.filter(([, entry]) => !wasInPlace(entry)));
+  const lines = linesOf([...origins.keys()], after).map((line) => ({
+    ...line,
+    path: origins.get(line.finding)?.path ?? "",
+  }));
+  const moved = new Set(linesMovedAway(workspace, commit, lines));
+  return lines.filter((line) => !moved.has(line)).map(({ finding }) => finding);
+}
+
 /**
- * Unless a whole branch is judged, its committed lines pass for old. One that is new since the reviewed commit has no
- * right to the entry of a line that was fixed.
+ * `movedClaims`, but a line that is only like one that was fixed has no right to its entry. Unless a whole branch is
+ * judged, the lines that it has committed pass for old, so those are looked for too.
  */
-export function withoutNewLines<Entry>(
-  claims: Map<Finding, Entry>,
+export async function foundedClaims(
+  findings: Finding[],
+  { entries, spare }: Record<"entries" | "spare", BaselineEntry[]>,
   change: Change,
   base: Base | undefined,
-): Map<Finding, Entry> {
-  if (change.moment === "range" || !base?.commit) return claims;
-  const lines = linesNewSince(change.workspace, base.commit, linesOf([...claims.keys()], change.after));
-  const fresh = new Set(lines.map(({ finding }) => finding));
-  return new Map([...claims].filter(([finding]) => !fresh.has(finding)));
+): Promise<Map<Finding, BaselineEntry>> {
+  const claims = await movedClaims(findings, { entries, spare }, change.after);
+  if (!base?.commit) return claims;
+  const fixed = new Set(claimsToFixed(claims, change, base.commit).map((finding) => claims.get(finding)));
+  // Another entry of the same text may be the one that moved.
+  if (fixed.size > 0) {
+    return await foundedClaims(
+      findings,
+      { entries, spare: spare.filter((one) => !fixed.has(one)) },
+      change,
+      base,
+    );
+  }
+  const committed = change.moment === "range" ? [] : linesOf([...claims.keys()], change.after);
+  for (const { finding } of linesNewSince(change.workspace, base.commit, committed)) claims.delete(finding);
+  return claims;
 }
 
 /** The new findings that stand where their entry's line once did. If that line has moved, the entry went with it. */

@@ -89,12 +89,12 @@ function weighUsual(repository: Repository, presumed: Branch, other: Branch, ask
   const looksRenamed = presumed.name === "master" && other.name !== "develop" &&
     isBehind(repository, presumed.ref, other.ref);
   if (!looksRenamed && (ours === theirs || !isAncestor(repository, ours, theirs))) return presumed;
+  if (other.name === "develop" && !isUnmerged) return other;
   const rules = looksRenamed
     ? compareRules(repository, presumed.ref, other.ref)
     : compareRules(repository, ours, theirs);
   const isFirm = !looksRenamed && (presumed.ref.endsWith("/HEAD") || presumed.name === "main");
   if (rules === "same" && isFirm) return presumed;
-  if (other.name === "develop" && !isUnmerged) return other;
   return rules === "same" || rules === "more" ? { ...other, rival: presumed.rival } : { ...presumed, rival: other.ref };
 }
 

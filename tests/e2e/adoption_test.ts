@@ -112,10 +112,10 @@ sandboxTest("an entry that a moved line holds covers nothing at its old place, a
   assert.deepEqual(places(await box.json("check", "--hook")), ["no-print a.py:1"]);
 });
 
-sandboxTest("a line that moves in two commits keeps its entry, also once its like is fixed", async (box) => {
+sandboxTest("a line that has moved keeps its entry, also once its like is fixed", async (box) => {
   await box.commit({ ...NO_PRINT, "a.py": "print(a)\n", "b.py": "print(a)\n" });
   await box.aegis("check", "--write-baseline");
-  for (const files of [{}, { "b.py": "" }, { "c.py": "print(a)\n" }, { "a.py": "" }]) await box.commit(files);
+  for (const files of [{}, { "b.py": "", "c.py": "print(a)\n" }, { "a.py": "" }]) await box.commit(files);
   await box.aegis("check", "--prune-baseline");
   await box.commit({});
   assert.deepEqual([places(await box.json("check", "--all")), entries(box).length], [[], 1]);

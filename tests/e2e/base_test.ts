@@ -78,6 +78,7 @@ const TARGETS = [
     refs: { "origin/main": "ruled", ...headIs("main") },
     run: `${REBUILT}; git update-ref refs/remotes/origin/develop HEAD~1`,
     ref: "origin/HEAD",
+    localRef: "origin/develop",
   },
   {
     name: "git-flow, with a hotfix on main that drops the rule",
@@ -138,12 +139,12 @@ function withEvent(box, event) {
   return { GITHUB_EVENT_PATH: `${box.home}/event.json` };
 }
 
-for (const { name, refs, run, env, event, ref } of TARGETS) {
+for (const { name, refs, run, env, event, ref: ciRef, localRef = ciRef } of TARGETS) {
   sandboxTest(`the target is found: ${name}`, async (box) => {
     await history(box);
     await track(box, refs);
     if (run) await sh(box, run);
-    for (const flags of [[], ["--ci"]]) {
+    for (const [flags, ref] of [[[], localRef], [["--ci"], ciRef]]) {
       const report = await box.json("check", ...flags, { env: event ? withEvent(box, event) : env });
       assert.deepEqual(breaches(report), [BREACH]);
       assert.equal(report.rules_base.ref, ref);

@@ -86,4 +86,6 @@ sandboxTest("the entry of a line that was fixed covers no new line of the branch
   await box.commit({ "b.txt": "one\nHACK\n" });
   await box.stage({ "b.txt": "one\nHACK\ntwo\n" });
   for (const flags of [[], ["--hook"]]) assert.deepEqual(errorPaths(await box.json("check", ...flags)), ["b.txt"]);
+  await box.git("push", "-q", "--no-verify", "origin", "topic:main");
+  assert.deepEqual(errorPaths(await box.json("check", "--all")), ["b.txt"], "nor once it is merged");
 });
