@@ -1,26 +1,42 @@
 // Once a branch's relaxation is signed, CI judges its code by the relaxed rules. The other ways in then refuse no more
 // than CI will.
 import type { Finding } from "../repo/finding.ts";
+import type { Repository } from "../repo/git/repository.ts";
 import { git } from "../repo/git/run.ts";
 import { repositoryOf } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
+import { isSameJson } from "../system/collections.ts";
 import { orNoExcuse } from "../system/errors.ts";
+import { readText } from "../system/files.ts";
 import type { RunState } from "./checks.ts";
 
+/** HEAD or, while an approved branch is being squashed, that branch's last commit. */
+function headWithApproval(repository: Repository, base: string): string | undefined {
+  const squashed = /^commit (\w+)$/m.exec(readText(`${repository.gitDir}/SQUASH_MSG`) ?? "")?.[1];
+  const reset = readText(`${repository.gitDir}/ORIG_HEAD`)?.trim();
+  return ["HEAD", squashed, reset].find((head) =>
+    head && git(repository, ["rev-list", "-1", "--grep=Aegis-Approve:", `${base}..${head}`, "--"])
+  );
+}
+
+const digestsOf = ({ current }: RuleSet) => current.rules.map(({ path, digest }) => `${path} ${digest}`).sort();
+
 async function approvedRules({ context, request: { target }, verdict, run }: RunState): Promise<RuleSet | undefined> {
-  const approvals = ["rev-list", "-1", "--grep=Aegis-Approve:", `${verdict.ruleSet.base?.commit}..HEAD`, "--"];
-  if (!git(repositoryOf(context.workspace), approvals)) return undefined;
+  const head = headWithApproval(repositoryOf(context.workspace), verdict.ruleSet.base?.commit ?? "HEAD");
+  if (!head) return undefined;
   const [{ reviewOf }, { judgeApproval }] = await Promise.all([
     import("./review.ts"),
     import("../features/review/approval/approval.ts"),
   ]);
-  const request = {
-    target: { kind: "ci", base: "base" in target ? target.base : undefined },
-    onlyEngine: true,
-  } as const;
+  const base = "base" in target ? target.base : undefined;
+  const request = { target: { kind: "ci", base, head: head === "HEAD" ? undefined : head }, onlyEngine: true } as const;
   const review = await reviewOf({ context, request, verdict: await run(context, request), run });
-  return review.relaxed && (await judgeApproval(review)).isApproved ? review.relaxed.ruleSet : undefined;
+  const relaxed = review.relaxed?.ruleSet;
+  // Git's note of an earlier head outlives the work that it was about.
+  const isThisWork = head === "HEAD" ||
+    (relaxed && verdict.ruleSet.unreviewed.length > 0 && isSameJson(digestsOf(relaxed), digestsOf(verdict.ruleSet)));
+  return relaxed && isThisWork && (await judgeApproval(review)).isApproved ? relaxed : undefined;
 }
 
 export async function withoutApproved(state: RunState): Promise<Addition> {

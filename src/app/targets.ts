@@ -55,8 +55,11 @@ async function changeOf(workspace: Workspace, target: NamedTarget): Promise<Chan
       return await changeToRecord(workspace, target.base, target.isStaged);
     case "branch":
       return target.base ? await changeSince(workspace, target.base) : await changeUnderReview(workspace, target);
-    case "ci":
-      return await changeUnderReview(workspace, target);
+    case "ci": {
+      const change = await changeUnderReview(workspace, target);
+      if (workspace.env.variable("GITHUB_EVENT_NAME") !== "push") return change;
+      return (await import("../features/review/github/pulls.ts")).withSquashedCommits(change);
+    }
   }
 }
 

@@ -25,6 +25,8 @@ export type Moment = "edit" | "shell" | "work" | "commit" | "message" | "range" 
 export interface History {
   commits(): Commit[];
   touchedBy(commit: Commit): Touch[];
+  /** Those that a squash has made into this one, where the service still knows them. */
+  squashedInto?(commit: Commit): Commit[];
 }
 
 export interface Change {

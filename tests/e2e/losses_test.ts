@@ -199,6 +199,11 @@ sandboxTest("the commit hook and the agent's hook follow a relaxation once it is
   const agent = new Agent(box);
   await agent.read("src/a/x.txt");
   assert.equal((await agent.write("src/a/y.txt", "alpha\n")).verdict, "pass");
+  await box.commit({});
+  await box.git("switch", "-qc", "squashed", "main");
+  await box.git("merge", "-q", "--squash", "topic");
+  assert.deepEqual(places(await box.json("check", "--hook")), ["words src/x.txt:1"], "in a squash");
+  await box.git("switch", "-qf", "topic");
   await apply(box, [RULE, "- beta", ""]);
   assert.equal(places(await box.json("check", "--base", "main")).length, 2, "a further loss voids it");
 });

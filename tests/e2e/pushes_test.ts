@@ -98,3 +98,14 @@ sandboxTest("a code owner's review passes the squash of what was reviewed", asyn
     assert.equal((await checkPush(box)).code, code, name);
   }
 });
+
+sandboxTest("a squash that drops a waiver's line still has it from its pull request", async (box) => {
+  await box.commit({ ...rule("frozen", { protect: ["db/**"] }), "db/1.sql": "one\n" });
+  await box.git("tag", "before");
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "db/1.sql": "two\n" }, "Mend\n\nAegis-Allow: frozen not released yet");
+  serve(box, await squash(box));
+  assert.deepEqual(places(await checkPush(box)), []);
+  serve(box, {});
+  assert.deepEqual(places(await checkPush(box)), ["frozen db/1.sql:1"]);
+});

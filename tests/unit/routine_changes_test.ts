@@ -201,3 +201,18 @@ Deno.test("another action, or another version of a called workflow, is no bump",
   const rest = "  call:\n    uses: a/b/.github/workflows/c.yml@v1\n    secrets: inherit";
   assert.equal(bump({ to: "v4", rest, edit: (text) => text.replace("@v1", "@v2") }), undefined);
 });
+
+Deno.test("a runner that a matrix chooses is routine only where every choice is GitHub's", () => {
+  const why = (label, matrix) =>
+    bump({ job: `runs-on: \${{ ${label} }}\n    strategy: { matrix: ${matrix} }` }).whyNotRoutine;
+  assert.equal(why("matrix.os || 'ubuntu-latest'", "{ include: [{ v: 1 }, { os: macos-14 }] }"), undefined);
+  assert.equal(why("matrix.on.os", "{ on: [{ os: macos-14 }] }"), undefined);
+  for (
+    const [label, matrix] of [["matrix.os || 'ours'", "{ os: [macos-14] }"], ["vars.OS || 'ubuntu-latest'", "{}"], [
+      "matrix.os || 'ubuntu-latest'",
+      "'${{ fromJSON(x) }}'",
+    ]]
+  ) {
+    assert.match(why(label, matrix), /machine of your own/, label);
+  }
+});

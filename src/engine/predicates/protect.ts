@@ -7,7 +7,7 @@ import { commitTree } from "../../repo/tree.ts";
 import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { appliesWithin } from "../../rules/targets.ts";
-import { append, isSameJson } from "../../system/collections.ts";
+import { append, isSameJson, memoized } from "../../system/collections.ts";
 import { orNoExcuse } from "../../system/errors.ts";
 import type { ChangeContext, ChangeHit } from "../check.ts";
 
@@ -23,7 +23,10 @@ function reasonGiven({ message }: Commit, { id }: Rule): string | undefined {
 
 /** Gives the reason for which a path is waived. Each commit that broke its protection must give one. */
 function waivers(history: History, rule: Rule): (path: string, protection: ProtectedFiles) => string | undefined {
-  if (!history.commits().some((commit) => reasonGiven(commit, rule))) return () => undefined;
+  const reasonOf = memoized((commit: Commit) =>
+    reasonGiven(commit, rule) ?? history.squashedInto?.(commit).map((one) => reasonGiven(one, rule)).find(Boolean)
+  );
+  if (!history.squashedInto && !history.commits().some(reasonOf)) return () => undefined;
   const byPath = new Map<string, (Touch & { commit: Commit })[]>();
   for (const commit of history.commits()) {
     for (const touch of history.touchedBy(commit)) append(byPath, touch.path, { ...touch, commit });
@@ -32,7 +35,7 @@ function waivers(history: History, rule: Rule): (path: string, protection: Prote
     const all = byPath.get(path) ?? [];
     // A merge that joins two edits of a file answers for it only when no other commit does.
     const breaking = all.filter(({ action, commit }) => actions.includes(action) && !commit.isMerge);
-    const reasons = (breaking.length > 0 ? breaking : all).map(({ commit }) => reasonGiven(commit, rule));
+    const reasons = (breaking.length > 0 ? breaking : all).map(({ commit }) => reasonOf(commit));
     return reasons.every(Boolean) ? reasons[0] : undefined;
   };
 }

@@ -77,12 +77,20 @@ function namesSecret(value: unknown): boolean {
   return /\$\{\{[^]*\bsecrets\b(?!\.GITHUB_TOKEN\b)/i.test(value);
 }
 
+/** What one part of `${{ A || B }}` may stand for. A part that is not understood stands for itself. */
+function valuesOf(part: string, matrix: unknown): unknown[] {
+  const keys = /^matrix\.([\w.-]+)$/.exec(part)?.[1]?.split(".");
+  if (!keys || !isRecord(matrix) || typeof matrix.include === "string") return [part.replace(/^'(.*)'$/, "$1")];
+  const below = (values: unknown[], key: string) =>
+    values.flatMap((one) => typeof one === "string" ? one : fieldsOf(one)[key] ?? []);
+  return keys.reduce(below, [matrix, matrix.include].flat());
+}
+
 /** Each label that the job may ask for, also through its matrix. */
 function runnersOf(job: Fields): unknown[] {
-  const matrix = fieldsOf(fieldsOf(job.strategy).matrix);
   return [job["runs-on"] ?? []].flat().flatMap((label) => {
-    const key = /^\$\{\{\s*matrix\.([\w-]+)\s*\}\}$/.exec(String(label))?.[1];
-    const values = key ? [matrix, matrix.include].flat().flatMap((row) => fieldsOf(row)[key] ?? []) : [];
+    const parts = /^\$\{\{(.*)\}\}$/.exec(String(label))?.[1]?.split("||") ?? [];
+    const values = parts.flatMap((part) => valuesOf(part.trim(), fieldsOf(job.strategy).matrix));
     return values.length > 0 ? values : [label];
   });
 }

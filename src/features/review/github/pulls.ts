@@ -1,8 +1,10 @@
 // The pull requests that a job on GitHub is about: the one that it builds, or those that a push has merged.
+import type { Change } from "../../../repo/change.ts";
 import type { Commit } from "../../../repo/git/commits.ts";
 import { treeEntries } from "../../../repo/git/listing.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { git } from "../../../repo/git/run.ts";
+import { repositoryOf } from "../../../repo/workspace.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { readText } from "../../../system/files.ts";
 import type { Loss } from "../approval/loss.ts";
@@ -51,6 +53,23 @@ export function mergedPulls(github: GitHub, { workspace: { repository }, base }:
 export function commitsOfPull(github: GitHub, { number }: PullRequest): Commit[] {
   return github.list<{ sha: string; commit: { message: string } }>(`/pulls/${number}/commits`)
     .map(({ sha, commit: { message } }) => ({ oid: sha, message, author: "", isMerge: false })).reverse();
+}
+
+/** On a push, a squash may have dropped what the pull request's commits said. */
+export function withSquashedCommits(change: Change): Change {
+  const { history, workspace } = change;
+  const github = gitHubOfJob(repositoryOf(workspace));
+  if (!github || !history) return change;
+  const squashedInto = ({ oid }: Commit) => {
+    try {
+      return github.list<PullRequest>(`/commits/${oid}/pulls`)
+        .filter(({ merged_at, merge_commit_sha }) => merged_at && merge_commit_sha === oid)
+        .flatMap((pull) => commitsOfPull(github, pull));
+    } catch {
+      return []; // a failure to ask waives nothing
+    }
+  };
+  return { ...change, history: { ...history, squashedInto } };
 }
 
 interface PullFile {
