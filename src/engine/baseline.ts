@@ -12,7 +12,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
-import { foundedClaims, inPlaceOfMoved, misreadClaims } from "./spare_entries.ts";
+import { foundedClaims, inPlaceOfMoved, misreadClaims, unprovableClaims } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
   if ("text" in source) return source.text;
@@ -42,7 +42,7 @@ async function grandfathered(
   entries: BaselineEntry[],
   change: Change,
   base: Base | undefined,
-): Promise<Set<Finding>> {
+): Promise<{ covered: Set<Finding>; unproved: Finding[] }> {
   const claims = new Map<string | undefined, string | undefined>(entries.map(({ fp }) => [fp, undefined]));
   const covered = new Set<Finding>();
   const barred = new Set(inPlaceOfMoved(findings, claims, change.after));
@@ -58,7 +58,16 @@ async function grandfathered(
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
   const moved = await foundedClaims(left, { entries, spare }, change, base);
-  return new Set([...covered, ...misreadClaims(left, spare, change).keys(), ...moved.keys()]);
+  return {
+    covered: new Set([...covered, ...misreadClaims(left, spare, change).keys(), ...moved.keys()]),
+    unproved: unprovableClaims(moved, change, base),
+  };
+}
+
+function asUnproved(finding: Finding): Finding {
+  const note =
+    "The baseline has this line under another file, and this clone lacks the history to tell whether it moved.";
+  return { ...finding, severity: "warning", notes: [note] };
 }
 
 function faultsIn({ next, reviewed }: { next: unknown; reviewed: unknown }): Finding[] {
@@ -81,16 +90,16 @@ export async function applyBaseline(
   if (!Array.isArray(reviewed) || !(source ?? baselineAtFork)) return { findings: [...findings, ...faults] };
 
   const candidates = findings.filter(({ baselineRule }) => baselineRule);
-  const covered = await grandfathered(candidates, reviewed, change, base);
+  const { covered, unproved } = await grandfathered(candidates, reviewed, change, base);
   const old = candidates.filter((finding) => finding.earlierFingerprint && !covered.has(finding));
   const atFork = baselineAtFork && old.length > 0 && await readBaseline(change.workspace, baselineAtFork);
-  for (const finding of Array.isArray(atFork) ? await grandfathered(old, atFork, change, base) : []) {
+  for (const finding of Array.isArray(atFork) ? (await grandfathered(old, atFork, change, base)).covered : []) {
     covered.add(finding);
   }
   const fresh = candidates.filter((finding) => !covered.has(finding));
   const blocked = fresh.filter(({ severity }) => severity === "error").length;
   return {
-    findings: [...findings.filter((finding) => !covered.has(finding)), ...faults],
+    findings: [...findings.filter((finding) => !covered.has(finding)), ...unproved.map(asUnproved), ...faults],
     baseline: { entries: reviewed.length, grandfathered: covered.size, new: fresh.length, blocked },
   };
 }

@@ -2,6 +2,7 @@
 import { type Content, withContents } from "../repo/content.ts";
 import type { ContentSource, Version } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
+import { orNoExcuse } from "../system/errors.ts";
 import { judgesFiles } from "./check.ts";
 import { Pool } from "./pool.ts";
 import { type Occurrence, type Probe, probeMatcher } from "./probe.ts";
@@ -61,6 +62,7 @@ export class Inspector {
     });
     if (this.options.cache !== false && tasks.length >= MIN_CACHED_FILES) await this.recall(tasks);
     await this.judgeAll(tasks.filter(({ occurrences }) => !occurrences));
+    await this.judgeConverted(tasks);
     return new Map(tasks.map((task) => [task.version, this.candidates(task)]));
   }
 
@@ -76,6 +78,20 @@ export class Inspector {
       task.key = await cache.keyFor(task.source, task.probes);
       task.occurrences = task.key === undefined ? undefined : cache.get(task.version.path, task.key);
     }
+  }
+
+  /** Git is asked only about a file that could not be read as it is. The answer is not cached. */
+  private async judgeConverted(tasks: Task[]): Promise<void> {
+    const misread = tasks.filter(({ source, occurrences }) =>
+      "file" in source && occurrences?.some(({ reason }) => reason === "encoding")
+    );
+    if (misread.length === 0) return;
+    const { convertedTexts } = await import("../repo/git/attributes.ts");
+    const texts = await orNoExcuse(() => convertedTexts(this.workspace, misread.map(({ version }) => version.path)));
+    await this.judgeAll(misread.flatMap((task) => {
+      const text = texts?.get(task.version.path);
+      return text === undefined ? [] : Object.assign(task, { source: { text }, key: undefined });
+    }));
   }
 
   private async judgeAll(tasks: Task[]): Promise<void> {

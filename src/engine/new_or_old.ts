@@ -75,6 +75,28 @@ function pairWithinFile(earlier: Candidate[], present: Candidate[], predecessors
   return [...unclaimed.filter(({ isMisread }) => !isMisread), ...pair(misread, readable, predecessors, [SAME_ASCII])];
 }
 
+/**
+ * A rule that judges whole files is stricter about a move: many files have the same import, so one file's cure must not
+ * pay for another's fault. `files` hold the places that the violations have left.
+ */
+async function pairAcrossFiles(
+  spare: Candidate[],
+  present: Candidate[],
+  predecessors: Predecessors,
+  { workspace, files }: Pick<Change, "workspace" | "files">,
+): Promise<void> {
+  const isOfNewCode = ({ probe }: Candidate) => probe.rule.scope === "new";
+  let left = pair(spare, present.filter(isOfNewCode), predecessors);
+  for (const [path, inFile] of Map.groupBy(present.filter((one) => !isOfNewCode(one)), ({ path }) => path)) {
+    const alike = left.filter(({ marks }) => inFile.some((one) => one.marks[0] === marks[0]));
+    if (alike.length === 0) continue;
+    const { originsOfSplit } = await import("../repo/moves.ts");
+    const origins = await originsOfSplit(workspace, files, path, new Set(alike.map(({ path }) => path)));
+    const offered = new Set(alike.filter((one) => one.path === path || origins.has(one.path)));
+    left = [...left.filter((one) => !offered.has(one)), ...pair([...offered], inFile, predecessors)];
+  }
+}
+
 /** The violations of the kinds `wanted` that these files held, and that none of them holds any more. */
 async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspector: Inspector): Promise<Candidate[]> {
   const earlier = files.flatMap(({ before }) => before);
@@ -114,10 +136,13 @@ export async function findPredecessors(
   const movable = left.filter(({ probe }) => hasBaseline || probe.rule.scope === "new");
   if (movable.length === 0) return predecessors;
   const others = changed.filter((file) => !flagged.has(file));
-  pair([...spare, ...others.flatMap(await earlierIn(others, movable))], movable, predecessors);
+  const vacated = [...spare, ...others.flatMap(await earlierIn(others, movable))];
+  await pairAcrossFiles(vacated, movable, predecessors, { workspace, files });
   const strays = () => movable.filter((candidate) => !predecessors.has(candidate));
-  const claimFrom = async (others: ChangedFile[]) =>
-    pair(await orNoExcuse(() => takenFrom(others, strays(), inspector)) ?? [], strays(), predecessors);
+  const claimFrom = async (others: ChangedFile[]) => {
+    const taken = await orNoExcuse(() => takenFrom(others, strays(), inspector)) ?? [];
+    await pairAcrossFiles(taken, strays(), predecessors, { workspace, files: [...files, ...others] });
+  };
   if (alongside && strays().length > 0) await claimFrom(alongside());
   if (fork && strays().length > 0) {
     // What the branch has removed, it may put back.

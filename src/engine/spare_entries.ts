@@ -10,7 +10,6 @@ import { literalPathspecs } from "../repo/git/listing.ts";
 import { isShallow } from "../repo/git/refs.ts";
 import { promisorOf } from "../repo/git/run.ts";
 import { commitTree, type Tree } from "../repo/tree.ts";
-import { repositoryOf } from "../repo/workspace.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
 import { Lines } from "../system/text.ts";
@@ -82,16 +81,35 @@ export async function movedClaims(
   return claims;
 }
 
-/** Of the claims to entries whose lines had left their files by `commit`, those whose lines were fixed, not moved. */
-function claimsToFixed(claims: Map<Finding, BaselineEntry>, { workspace, after }: Change, commit: string): Finding[] {
-  const repository = repositoryOf(workspace);
-  // A file that keeps its name in another folder is spared the search of the history.
-  const doubtful = [...claims].filter(([{ path }, entry]) =>
-    basename(path) !== basename(entry.path) || after.version(entry.path)
-  );
-  if (doubtful.length === 0 || isShallow(repository) || promisorOf(repository)) return [];
+/** The claims to entries whose lines had left their files by `commit`, so that only the history tells where to. */
+function claimsInDoubt(claims: Map<Finding, BaselineEntry>, { workspace, after }: Change, commit: string) {
   const wasInPlace = placeTester(commitTree(workspace, commit));
-  const origins = new Map(doubtful.filter(([, entry]) => !wasInPlace(entry)));
+  // A file that keeps its name in another folder needs no proof.
+  const isSameFile = (path: string, entry: BaselineEntry) =>
+    basename(path) === basename(entry.path) && !after.version(entry.path);
+  return new Map([...claims].filter(([{ path }, entry]) => !isSameFile(path, entry) && !wasInPlace(entry)));
+}
+
+function lacksHistory({ workspace: { repository } }: Change): boolean {
+  return repository !== undefined && (isShallow(repository) || promisorOf(repository) !== undefined);
+}
+
+/** The claims that this clone can neither prove nor refute. */
+export function unprovableClaims(
+  claims: Map<Finding, BaselineEntry>,
+  change: Change,
+  base: Base | undefined,
+): Finding[] {
+  return claims.size > 0 && base?.commit && lacksHistory(change)
+    ? [...claimsInDoubt(claims, change, base.commit).keys()]
+    : [];
+}
+
+/** Those whose entries' lines were fixed, not moved. */
+function claimsToFixed(claims: Map<Finding, BaselineEntry>, change: Change, commit: string): Finding[] {
+  if (claims.size === 0 || lacksHistory(change)) return [];
+  const { workspace, after } = change;
+  const origins = claimsInDoubt(claims, change, commit);
   const lines = linesOf([...origins.keys()], after).map((line) => ({
     ...line,
     path: origins.get(line.finding)?.path ?? "",
@@ -112,7 +130,8 @@ export async function foundedClaims(
 ): Promise<Map<Finding, BaselineEntry>> {
   const claims = await movedClaims(findings, { entries, spare }, change.after);
   if (!base?.commit) return claims;
-  const fixed = new Set(claimsToFixed(claims, change, base.commit).map((finding) => claims.get(finding)));
+  const head = change.moment === "range" ? base.commit : "HEAD";
+  const fixed = new Set(claimsToFixed(claims, change, head).map((finding) => claims.get(finding)));
   // Another entry of the same text may be the one that moved.
   if (fixed.size > 0) {
     return await foundedClaims(

@@ -2,12 +2,18 @@
 import type { Change, ChangedFile } from "./change.ts";
 import { uncommittedChange } from "./changes.ts";
 import { readTexts } from "./content.ts";
+import { isSplit } from "./git/line_moves.ts";
 import type { Version } from "./tree.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** Git's own threshold for a rename. */
 const MIN_LIKENESS = 0.5;
 /** Past this many pairs, only files that are the same in every line are matched. */
 const MAX_COMPARISONS = 10_000;
+
+function linesOf(text = ""): Set<string> {
+  return new Set(text.split("\n").map((line) => line.trim()).filter(Boolean));
+}
 
 function likeness(earlier: Set<string>, later: Set<string>): number {
   return [...earlier].filter((line) => later.has(line)).length / Math.max(earlier.size, later.size);
@@ -21,7 +27,6 @@ function pairsOf(deleted: Map<Version, string>, added: Map<Version, string>): Ma
     const same = text.trim() ? byText.get(text)?.pop() : undefined;
     if (same) pairs.set(version, same);
   }
-  const linesOf = (text = "") => new Set(text.split("\n").map((line) => line.trim()).filter(Boolean));
   const gone = [...byText.values()].flat().map((version) => ({ version, lines: linesOf(deleted.get(version)) }));
   const left = [...added].filter(([version]) => !pairs.has(version));
   if (gone.length * left.length > MAX_COMPARISONS) return pairs;
@@ -57,4 +62,31 @@ export async function withMoves(change: Change): Promise<Change> {
     },
   );
   return { ...change, files: moved };
+}
+
+/** Those of `candidates` from which code has moved to `path`. */
+export async function originsOfSplit(
+  workspace: Workspace,
+  files: ChangedFile[],
+  path: string,
+  candidates: Set<string>,
+): Promise<Set<string>> {
+  const editOf = async (file: ChangedFile | undefined) => {
+    const [old] = file?.before ?? [];
+    const texts = await readTexts(workspace, [old ?? [], file ?? []].flat());
+    const [before, after] = [old, file].map((version) => linesOf(version && texts.get(version))) as [
+      Set<string>,
+      Set<string>,
+    ];
+    return {
+      lost: [...before].filter((line) => !after.has(line)),
+      gained: [...after].filter((line) => !before.has(line)),
+    };
+  };
+  const origins = new Set<string>();
+  const to = await editOf(files.find((file) => file.path === path));
+  for (const origin of candidates) {
+    if (isSplit(await editOf(files.findLast(({ before }) => before[0]?.path === origin)), to)) origins.add(origin);
+  }
+  return origins;
 }

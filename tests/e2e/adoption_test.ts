@@ -267,3 +267,14 @@ sandboxTest("a baselined file that is moved stays covered before the move is sta
   box.write({ "c.py": "total = eval(text)\n" });
   assert.equal(places(await box.json("check", "--rule", "no-eval")).length, 1);
 });
+
+sandboxTest("one file's cure does not pay for the same line in another", async (box) => {
+  await box.commit({ ...NO_PRINT, "a.py": "print(a)\nx = 1\n", "b.py": "y = 1\n" });
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  await box.stage({ "a.py": "log(a)\nx = 1\n", "b.py": "y = 1\nprint(a)\nz = 2\n" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["no-print b.py:2"]);
+  await box.commit({});
+  await box.git("clone", "-q", "--depth=1", `file://${box.repo}`, "../shallow");
+  assert.deepEqual(places(await box.json("check", "--all", { cwd: "../shallow" }), "warning"), ["no-print b.py:2"]);
+});

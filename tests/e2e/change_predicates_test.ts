@@ -192,13 +192,15 @@ sandboxTest("a commit that takes back a required companion is refused, as its br
   assert.deepEqual(places(await box.json("check", "--hook")), ["pair a:1"]);
 });
 
-sandboxTest("on git-flow, what develop holds is not the branch's own", async (box) => {
-  await box.commit(rule("frozen", { protect: [{ paths: ["db/**"], actions: ["modify"] }] }));
-  await box.addRemote();
-  await box.git("switch", "-qc", "develop");
-  await box.commit({ "db/1.sql": "A teammate's.\n" });
-  await box.git("push", "-q", "origin", "develop");
-  await box.git("switch", "-qc", "topic");
-  box.write({ "db/1.sql": "edited\n" });
-  assert.deepEqual(places(await box.json("check")), ["frozen db/1.sql:1"]);
-});
+for (const shared of ["develop", "release/1"]) {
+  sandboxTest(`what ${shared} holds is not a later branch's own`, async (box) => {
+    await box.commit(rule("frozen", { protect: [{ paths: ["db/**"], actions: ["modify"] }] }));
+    await box.addRemote();
+    await box.git("switch", "-qc", shared);
+    await box.commit({ "db/1.sql": "A teammate's.\n" });
+    await box.git("push", "-q", "origin", shared);
+    await box.git("switch", "-qc", "topic");
+    box.write({ "db/1.sql": "edited\n" });
+    assert.deepEqual(places(await box.json("check")), ["frozen db/1.sql:1"]);
+  });
+}

@@ -160,3 +160,15 @@ sandboxTest("a Latin-1 commit message fails only where it could hide a forbidden
   assert.match((await commit("Thank Müller\n")).output, /not UTF-8, and could hide a match of 'Müller'/);
   assert.equal((await commit("Open the café\n")).code, 0);
 });
+
+sandboxTest("a file is read in the working-tree-encoding that git has for it", async (box) => {
+  await box.commit({
+    ...rule("r", { forbid_text: ["Müller"] }),
+    ".gitattributes": "*.txt working-tree-encoding=ISO-8859-1\n",
+  });
+  box.write({ "a.txt": bytes("café\n"), "b.txt": bytes("Müller\n") });
+  assert.deepEqual((await box.json("check", "--rule", "r")).findings.map(({ path, check }) => [path, check]), [[
+    "b.txt",
+    "forbid_text",
+  ]]);
+});

@@ -2,8 +2,12 @@
 import { coversAll } from "../../parse/glob/glob_sets.ts";
 import { type Change, earlierFork, type History, touchesOf } from "../../repo/change.ts";
 import type { Commit, Touch } from "../../repo/git/commits.ts";
+import { literalPathspecs } from "../../repo/git/listing.ts";
+import { currentBranch, isSharedBranch } from "../../repo/git/refs.ts";
+import { git } from "../../repo/git/run.ts";
 import { withLineFeeds } from "../../repo/plan/lines.ts";
 import { commitTree } from "../../repo/tree.ts";
+import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
 import { appliesWithin } from "../../rules/targets.ts";
@@ -51,6 +55,16 @@ function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change
 
 type Breach = Touch & { protection: ProtectedFiles };
 
+/** The base is a guess. A file that came with another remote branch, such as a release's, is not this one's. */
+function isOwnFile(workspace: Workspace, path: string): boolean {
+  const repository = repositoryOf(workspace);
+  const name = currentBranch(repository);
+  const ownCopy = name && !isSharedBranch(repository, name) ? [`--exclude=*/${name}`] : [];
+  const pathspecs = literalPathspecs(workspace.prefix, [path]);
+  const commitCount = (...range: string[]) => git(repository, ["rev-list", "--count", "HEAD", ...range, ...pathspecs]);
+  return commitCount() === commitCount("--not", ...ownCopy, "--remotes");
+}
+
 /** CI judges a branch as a whole, so work may go on in a file that the branch added, and an edit may be taken back. */
 async function ofWholeBranch(breaches: Breach[], { change, base, read }: ChangeContext): Promise<Breach[]> {
   const commit = earlierFork(change, base);
@@ -65,7 +79,9 @@ async function ofWholeBranch(breaches: Breach[], { change, base, read }: ChangeC
     const isSameBlob = file?.source !== undefined && isSameJson(old?.source, file.source);
     const isAsItWas = (isSameBlob || (texts.length === 2 && texts[0] === texts[1])) &&
       (file?.mode ?? old?.mode) === old?.mode;
-    const isBroken = old ? !isAsItWas : file && protection.actions.includes("create");
+    const isBroken = old
+      ? !isAsItWas
+      : !isOwnFile(change.workspace, path) || (file && protection.actions.includes("create"));
     if (isBroken || protection.generatedBy) kept.push(breach);
   }
   return kept;

@@ -39,6 +39,15 @@ function lineEdits(repository: Repository, prefix: string, args: string[]): Line
   return edits;
 }
 
+/** The lines that one file's edit takes away and adds. */
+type FileLines = Record<"lost" | "gained", string[]>;
+
+/** One line alike may be chance, as with an import. It has moved if others came with it, or nothing else did. */
+export function isSplit(from: FileLines, to: FileLines): boolean {
+  const gained = new Set(to.gained.filter((line) => /\w/.test(line)));
+  return gained.size <= 1 || new Set(from.lost.filter((line) => gained.has(line))).size > 1;
+}
+
 function keyOf({ path, text }: LineIn): string {
   return `${path}\n${oneLine(text)}`;
 }
@@ -79,8 +88,14 @@ export function linesMovedAway<Line extends LineIn>(
   const commits = new Set(removals.map(({ commit }) => commit));
   const edits = lineEdits(repository, prefix, [...LOG, "--no-walk", ...commits, ...literalPathspecs(prefix)]);
   const added = Map.groupBy(edits.filter(({ isAdded }) => isAdded), ({ commit, text }) => `${commit} ${text}`);
-  const moves = removals.filter(({ commit, text, path }) =>
-    added.get(`${commit} ${text}`)?.some((to) => to.path !== path)
+  const byFile = Map.groupBy(edits, ({ commit, path }) => `${commit} ${path}`);
+  const linesOf = ({ commit, path }: LineEdit): FileLines => {
+    const texts = (isAdded: boolean) =>
+      (byFile.get(`${commit} ${path}`) ?? []).filter((one) => one.isAdded === isAdded).map(({ text }) => text);
+    return { lost: texts(false), gained: texts(true) };
+  };
+  const moves = removals.filter((from) =>
+    added.get(`${from.commit} ${from.text}`)?.some((to) => to.path !== from.path && isSplit(linesOf(from), linesOf(to)))
   );
   const moved = new Set(moves.map(keyOf));
   return lines.filter((line) => moved.has(keyOf(line)));
