@@ -281,7 +281,6 @@ sandboxTest("a package that moves with its rule is still held to it", async (box
   });
   await project(box, inPackage("a"));
   await box.commit({ a: null, ...inPackage("b") });
-  assert.match(await approve(box, "--base", "main"), /moved from a\/ to b\//);
   assert.equal((await ci(box)).code, 0);
   const outOfReach = { "b/src": null, "b/a.txt": box.read("b/src/a.txt") };
   for (
@@ -424,4 +423,19 @@ sandboxTest("a new rule's entries stay fair once main fixes their lines, and an 
     (await ci(box)).weakenings.map(({ message }) => message).join(),
     /^The baseline gained 1 entry.*b\.txt$/,
   );
+});
+
+sandboxTest("a package's rule may move up where that covers all that it did", async (box) => {
+  const own = (folder, globs) => ({ [folder + RULE.replace("words", "own")]: globs && WORDS.replace("src/**", globs) });
+  await project(box, { ...own("a/", "src/**"), "a/src/x.txt": "", "b/src/x.txt": "" });
+  for (
+    const [files, code] of [[own("", "a/src/**"), 0], [own("", "'**/src/**'"), 0], [own("", "src/**"), 1], [
+      own("b/", "src/**"),
+      1,
+    ]]
+  ) {
+    await restart(box);
+    await box.commit({ ...own("a/", null), ...files });
+    assert.equal((await ci(box)).code, code, JSON.stringify(files));
+  }
 });

@@ -11,6 +11,7 @@ import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
 import { leftRuleWeakenings } from "./migration.ts";
 import { movedOutOfReach, movedOutOfWorkspace } from "./moves.ts";
+import { isKeptElsewhere } from "./packages.ts";
 import { editWeakenings, isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
 
 /** It becomes a finding once it is known whether it is approved. `rule` may be the name of a setting. */
@@ -47,7 +48,9 @@ async function weighBetween(
   const enforced = edits.flatMap(({ before, ...rest }) => before && needsReview(before) ? [{ before, ...rest }] : []);
   const kept = enforced.flatMap(({ before, after }) => after ? [{ before, after }] : []);
   const weakenings = [
-    ...enforced.filter(isChanged).flatMap((edit) => editWeakenings(edit.before, edit))
+    ...enforced.filter((edit) => isChanged(edit) && !isKeptElsewhere(edit, after)).flatMap((edit) =>
+      editWeakenings(edit.before, edit)
+    )
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
     ...movedOutOfReach(change, kept),
