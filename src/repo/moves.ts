@@ -64,6 +64,26 @@ export async function withMoves(change: Change): Promise<Change> {
   return { ...change, files: moved };
 }
 
+/** The files that have moved and left a stub in their place, such as a re-export. Git sees an edit and a new file. */
+export async function movesBehindStubs(
+  { workspace, files }: Change,
+  matters: (path: string) => boolean,
+): Promise<ChangedFile[]> {
+  const added = files.filter(({ status }) => status === "added");
+  const edited = added.length > 0 ? files.filter(({ status, path }) => status === "modified" && matters(path)) : [];
+  const texts = await readTexts(workspace, edited.flatMap((file) => [file, ...file.before.slice(0, 1)]));
+  const emptied = new Map(edited.flatMap((file) => {
+    const [old] = file.before;
+    const text = old && texts.get(old);
+    const lines = linesOf(text);
+    const kept = [...linesOf(texts.get(file))].filter((line) => lines.has(line));
+    return old && text && kept.length < lines.size * MIN_LIKENESS ? [[old, text] as const] : [];
+  }));
+  if (emptied.size === 0) return [];
+  const pairs = pairsOf(emptied, await readTexts(workspace, added));
+  return [...pairs].map(([file, old]) => ({ ...file, status: "renamed", before: [old] }));
+}
+
 /** Those of `candidates` from which code has moved to `path`. */
 export async function originsOfSplit(
   workspace: Workspace,

@@ -439,3 +439,11 @@ sandboxTest("a package's rule may move up where that covers all that it did", as
     assert.equal((await ci(box)).code, code, JSON.stringify(files));
   }
 });
+
+sandboxTest("a file that leaves a stub behind has still moved out of reach, and a copy has not", async (box) => {
+  await project(box, { "src/a.txt": LONG });
+  await box.commit({ "core/a.txt": LONG });
+  assert.equal((await ci(box)).code, 0);
+  await box.commit({ "src/a.txt": "see core\n" });
+  assert.match((await ci(box)).weakenings[0].message, /src\/a.txt moved to core\/a.txt, out of its reach/);
+});

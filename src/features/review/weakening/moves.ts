@@ -4,6 +4,7 @@ import { predicatesOf } from "../../../engine/checks.ts";
 import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
+import { movesBehindStubs } from "../../../repo/moves.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
 import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts";
@@ -48,7 +49,9 @@ function isOurs({ before }: ChangedFile): boolean {
   return workspaceFolderOf(before[0]?.path ?? "") !== undefined;
 }
 
-export function movedOutOfReach({ files }: Change, rules: RulePair[]): Weakening[] {
+export async function movedOutOfReach(change: Change, rules: RulePair[]): Promise<Weakening[]> {
+  const isJudged = (path: string) => rules.some(({ before }) => keysJudging(before, path).length > 0);
+  const files = [...change.files, ...await movesBehindStubs(change, isJudged)];
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
   return files.filter((file) => mayEscape(file) && !isOurs(file)).flatMap((file) =>
     rules.flatMap((edit) => {

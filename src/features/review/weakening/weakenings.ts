@@ -53,7 +53,7 @@ async function weighBetween(
     )
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
-    ...movedOutOfReach(change, kept),
+    ...await movedOutOfReach(change, kept),
     ...movedOutOfWorkspace(change, kept),
     ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
