@@ -166,7 +166,8 @@ export async function applyChecks(
       onlyNew,
       predecessors: await findPredecessors(change, inFiles, inspector, {
         hasBaseline,
-        fork: earlierFork(change, ruleSet.base),
+        // Named files are taken from there already.
+        fork: change.moment === "files" ? undefined : earlierFork(change, ruleSet.base),
       }),
     };
     const candidates = [...inFiles.values(), await judgeChange(probes, contextOf)].flat().filter((candidate) =>

@@ -145,15 +145,10 @@ export async function findPredecessors(
   };
   if (alongside && strays().length > 0) await claimFrom(alongside());
   if (fork && strays().length > 0) {
-    // What the branch has removed, it may put back.
-    await claimFrom(
-      [...flagged].filter(({ path }) => !path.includes("\n")).map(({ path, before: [last] }) => ({
-        ...last,
-        path,
-        status: "modified",
-        before: [{ path, source: { oid: `${fork}:${workspace.prefix}${path}` } }],
-      })),
-    );
+    // What an earlier commit of the branch has removed, a later one may put back, here or elsewhere.
+    const { committedChange } = await import("../repo/changes.ts");
+    const earlier = await orNoExcuse(() => committedChange(workspace, { from: fork, to: "HEAD" }, "").files) ?? [];
+    await claimFrom(earlier);
   }
   return predecessors;
 }

@@ -12,7 +12,7 @@ import { promisorOf } from "../repo/git/run.ts";
 import { commitTree, type Tree } from "../repo/tree.ts";
 import { append } from "../system/collections.ts";
 import { basename } from "../system/paths.ts";
-import { Lines } from "../system/text.ts";
+import { Lines, oneLine } from "../system/text.ts";
 import { fingerprintOf, lineNames } from "./fingerprints.ts";
 
 /** Whether an entry's line is still in its own file. */
@@ -113,6 +113,7 @@ function claimsToFixed(claims: Map<Finding, BaselineEntry>, change: Change, comm
   const lines = linesOf([...origins.keys()], after).map((line) => ({
     ...line,
     path: origins.get(line.finding)?.path ?? "",
+    nowAmong: new Set(after.read(line.path)?.split("\n").map((text) => oneLine(text))),
   }));
   const moved = new Set(linesMovedAway(workspace, commit, lines));
   return lines.filter((line) => !moved.has(line)).map(({ finding }) => finding);

@@ -11,6 +11,7 @@ import {
   compareRules,
   forkFrom,
   localDefault,
+  releaseLeft,
   remoteCopy,
   remoteDefault,
   soundLocalDefault,
@@ -103,7 +104,7 @@ function* sharedTargets(refs: Refs, asker: Asker): Generator<Target> {
     if (target && resolveCommit(refs.repository, target.ref)) yield target;
   }
   const branch = remoteDefault(refs, asker);
-  if (branch) yield { ...branch, source: "origin-head" };
+  if (branch) yield { ...releaseLeft(refs, branch, asker) ?? branch, source: "origin-head" };
 }
 
 function rivalry(ref: string, rival: string): string {

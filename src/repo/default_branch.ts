@@ -141,6 +141,30 @@ export function remoteDefault(refs: Refs, asker?: Asker): Branch | undefined {
   return ours ?? theirs ?? refs.remotes().map((remote) => defaultOf(refs, remote, asker)).find(Boolean);
 }
 
+const RELEASE = /^((releases?|stable|support|maint\w*)[/-]v?\d|v?\d+\.(\d+|x)\b|[\d.-]+-stable$)/;
+
+/** The release branch beside `usual` that work in progress was cut from, as a hotfix is. */
+export function releaseLeft(refs: Refs, usual: Branch, { head, isUnmerged }: Asker): Branch | undefined {
+  if (isUnmerged) return undefined;
+  const { repository } = refs;
+  const [first] = git(repository, ["rev-list", "--first-parent", "--reverse", head, `^${usual.ref}`, "--"]).split(
+    "\n",
+    1,
+  );
+  if (!first) return undefined;
+  const prefix = /^refs\/remotes\/[^/]+\//.exec(usual.ref)?.[0] ?? "";
+  const holders = git(repository, ["for-each-ref", "--format=%(refname)", "--contains", first, prefix]).split("\n");
+  const releases = holders.map((ref) => ref.slice(prefix.length)).filter((name) => RELEASE.test(name))
+    .flatMap((name) => branchAt(refs, prefix, name) ?? []);
+  return nearest(repository, releases, head);
+}
+
+/** The one that `head` left last. */
+function nearest(repository: Repository, branches: Branch[], head: string): Branch | undefined {
+  const distances = branches.map(({ ref }) => Number(git(repository, ["rev-list", "--count", head, `^${ref}`, "--"])));
+  return branches[distances.indexOf(Math.min(...distances))];
+}
+
 /** The copy of a named branch that a merge would go to. In a fork there are two. */
 export function remoteCopy(refs: Refs, name: string, asker: Asker): Branch | undefined {
   const [first, second] = refs.remotes().flatMap((remote) => branchAt(refs, `refs/remotes/${remote}/`, name) ?? []);
@@ -152,10 +176,7 @@ export function remoteCopy(refs: Refs, name: string, asker: Asker): Branch | und
 export function localDefault(refs: Refs, head: string | undefined): Branch | undefined {
   const usual = usualBranches(refs, "refs/heads/");
   if (!head || usual.length < 2 || usual[0]?.name === "main") return usual[0] ?? byConfig(refs, "refs/heads/");
-  const distances = usual.map(({ ref }) =>
-    Number(git(refs.repository, ["rev-list", "--count", head, `^${ref}`, "--"]))
-  );
-  return usual[distances.indexOf(Math.min(...distances))];
+  return nearest(refs.repository, usual, head);
 }
 
 /** For when no remote has it. Not one that may be left over from before a rename. */

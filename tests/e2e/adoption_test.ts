@@ -278,3 +278,28 @@ sandboxTest("one file's cure does not pay for the same line in another", async (
   await box.git("clone", "-q", "--depth=1", `file://${box.repo}`, "../shallow");
   assert.deepEqual(places(await box.json("check", "--all", { cwd: "../shallow" }), "warning"), ["no-print b.py:2"]);
 });
+
+sandboxTest("a file that moves in two commits keeps its entries, at the commit and once merged", async (box) => {
+  const text = "def show(a):\n    print(a)\n    return a\n";
+  await box.commit({ ...NO_PRINT, "a.py": text });
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  await box.addRemote();
+  await box.commit({ "a.py": null });
+  await box.stage({ "b.py": text });
+  assert.deepEqual(places(await box.json("check", "--hook")), []);
+  await box.commit({});
+  await box.git("push", "-q", "origin", "main");
+  assert.deepEqual(places(await box.json("check", "--all")), []);
+});
+
+sandboxTest("a hotfix is judged by the rules of its release branch", async (box) => {
+  await box.commit({ "a.py": "" });
+  await box.addRemote();
+  await box.git("switch", "-qc", "release/2");
+  await box.commit(NO_PRINT);
+  await box.git("push", "-q", "origin", "release/2");
+  await box.git("switch", "-qc", "hotfix");
+  await box.stage({ "a.py": "print(1)\n" });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["no-print a.py:1"]);
+});

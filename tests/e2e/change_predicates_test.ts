@@ -192,7 +192,7 @@ sandboxTest("a commit that takes back a required companion is refused, as its br
   assert.deepEqual(places(await box.json("check", "--hook")), ["pair a:1"]);
 });
 
-for (const shared of ["develop", "release/1"]) {
+for (const shared of ["develop", "staging"]) {
   sandboxTest(`what ${shared} holds is not a later branch's own`, async (box) => {
     await box.commit(rule("frozen", { protect: [{ paths: ["db/**"], actions: ["modify"] }] }));
     await box.addRemote();

@@ -10,6 +10,8 @@ import { git, promisorOf } from "./run.ts";
 export interface LineIn {
   path: string;
   text: string;
+  /** For one that may have moved: all lines of the file that holds its like now. */
+  nowAmong?: Set<string>;
 }
 
 interface LineEdit extends LineIn {
@@ -98,5 +100,13 @@ export function linesMovedAway<Line extends LineIn>(
     added.get(`${from.commit} ${from.text}`)?.some((to) => to.path !== from.path && isSplit(linesOf(from), linesOf(to)))
   );
   const moved = new Set(moves.map(keyOf));
-  return lines.filter((line) => moved.has(keyOf(line)));
+  // A move in two commits shows in that most of what went with the line is beside it again.
+  const isRejoined = ({ nowAmong }: Line, from: LineEdit) => {
+    const lost = linesOf(from).lost.filter((text) => /\w/.test(text));
+    return lost.filter((text) => nowAmong?.has(text)).length > Math.max(1, lost.length / 2);
+  };
+  const byLine = Map.groupBy(removals, keyOf);
+  return lines.filter((line) =>
+    moved.has(keyOf(line)) || byLine.get(keyOf(line))?.some((from) => isRejoined(line, from))
+  );
 }
