@@ -27,6 +27,7 @@ interface Weight {
 const UNVERIFIED: Record<NonNullable<Occurrence["reason"]>, { blocks: boolean; help: string }> = {
   no_driver: { blocks: false, help: "Review the file by eye, or leave it out with exclude_paths." },
   other_language: { blocks: false, help: "Give that entry of the rule a `language`, or narrow target_paths." },
+  lfs: { blocks: false, help: "Run `git lfs fetch`, or leave the file out with exclude_paths." },
   too_large: { blocks: false, help: "Review the file by eye, or split it." },
   unreadable: { blocks: true, help: "Make the file readable, then check again." },
   parse_error: { blocks: true, help: "Fix the syntax here. If it is valid, reword it or add an allow comment." },

@@ -3,6 +3,7 @@ import { type Content, withContents } from "../repo/content.ts";
 import type { ContentSource, Version } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { orNoExcuse } from "../system/errors.ts";
+import { lstat } from "../system/files.ts";
 import { judgesFiles } from "./check.ts";
 import { Pool } from "./pool.ts";
 import { type Occurrence, type Probe, probeMatcher } from "./probe.ts";
@@ -62,6 +63,7 @@ export class Inspector {
     });
     if (this.options.cache !== false && tasks.length >= MIN_CACHED_FILES) await this.recall(tasks);
     await this.judgeAll(tasks.filter(({ occurrences }) => !occurrences));
+    await this.judgeInLfs(tasks);
     await this.judgeConverted(tasks);
     return new Map(tasks.map((task) => [task.version, this.candidates(task)]));
   }
@@ -78,6 +80,20 @@ export class Inspector {
       task.key = await cache.keyFor(task.source, task.probes);
       task.occurrences = task.key === undefined ? undefined : cache.get(task.version.path, task.key);
     }
+  }
+
+  /** A pointer stands for its content. Where that is lacking, only a team's own rules say so: most such files are binary. */
+  private async judgeInLfs(tasks: Task[]): Promise<void> {
+    const fetched: Task[] = [];
+    for (const task of tasks) {
+      const oid = task.occurrences?.find(({ reason }) => reason === "lfs")?.subject;
+      if (!oid) continue;
+      const file = `${this.workspace.repository?.commonDir}/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
+      const isOwn = ({ slot }: Occurrence) => this.probes[task.probes[slot] ?? -1]?.standing !== "built_in";
+      if (lstat(file)?.isFile) fetched.push(Object.assign(task, { source: { file }, key: undefined }));
+      else task.occurrences = task.occurrences?.filter(isOwn);
+    }
+    if (fetched.length > 0) await this.judgeAll(fetched);
   }
 
   /** Git is asked only about a file that could not be read as it is. The answer is not cached. */

@@ -61,7 +61,14 @@ async function mindingTests(file: SourceFile, probe: Probe, hits: Hit[]): Promis
   return kept;
 }
 
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize \d+\s*$/;
+
 async function judgeText(file: SourceFile, content: ReadContent, probes: Probe[]): Promise<Occurrence[]> {
+  const subject = LFS_POINTER.exec(file.text)?.[1];
+  if (subject) {
+    const message = "Git LFS holds the content, which this clone lacks";
+    return isMedia(file.path) ? [] : probes.map((_, slot) => ({ ...unverified(slot, "lfs", message), subject }));
+  }
   const mayHideText = content.invalidLine && (file.language || !(isMedia(file.path) || looksLikeData(file.text)));
   const unchecked: Occurrence[] = [];
   const hits: { slot: number; probe: Probe; hit: Hit }[] = [];

@@ -64,7 +64,7 @@ export type Location = Pick<Finding, "line" | "column" | "end_line" | "end_colum
 export interface Occurrence extends Pick<Hit, "kind" | "message" | "isFixed" | "isInTest" | "id" | "help" | "subject"> {
   /** Which of its job's probes found it, by position. */
   slot: number;
-  reason?: "no_driver" | "too_large" | "unreadable" | "parse_error" | "slow_regex" | "crashed" | Hit["reason"];
+  reason?: "no_driver" | "lfs" | "too_large" | "unreadable" | "parse_error" | "slow_regex" | "crashed" | Hit["reason"];
   place: Location;
   /** Digests by which it is recognised in another version: of the construct, with its line, and with its neighbours. */
   marks: string[];

@@ -1,5 +1,6 @@
 // What `aegis check` reads in each state that git can be in.
 import assert from "node:assert/strict";
+import { sha256Hex } from "../../src/system/hash.ts";
 import { NO_EVAL, places, rule, sandboxTest } from "../support/sandbox.ts";
 
 const BAD = "x = eval(s)\n";
@@ -283,4 +284,17 @@ sandboxTest("a merged commit is no companion of a new file", async (box) => {
   await box.addRemote();
   box.write({ "api/new.py": "x = 1\n" });
   assert.deepEqual(places(await box.json("check")), ["docs api/new.py:1"]);
+});
+
+sandboxTest("a file in Git LFS is judged by its content, or said to be unverified", async (box) => {
+  const text = "DROP TABLE a;\n";
+  const oid = sha256Hex(text);
+  await box.commit(rule("r", { forbid_text: ["DROP TABLE"] }));
+  await box.stage({ "a.sql": `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${text.length}\n` });
+  assert.deepEqual((await box.json("check", "--hook")).findings.map(({ rule, reason }) => [rule, reason]), [[
+    "r",
+    "lfs",
+  ]]);
+  box.write({ [`.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`]: text });
+  assert.deepEqual(places(await box.json("check", "--hook")), ["r a.sql:1"]);
 });
