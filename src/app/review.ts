@@ -15,6 +15,7 @@ import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
 import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
+import { withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -58,10 +59,8 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
   const { change } = verdict;
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
-  const whole = mergedChange(
-    workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change,
-    isGoverned,
-  );
+  const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
+  const whole = mergedChange(withoutWorkspaceMoves(atTop, innerWorkspaces(atTop.workspace, base.commit)), isGoverned);
   const parts = await weighParts(whole, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>

@@ -6,6 +6,7 @@ import { type Finding, invalidBytesProblem, problemAt } from "../repo/finding.ts
 import { intendedPaths } from "../repo/git/differences.ts";
 import { visibleFiles } from "../repo/git/listing.ts";
 import type { Repository } from "../repo/git/repository.ts";
+import { isTestOrFixture } from "../repo/path_kinds.ts";
 import { CONFIG_PATH, outerPolicyPlaces, POLICY_PATH, TEAM_PATH, userPath } from "../repo/stored_files.ts";
 import { commitTree, indexTree, listingOf, Tree, type Version } from "../repo/tree.ts";
 import { userConfigProblems } from "../repo/user_config.ts";
@@ -117,7 +118,8 @@ function trackedState(tracked: Version[]): Finding[] {
 
 /** Its rules never reach the reviewed base, so they would only ever warn. */
 function linkedFolder(tracked: Version[]): Finding[] {
-  return tracked.filter(({ path, source }) => path === ".aegis" && !source).map(({ path }) =>
+  const isOurs = (path: string) => /(^|\/)\.aegis$/.test(path) && !isTestOrFixture(path);
+  return tracked.filter(({ path, source }) => isOurs(path) && !source).map(({ path }) =>
     problemAt({
       severity: "error",
       check: "rule_load",

@@ -245,3 +245,30 @@ for (const [name, root] of [["package", config({})], ["workspace", {}]]) {
     assert.match((await box.aegis("scan", "svc/a.py")).stdout, /no-print/);
   });
 }
+
+sandboxTest("renaming a workspace weakens nothing, unless more changes with it", async (box) => {
+  await box.commit(within("api", { ...NO_PRINT, ...config({}), "m.py": CODE }));
+  await box.git("switch", "-qc", "topic");
+  await box.git("mv", "api", "svc");
+  await box.commit({});
+  const ci = async () => (await box.aegis("check", "--ci", "--base", "main")).code;
+  assert.equal(await ci(), 0);
+  for (
+    const further of [within("svc", config({ observe: true })), { "svc/m.py": null, "m.py": CODE }, {
+      "svc/n.py": "print(1)\n",
+    }]
+  ) {
+    await box.commit(further);
+    assert.equal(await ci(), 1, JSON.stringify(further));
+    await box.git("reset", "-q", "--hard", "HEAD~");
+  }
+});
+
+sandboxTest("a package whose .aegis is a link is refused, since its rules would not be read", async (box) => {
+  await box.commit({ ...config({}), ...within("api", NO_PRINT), "web/a.py": "" });
+  Deno.symlinkSync("../api/.aegis", box.path("web/.aegis"));
+  await box.stage({});
+  for (const flags of [[], ["--hook"]]) {
+    assert.match((await box.aegis("check", ...flags)).stdout, /web\/\.aegis:.* error .*link/);
+  }
+});

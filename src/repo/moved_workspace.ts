@@ -1,0 +1,58 @@
+// A workspace below the git top that is renamed whole, with its `.aegis/` as it was, loses nothing by that.
+import { isSameJson } from "../system/collections.ts";
+import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
+import type { Tree } from "./tree.ts";
+import { type Workspace, workspaceFolderOf } from "./workspace.ts";
+
+/** Its new prefix. `whole` is taken at the git top. */
+export function newPlaceOf(whole: Change, { prefix }: Workspace): string | undefined {
+  const own = `${prefix}.aegis/`;
+  const moved = whole.files.find(({ status, before }) => status === "renamed" && before[0]?.path.startsWith(own));
+  const place = moved && workspaceFolderOf(moved.path);
+  const [before] = whole.before;
+  if (!place || !before || before.folders.has(place.slice(0, -1)) || whole.after.folders.has(prefix.slice(0, -1))) {
+    return undefined;
+  }
+  const filesOf = (tree: Tree, folder: string) =>
+    tree.versions(".aegis/").filter(({ path }) => path.startsWith(folder)).map((
+      { path, source },
+    ) => [path.slice(folder.length), source]);
+  const isBelowAnother = whole.after.versions(".aegis/").some(({ path }) => {
+    const folder = workspaceFolderOf(path) ?? place;
+    return folder !== place && place.startsWith(folder);
+  });
+  return !isBelowAnother && isSameJson(filesOf(before, prefix), filesOf(whole.after, place)) ? place : undefined;
+}
+
+/** The change as it would be had these workspaces kept their names, so that what else it does is still weighed. */
+export function withoutWorkspaceMoves(whole: Change, workspaces: Workspace[]): Change {
+  return workspaces.reduce((change, workspace) => {
+    const place = newPlaceOf(change, workspace);
+    const [tree] = change.before;
+    if (!place || !tree) return change;
+    const back = change.files.map((file): ChangedFile => {
+      if (!file.path.startsWith(place)) return file;
+      const path = workspace.prefix + file.path.slice(place.length);
+      const old = tree.version(path);
+      return old ? { ...file, path, status: "modified", before: [old] } : { ...file, path };
+    });
+    const present = new Set(back.filter(({ status }) => status !== "deleted").map(({ path }) => path));
+    const gone = [...new Set(pathsOf(change))].filter((path) =>
+      path.startsWith(workspace.prefix) && !present.has(path)
+    );
+    const renamed = new Set(back.filter(({ status }) => status === "renamed").map(({ before }) => before[0]?.path));
+    const files = [
+      ...back.filter(({ path, status, source, mode, before: [old] }) =>
+        status === "deleted"
+          ? !path.startsWith(workspace.prefix)
+          : status !== "modified" || !isSameJson([source, mode], [old?.source, old?.mode])
+      ),
+      ...gone.filter((path) => !renamed.has(path)).map((path): ChangedFile => ({
+        path,
+        status: "deleted",
+        before: [tree.version(path) ?? []].flat(),
+      })),
+    ];
+    return { ...change, files, after: withChanges(tree, files) };
+  }, whole);
+}
