@@ -139,24 +139,24 @@ export function changeToMerge(workspace: Workspace, base: TargetBase): Change {
 /** The commits on this branch since it left `ref`. */
 export async function changeSince(workspace: Workspace, ref: string): Promise<Change> {
   const base = (await resolver()).requireBase(repositoryOf(workspace), { base: ref });
+  requireUnmoved(workspace, base);
   const isDirty = uncommittedFiles(workspace).tracked.length > 0;
   const remark = isDirty ? "Uncommitted changes were not checked; `aegis check` covers them." : undefined;
   return { ...branchChange(workspace, base, base.head), remark };
 }
 
-/** A workspace that has moved would pass for a new one, whose rules only warn. */
-function requireUnmoved(workspace: Workspace, base: TargetBase, all: Difference[]): void {
-  const left = all.find(({ before, after }) =>
-    workspaceFolderOf(before?.path ?? "") !== undefined && before?.path !== after?.path
+/** Where either side has moved the workspace, it would pass for a new one, whose rules only warn. */
+function requireUnmoved(workspace: Workspace, base: TargetBase): void {
+  const holdsIt = (commit: string) => commitTree(workspace, commit).versions(".aegis/").length > 0;
+  if (!workspace.prefix || holdsIt(base.commit)) return;
+  const takesAnother = commitDifferences(repositoryOf(workspace), "", { from: base.fork.commit, to: base.head }).some(
+    ({ before, after }) => workspaceFolderOf(before?.path ?? "") !== undefined && before?.path !== after?.path,
   );
-  if (!left?.before || commitTree(workspace, base.commit).versions(".aegis/").length > 0) return;
-  throw new UserError(
-    `${base.ref} has no workspace at ${workspace.prefix}, and this branch takes away ${left.before.path}`,
-    {
-      reason: "moved_workspace",
-      hint: "Run this at the git top, which judges a workspace that has moved.",
-    },
-  );
+  if (!takesAnother && !holdsIt(base.fork.commit)) return;
+  throw new UserError(`${base.ref} has no workspace at ${workspace.prefix}, since it or this branch has moved one`, {
+    reason: "moved_workspace",
+    hint: "Run this at the git top, which judges a workspace that has moved.",
+  });
 }
 
 function remarkOnOutside({ prefix }: Workspace, all: Difference[]): string | undefined {
@@ -180,7 +180,7 @@ export async function changeUnderReview(
   const base = (await resolver()).requireBase(repository, named);
   if (base.fork.commit !== base.head) {
     const all = workspace.prefix ? commitDifferences(repository, "", { from: base.fork.commit, to: base.head }) : [];
-    requireUnmoved(workspace, base, all);
+    requireUnmoved(workspace, base);
     return { ...changeToMerge(workspace, base), remark: remarkOnOutside(workspace, all) };
   }
   throw new UserError(`The head has no commit that ${base.fork.ref} lacks, so nothing would be checked`, {

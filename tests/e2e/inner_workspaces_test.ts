@@ -184,11 +184,10 @@ sandboxTest("a workspace that has moved does not pass for a new one", async (box
   await twoWorkspaces(box);
   await box.commit(within("new", NO_PRINT));
   assert.equal((await box.aegis("check", "--ci", { cwd: "new" })).code, 0);
+  await box.git("reset", "-q", "--hard", "HEAD~");
   await box.git("mv", "svc/api", "svc/core");
   await box.commit({ "svc/core/a.py": "print(1)\n" });
-  const { code, reason, hint } = await box.json("check", "--ci", { cwd: "svc/core" });
-  assert.deepEqual([code, reason], [2, "moved_workspace"]);
-  assert.match(hint, /git top/);
+  assert.deepEqual(places(await box.json("check", "--ci", { cwd: "svc/core" })), ["no-print svc/core/a.py:1"]);
   assert.equal((await box.aegis("check", "--ci")).code, 1);
 });
 
@@ -270,5 +269,20 @@ sandboxTest("a package whose .aegis is a link is refused, since its rules would 
   await box.stage({});
   for (const flags of [[], ["--hook"]]) {
     assert.match((await box.aegis("check", ...flags)).stdout, /web\/\.aegis:.* error .*link/);
+  }
+});
+
+sandboxTest("a workspace that the target has renamed still judges an open branch from inside", async (box) => {
+  await box.commit(within("api", { ...NO_PRINT, "m.py": CODE }));
+  await box.git("branch", "topic");
+  await box.git("mv", "api", "svc");
+  await box.commit({});
+  await box.git("switch", "-q", "topic");
+  await box.commit({ "api/m.py": `${CODE}print(1)\n` });
+  for (const flags of [["--ci"], []]) {
+    assert.match(
+      places(await box.json("check", ...flags, "--base", "main", "--workspace", "api")).join(),
+      /^no-print api\/m.py/,
+    );
   }
 });

@@ -1,12 +1,12 @@
 import { isLeftOut, recordCommit, silentHooksWarning, stampCommit } from "../../app/commit.ts";
 import { run } from "../../app/run.ts";
-import { chooseWorkspace, judgingWorkspace, type Workspace } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace, repositoryOf, type Workspace, workspaceAt } from "../../repo/workspace.ts";
 import { stepSummary } from "../../report/github.ts";
 import { checkJson } from "../../report/json.ts";
 import { PLAIN, type Style } from "../../report/style.ts";
 import { paragraphsText, verdictText } from "../../report/text.ts";
 import type { Verdict } from "../../report/verdict.ts";
-import { messageOf } from "../../system/errors.ts";
+import { messageOf, UserError } from "../../system/errors.ts";
 import { type CheckInvocation, FLAGS, requestOf } from "../check/flags.ts";
 import { chooseAction } from "../check/modes.ts";
 import { defineCommand, type Reply } from "../command.ts";
@@ -77,6 +77,12 @@ export default defineCommand({
   async run(invocation) {
     const action = await chooseAction(invocation) ?? giveVerdict;
     const workspace = judgingWorkspace(chooseWorkspace(invocation.env, invocation.flags.workspace));
-    return await action(workspace, invocation);
+    try {
+      return await action(workspace, invocation);
+    } catch (error) {
+      if (!(error instanceof UserError) || error.reason !== "moved_workspace") throw error;
+      // Only from the git top are both of its places in sight.
+      return await action(workspaceAt(workspace.env, repositoryOf(workspace).top, workspace.repository), invocation);
+    }
   },
 });
