@@ -4,7 +4,7 @@ import { DEFAULT_CONFIG } from "../repo/config.ts";
 import type { Context } from "../repo/context.ts";
 import { byPlace } from "../repo/finding.ts";
 import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
-import { newPlaceOf } from "../repo/moved_workspace.ts";
+import { hasMovedUnchanged } from "../repo/moved_workspace.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
@@ -83,7 +83,7 @@ export async function runByWorkspace(
   const outer = await judge({ change: changeOutside(change, inner), ruleSet: withoutRulesOf(inner, ruleSet) });
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));
   const parts: Verdict[] = [];
-  const staying = inner.filter((workspace) => !newPlaceOf(change, workspace));
+  const staying = inner.filter((workspace) => !hasMovedUnchanged(change, workspace));
   for (const own of staying.map((workspace) => changeWithin(change, workspace))) {
     if (!isAffected(own) && !isUnreviewedMerge(own, loaded.base)) continue;
     parts.push(await judge({ change: own, ruleSet: await rulesFor(own, request.target, request.cache) }));

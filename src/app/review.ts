@@ -53,6 +53,20 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   return parts;
 }
 
+/** A workspace that moves is weighed in its old place. If its own files lose anything, a signer is shown the real paths. */
+async function weighAtTop(atTop: Change, own: Workspace): Promise<{ parts: WeighedPart[]; governance: Loss[] }> {
+  const weighed = async (change: Change) => {
+    const whole = mergedChange(change, isGoverned);
+    const parts = await weighParts(whole, own);
+    return { parts, governance: await governanceLosses(whole, parts) };
+  };
+  const inPlace = withoutWorkspaceMoves(atTop, innerWorkspaces(atTop.workspace, targetBaseOf(atTop).commit));
+  const result = await weighed(inPlace);
+  return inPlace !== atTop && result.governance.some(({ path }) => path.includes(".aegis/"))
+    ? await weighed(atTop)
+    : result;
+}
+
 /** `verdict` is of `request`, whose target is `ci`. */
 export async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" | "run">): Promise<Review> {
   const { context, request, verdict, run } = state;
@@ -60,8 +74,7 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
-  const whole = mergedChange(withoutWorkspaceMoves(atTop, innerWorkspaces(atTop.workspace, base.commit)), isGoverned);
-  const parts = await weighParts(whole, workspace);
+  const { parts, governance } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>
     weakenings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, prefix + one.path) }))
@@ -71,7 +84,7 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
   const weakened = own.filter(({ weakenings, before }) => weakenings.length > 0 && !before.config.observe);
   const deciding = weakened.length > 0 ? weakened : own;
   const losses = [
-    ...await governanceLosses(whole, parts),
+    ...governance,
     // A relaxed rule may take an allow comment that it refused before.
     ...[verdict, relaxed ?? []].flat().flatMap(exceptionsIn),
     ...await wideningsOf(change, base),

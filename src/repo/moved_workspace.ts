@@ -1,11 +1,11 @@
-// A workspace below the git top that is renamed whole, with its `.aegis/` as it was, loses nothing by that.
+// A workspace below the git top that is renamed whole loses nothing by that.
 import { isSameJson } from "../system/collections.ts";
 import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
 import type { Tree } from "./tree.ts";
 import { type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** Its new prefix. `whole` is taken at the git top. */
-export function newPlaceOf(whole: Change, { prefix }: Workspace): string | undefined {
+function newPlaceOf(whole: Change, { prefix }: Workspace): string | undefined {
   const own = `${prefix}.aegis/`;
   const moved = whole.files.find(({ status, before }) => status === "renamed" && before[0]?.path.startsWith(own));
   const place = moved && workspaceFolderOf(moved.path);
@@ -13,15 +13,21 @@ export function newPlaceOf(whole: Change, { prefix }: Workspace): string | undef
   if (!place || !before || before.folders.has(place.slice(0, -1)) || whole.after.folders.has(prefix.slice(0, -1))) {
     return undefined;
   }
-  const filesOf = (tree: Tree, folder: string) =>
-    tree.versions(".aegis/").filter(({ path }) => path.startsWith(folder)).map((
-      { path, source },
-    ) => [path.slice(folder.length), source]);
   const isBelowAnother = whole.after.versions(".aegis/").some(({ path }) => {
     const folder = workspaceFolderOf(path) ?? place;
     return folder !== place && place.startsWith(folder);
   });
-  return !isBelowAnother && isSameJson(filesOf(before, prefix), filesOf(whole.after, place)) ? place : undefined;
+  return isBelowAnother ? undefined : place;
+}
+
+/** Whether it has moved with its `.aegis/` as it was. */
+export function hasMovedUnchanged(whole: Change, workspace: Workspace): boolean {
+  const place = newPlaceOf(whole, workspace);
+  const filesOf = (tree: Tree | undefined, folder: string) =>
+    tree?.versions(".aegis/").filter(({ path }) => path.startsWith(folder)).map((
+      { path, source },
+    ) => [path.slice(folder.length), source]);
+  return place !== undefined && isSameJson(filesOf(whole.before[0], workspace.prefix), filesOf(whole.after, place));
 }
 
 /** The change as it would be had these workspaces kept their names, so that what else it does is still weighed. */

@@ -245,12 +245,14 @@ for (const [name, root] of [["package", config({})], ["workspace", {}]]) {
   });
 }
 
-sandboxTest("renaming a workspace weakens nothing, unless more changes with it", async (box) => {
+sandboxTest("renaming a workspace weakens nothing, unless a loss comes with it", async (box) => {
   await box.commit(within("api", { ...NO_PRINT, ...config({}), "m.py": CODE }));
   await box.git("switch", "-qc", "topic");
   await box.git("mv", "api", "svc");
   await box.commit({});
   const ci = async () => (await box.aegis("check", "--ci", "--base", "main")).code;
+  assert.equal(await ci(), 0);
+  await box.commit(within("svc", rule("new", { forbid_text: ["HACK"] })));
   assert.equal(await ci(), 0);
   for (
     const further of [within("svc", config({ observe: true })), { "svc/m.py": null, "m.py": CODE }, {
