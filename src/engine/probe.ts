@@ -46,14 +46,15 @@ function mayBeCode(path: string, rule: Rule): boolean {
 
 /** Gives, for a path, the indexes of the probes that judge its text. */
 export function probeMatcher(probes: Probe[]): (path: string) => number[] {
-  const candidates = probes.flatMap((probe, index) =>
-    judgesFiles(probe.check) ? [{ index, probe, check: probe.check }] : []
-  );
+  const candidates = probes.flatMap((probe, index) => {
+    const { check, rule } = probe;
+    return judgesFiles(check) ? [{ index, probe, check, skipsTests: check.readsCode && !coversTests(rule) }] : [];
+  });
   return (path) => {
     const isTest = isTestPath(path);
-    return candidates.filter(({ probe, check }) =>
-      applies(probe.rule, path) && check.accepts?.(path, specOf(probe), probe.rule) !== false &&
-      (!check.readsCode || (mayBeCode(path, probe.rule) && (!isTest || coversTests(probe.rule))))
+    return candidates.filter(({ probe, check, skipsTests }) =>
+      !(isTest && skipsTests) && applies(probe.rule, path) &&
+      check.accepts?.(path, specOf(probe), probe.rule) !== false && (!check.readsCode || mayBeCode(path, probe.rule))
     ).map(({ index }) => index);
   };
 }

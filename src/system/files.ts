@@ -22,12 +22,23 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Deno reports an absent file by an error, whose stack trace costs several times as much as the system call. */
+function infoOf(path: string, read: (path: string) => Deno.FileInfo): Deno.FileInfo | undefined {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return ifPresent(() => read(path));
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 export function stat(path: string): Deno.FileInfo | undefined {
-  return ifPresent(() => Deno.statSync(path));
+  return infoOf(path, Deno.statSync);
 }
 
 export function lstat(path: string): Deno.FileInfo | undefined {
-  return ifPresent(() => Deno.lstatSync(path));
+  return infoOf(path, Deno.lstatSync);
 }
 
 export function readBytes(path: string): Uint8Array | undefined {
