@@ -4,13 +4,13 @@ import { mayHoldSecret } from "../engine/built_in/secrets/markers.ts";
 import type { ChangedFile } from "../repo/change.ts";
 import { changedFiles } from "../repo/changes.ts";
 import { readContent, withContents } from "../repo/content.ts";
-import type { Finding } from "../repo/finding.ts";
+import { type Finding, findingAt } from "../repo/finding.ts";
 import { logDifferences } from "../repo/git/commits.ts";
 import { literalPathspecs } from "../repo/git/listing.ts";
-import { promisorOf } from "../repo/git/run.ts";
 import type { Version } from "../repo/tree.ts";
 import { repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
+import { UserError } from "../system/errors.ts";
 import { Lines } from "../system/text.ts";
 import type { RunState } from "./checks.ts";
 
@@ -35,11 +35,11 @@ async function secretsIn<Holder extends Version>(workspace: Workspace, versions:
   return found;
 }
 
-export async function secretsLeftBehind({ context, request, verdict, run }: RunState): Promise<Addition> {
+async function findingsInCommits({ context, request, verdict, run }: RunState): Promise<Finding[]> {
   const { change, ruleSet } = verdict;
   const { workspace, range } = change;
   const repository = repositoryOf(workspace);
-  if (!range?.from || promisorOf(repository)) return {};
+  if (!range?.from) return [];
   const args = ["--no-merges", "--reverse", `${range.from}..${range.to}`, ...literalPathspecs(workspace.prefix)];
   const written = logDifferences(repository, workspace.prefix, { format: "%h", args })
     .flatMap(({ header, differences }) =>
@@ -48,7 +48,7 @@ export async function secretsLeftBehind({ context, request, verdict, run }: RunS
   const keyOf = ({ source }: Version) => JSON.stringify(source);
   const last = new Set(change.files.map(keyOf));
   const passing = await secretsIn(workspace, written.filter((file) => !last.has(keyOf(file))));
-  if (passing.length === 0) return {};
+  if (passing.length === 0) return [];
   // What the branch still holds has been judged there, and what it found is not its own.
   const own = new Set(written.map(keyOf));
   const inherited = written.flatMap(({ before }) => before).filter((version) => !own.has(keyOf(version)));
@@ -65,5 +65,23 @@ export async function secretsLeftBehind({ context, request, verdict, run }: RunS
     const notes = [`It is gone from the file, but the commit ${version.commit} still holds it.`];
     if (finding) findings.push({ ...finding, help: HELP, notes: [...notes, ...finding.notes ?? []] });
   }
-  return { findings };
+  return findings;
+}
+
+export async function secretsLeftBehind(state: RunState): Promise<Addition> {
+  try {
+    return { findings: await findingsInCommits(state) };
+  } catch (error) {
+    if (!(error instanceof UserError) || error.reason !== "partial_clone") throw error;
+    if (state.verdict.ruleSet.config.checks.secrets === "off") return {};
+    const finding = findingAt({
+      rule: "secrets",
+      check: "unverified",
+      severity: state.request.strict ? "error" : "warning",
+      path: ".",
+      message: "The branch's earlier commits were not scanned for secrets: this partial clone lacks their files",
+      help: error.hint ?? "",
+    });
+    return { findings: [{ ...finding, reason: error.reason }] };
+  }
 }

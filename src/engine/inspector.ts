@@ -82,16 +82,19 @@ export class Inspector {
     }
   }
 
-  /** A pointer stands for its content. Where that is lacking, only a team's own rules say so: most such files are binary. */
+  /** A pointer stands for its content. Where that is lacking, the secret scan says so for all the built-in checks. */
   private async judgeInLfs(tasks: Task[]): Promise<void> {
     const fetched: Task[] = [];
     for (const task of tasks) {
       const oid = task.occurrences?.find(({ reason }) => reason === "lfs")?.subject;
       if (!oid) continue;
       const file = `${this.workspace.repository?.commonDir}/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
-      const isOwn = ({ slot }: Occurrence) => this.probes[task.probes[slot] ?? -1]?.standing !== "built_in";
+      const isTold = ({ slot }: Occurrence) => {
+        const probe = this.probes[task.probes[slot] ?? -1];
+        return probe?.standing !== "built_in" || probe.check.id === "secrets";
+      };
       if (lstat(file)?.isFile) fetched.push(Object.assign(task, { source: { file }, key: undefined }));
-      else task.occurrences = task.occurrences?.filter(isOwn);
+      else task.occurrences = task.occurrences?.filter(isTold);
     }
     if (fetched.length > 0) await this.judgeAll(fetched);
   }

@@ -97,6 +97,7 @@ export const KINDS = {
   /** A format of its own, which need not hold a NUL. */
   media: [
     /\.(pdf|e?ps|ai|png|jpe?g|gif|webp|bmp|ico|tiff?|p[bgp]m|mp[34]|wav|ogg|zip|t?gz|bz2|xz|der|crt|cer|p12|pkl|pickle|bin)$/i,
+    /\.(psd|fbx|blend|glb|mov|webm|flac|[ot]tf|woff2?|7z|jar|dll|exe|so|onnx|pth?|h5|safetensors|parquet|np[yz])$/i,
   ],
   lock_file: [/\.lock$|[.-]lock\.(json|ya?ml|hcl)$|(^|\/)go\.sum$/],
   env_file: [/(^|\/)\.env(\.[^/]*)?$/i],

@@ -499,6 +499,21 @@ for (const { flags, cause } of CLONES) {
   });
 }
 
+sandboxTest("a partial clone scans the commits that it holds for secrets, and says when it lacks some", async (box) => {
+  await box.commit({ "a.py": "x = 1\n" });
+  await box.git("config", "uploadpack.allowFilter", "true");
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "b.py": `key = "${"AKIA" + "Q3EGRX7TZ5M2WD4N"}"\n` });
+  await box.commit({ "b.py": "key = None\n" });
+  await sh(box, `git clone -q --filter=blob:none file://${box.path(".")} ../clone`);
+  const check = async () =>
+    (await box.json("check", "--ci", "--base", "origin/main", { cwd: "../clone" })).findings
+      .map(({ rule, severity, reason }) => [rule, severity, reason]);
+  assert.deepEqual(await check(), [["secrets", "warning", "partial_clone"]]);
+  await sh(box, "cd ../clone; git show -s HEAD~1:b.py >/dev/null");
+  assert.deepEqual(await check(), [["aws-access-key-id", "error", undefined]]);
+});
+
 sandboxTest("an agent is told the cure for a partial clone", async (box) => {
   await cloneWith(box, "--filter=blob:none");
   await sh(box, "cd ../clone; git merge -q -s ours --no-edit origin/main; mkdir .aegis");

@@ -291,10 +291,8 @@ sandboxTest("a file in Git LFS is judged by its content, or said to be unverifie
   const oid = sha256Hex(text);
   await box.commit(rule("r", { forbid_text: ["DROP TABLE"] }));
   await box.stage({ "a.sql": `version https://git-lfs.github.com/spec/v1\noid sha256:${oid}\nsize ${text.length}\n` });
-  assert.deepEqual((await box.json("check", "--hook")).findings.map(({ rule, reason }) => [rule, reason]), [[
-    "r",
-    "lfs",
-  ]]);
+  const { findings } = await box.json("check", "--hook");
+  assert.deepEqual(findings.map(({ rule, reason }) => `${rule} ${reason}`), ["r lfs", "secrets lfs"]);
   box.write({ [`.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`]: text });
   assert.deepEqual(places(await box.json("check", "--hook")), ["r a.sql:1"]);
 });
