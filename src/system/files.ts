@@ -184,6 +184,8 @@ export function hasSettled(time: Date | null | undefined): boolean {
 
 /** Differs whenever the file's content does. Undefined where timestamps cannot promise that. */
 export function changeSignature({ size, mtime, ctime, ino }: Deno.FileInfo): string | undefined {
-  // Unlike mtime, ctime cannot be set back. Older runtimes do not report it.
-  return hasSettled(ctime) ? `${size}:${mtime?.getTime()}:${ctime?.getTime()}:${ino}` : undefined;
+  // Unlike mtime, ctime cannot be set back. Older runtimes do not report it, and newer ones cut it to whole seconds.
+  // Where mtime shows that the disk counts finer, only the rest of that second must pass.
+  const latest = ctime && mtime?.getMilliseconds() ? new Date(Math.floor(ctime.getTime() / 1000) * 1000 + 999) : ctime;
+  return hasSettled(latest) ? `${size}:${mtime?.getTime()}:${ctime?.getTime()}:${ino}` : undefined;
 }
