@@ -47,7 +47,11 @@ export function wrapped({ name, hookName }: HostEvent, fields: Fields): Fields {
 /** No key besides these: one that Codex does not know makes it run the tool. */
 export const encode: Wire["encode"] = (event, decision) => {
   const fields = replyFields(decision);
-  return jsonReply(decision, decision.verdict === "continue" ? fields : wrapped(event, fields));
+  const isSilent = decision.verdict === "pass" && !decision.text;
+  const reply = isSilent ? {} : decision.verdict === "continue" ? fields : wrapped(event, fields);
+  return decision.notice
+    ? { exitCode: 0, stdout: JSON.stringify({ ...reply, systemMessage: decision.notice }) }
+    : jsonReply(decision, reply);
 };
 
 export function point(event: EventName, matcher?: string): HookPoint {

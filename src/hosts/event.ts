@@ -57,6 +57,8 @@ export interface Decision {
   verdict: "pass" | "deny" | "ask" | "continue";
   /** For the model: the reason or, on a pass, context. A pass without it prints nothing. */
   text?: string;
+  /** For the person, on a host that can show it. The model does not read it. */
+  notice?: string;
   /** What the model gets instead of the event's `result`, in the same shape. It always comes with `text`. */
   result?: unknown;
 }

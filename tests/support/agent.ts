@@ -21,14 +21,15 @@ export class Agent {
     return this.box.aegis("hook", "run", name, "--host", "claude-code", { stdin });
   }
 
-  /** Gives `{verdict, text}`, where the verdict is pass, deny, ask or continue. */
+  /** Gives `{verdict, text}`, where the verdict is pass, deny, ask or continue, and any `notice` for the person. */
   async send(hook_event_name, fields = {}) {
     const stdin = JSON.stringify({ ...this.fields, hook_event_name, ...fields });
     const { code, stdout, stderr } = await this.runHook(EVENTS[hook_event_name], stdin);
     assert.deepEqual([code, stderr], [0, ""]);
-    const { decision, reason, hookSpecificOutput: reply = {} } = JSON.parse(stdout || "{}");
+    const { decision, reason, systemMessage: notice, hookSpecificOutput: reply = {} } = JSON.parse(stdout || "{}");
     const verdict = decision === "block" ? "continue" : reply.permissionDecision ?? "pass";
-    return { verdict, text: reason ?? reply.permissionDecisionReason ?? reply.additionalContext ?? "" };
+    const text = reason ?? reply.permissionDecisionReason ?? reply.additionalContext ?? "";
+    return { verdict, text, ...notice && { notice } };
   }
 
   start(source = "startup") {

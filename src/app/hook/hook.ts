@@ -60,12 +60,14 @@ function fitted(text: string, maxBytes: number): string {
 }
 
 async function respond(env: Environment, event: HostEvent, wire: Wire): Promise<Decision> {
-  const { verdict, text: quoted, result } = await decide(env, event, wire);
+  const { verdict, text: quoted, result, notice: forPerson } = await decide(env, event, wire);
   // The host decodes its JSON, and shows this on a terminal.
   const text = quoted && harmless(quoted.replaceAll("\r\n", "\n"));
-  if (verdict !== "pass") return { verdict, text };
+  const notice = forPerson && harmless(forPerson);
+  if (verdict !== "pass") return { verdict, text, notice };
   return {
     verdict,
+    notice,
     result,
     text: text && wire.carriesContext.includes(event.name) ? fitted(text, wire.maxContextBytes) : undefined,
   };
