@@ -9,6 +9,9 @@ import type { Weakening } from "../weakening/weakenings.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
 import { rebasedRule } from "./rebased_rule.ts";
 
+const REWORDED = "this mandatory rule is only its text, and that was changed. " +
+  "A further demand can go in a new rule, which needs no approval";
+
 /** What a rule makes agents run. */
 function commandsOf(rule: Rule | undefined): string[] {
   const { require_run = [], protect = [] } = rule?.predicates ?? {};
@@ -22,7 +25,7 @@ function otherLosses({ before, after }: RuleEdit): string[] {
   const isReworded = before && after && isMandatory(before) && !keepsText(before, after);
   return [
     ...commands.map((command) => `agents would be told to run \`${command}\``),
-    ...isReworded ? ["this mandatory rule is only its text, and that was changed"] : [],
+    ...isReworded ? [REWORDED] : [],
     ...before && !needsReview(before) ? ruleWeakenings(before, after).map(({ message }) => message) : [],
   ];
 }

@@ -11,6 +11,7 @@ import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
 import { bodyOf, hasPredicates, identityOf, type Rule, type RulePair } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { isSameJson } from "../../../system/collections.ts";
 import { firstFew, oneLine, shellWord } from "../../../system/text.ts";
 import { entriesOf } from "./baseline.ts";
 import { ruleWeakenings } from "./rule.ts";
@@ -30,12 +31,12 @@ export interface RuleEdit {
   excuses?: Excuse[];
 }
 
-/** A rule with no predicate is its text, and nothing can tell what a rewording means. Only an addition is safe. */
+/** A rule with no predicate is its text, and nothing can tell what other words mean. Even an addition may cancel it. */
 export function keepsText(before: Rule, after: Rule): boolean {
-  const textsOf = (rule: Rule) => [bodyOf(rule), rule.hypothesis, rule.instead];
-  const kept = oneLine(textsOf(after).join(" "));
-  const parts = textsOf(before).flatMap((text) => text.split(/\n\s*\n|\n(?=\s*(?:[-*#]|\d+\.) )|(?<=[.!?])\s/));
-  return hasPredicates(before) || parts.every((part) => kept.includes(oneLine(part)));
+  const wordsOf = (rule: Rule) =>
+    [bodyOf(rule), rule.hypothesis || rule.frontmatter.description, rule.prediction, rule.instead]
+      .map((text) => typeof text === "string" ? oneLine(text) : "");
+  return hasPredicates(before) || isSameJson(wordsOf(before), wordsOf(after));
 }
 
 function commentsIn(texts: Map<Version, string>, id: string): Excuse[] {
