@@ -1,10 +1,11 @@
 // Once a branch's relaxation is signed, CI judges its code by the relaxed rules. The other ways in then refuse no more
 // than CI will.
+import type { Review } from "../features/review/review.ts";
 import type { Finding } from "../repo/finding.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import { git } from "../repo/git/run.ts";
 import { repositoryOf } from "../repo/workspace.ts";
-import type { Addition } from "../report/verdict.ts";
+import type { Addition, Verdict } from "../report/verdict.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { isSameJson } from "../system/collections.ts";
 import { orNoExcuse } from "../system/errors.ts";
@@ -22,30 +23,46 @@ function headWithApproval(repository: Repository, base: string): string | undefi
 
 const digestsOf = ({ current }: RuleSet) => current.rules.map(({ path, digest }) => `${path} ${digest}`).sort();
 
-async function approvedRules({ context, request: { target }, verdict, run }: RunState): Promise<RuleSet | undefined> {
+async function approvedReview({ context, request: { target }, verdict, run }: RunState): Promise<Review | undefined> {
   const head = headWithApproval(repositoryOf(context.workspace), verdict.ruleSet.base?.commit ?? "HEAD");
   if (!head) return undefined;
-  const [{ reviewOf }, { judgeApproval }] = await Promise.all([
+  const [{ reviewBranch }, { judgeApproval }] = await Promise.all([
     import("./review.ts"),
     import("../features/review/approval/approval.ts"),
   ]);
   const base = "base" in target ? target.base : undefined;
-  const request = { target: { kind: "ci", base, head: head === "HEAD" ? undefined : head }, onlyEngine: true } as const;
-  const review = await reviewOf({ context, request, verdict: await run(context, request), run });
+  const review = await reviewBranch({ context, run }, { base, head: head === "HEAD" ? undefined : head });
   const relaxed = review.relaxed?.ruleSet;
   // Git's note of an earlier head outlives the work that it was about.
   const isThisWork = head === "HEAD" ||
     (relaxed && verdict.ruleSet.unreviewed.length > 0 && isSameJson(digestsOf(relaxed), digestsOf(verdict.ruleSet)));
-  return relaxed && isThisWork && (await judgeApproval(review)).isApproved ? relaxed : undefined;
+  return relaxed && isThisWork && (await judgeApproval(review)).isApproved ? review : undefined;
 }
 
+const lineOf = ({ path, line }: Finding) => `${path}:${line}`;
+const keyOf = ({ rule, check, severity, path, line, column }: Finding) =>
+  [rule, check, severity, path, line, column].join("\0");
+
+function errorsBeyond(findings: Finding[], others: Finding[]): Finding[] {
+  const known = new Set(others.map(keyOf));
+  return findings.filter((one) => one.severity === "error" && !known.has(keyOf(one)));
+}
+
+/** The change is judged with and without the relaxation, so that only what that takes away can be dropped. */
 export async function withoutApproved(state: RunState): Promise<Addition> {
-  const { context, request, verdict: { change }, run } = state;
-  const relaxed = await orNoExcuse(() => approvedRules(state));
-  if (!relaxed) return {};
-  const target = { kind: "given", change, ruleSet: relaxed } as const;
-  const { findings, baseline } = await run(context, { ...request, target, onlyEngine: true });
-  const placeOf = ({ check, path, line }: Finding) => [check, path, line].join("\0");
-  const refused = new Set(findings.filter(({ severity }) => severity === "error").map(placeOf));
-  return { baseline, amend: (all) => all.filter((one) => one.severity !== "error" || refused.has(placeOf(one))) };
+  const { context, request, verdict: { change, findings }, run } = state;
+  const review = await orNoExcuse(() => approvedReview(state));
+  if (!review?.relaxed) return {};
+  const judgeLike = ({ ruleSet }: Verdict) =>
+    run(context, { ...request, target: { kind: "given", change, ruleSet }, onlyEngine: true });
+  const strict = await judgeLike(review.verdict);
+  const relaxed = await judgeLike(review.relaxed);
+  const lifted = errorsBeyond(strict.findings, relaxed.findings);
+  const [keys, lines] = [new Set(lifted.map(keyOf)), new Set(lifted.map(lineOf))];
+  return {
+    baseline: relaxed.baseline,
+    amend: (all) => all.filter((one) => !keys.has(keyOf(one))),
+    // The rule may have a new name, or have spoken there in place of a security rule.
+    findings: errorsBeyond(relaxed.findings, findings).filter((one) => lines.has(lineOf(one))),
+  };
 }

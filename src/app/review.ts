@@ -68,7 +68,7 @@ async function weighAtTop(atTop: Change, own: Workspace): Promise<{ parts: Weigh
 }
 
 /** `verdict` is of `request`, whose target is `ci`. */
-export async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" | "run">): Promise<Review> {
+async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" | "run">): Promise<Review> {
   const { context, request, verdict, run } = state;
   const { change } = verdict;
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
@@ -102,6 +102,15 @@ export async function reviewOf(state: Pick<RunState, "context" | "request" | "ve
     losses: withoutRepeatedLosses(losses.filter(({ isRoutineHere }) => !isRoutineHere)),
     routine: losses.filter(({ isRoutineHere }) => isRoutineHere),
   };
+}
+
+/** The review that `check --ci` would make, for another way in. */
+export async function reviewBranch(
+  { context, run }: Pick<RunState, "context" | "run">,
+  ends: { base?: string; head?: string },
+): Promise<Review> {
+  const request = { target: { kind: "ci", ...ends }, onlyEngine: true } as const;
+  return await reviewOf({ context, request, verdict: await run(context, request), run });
 }
 
 export async function gateBranch(state: RunState): Promise<Addition> {

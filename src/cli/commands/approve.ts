@@ -1,4 +1,4 @@
-import { reviewOf } from "../../app/review.ts";
+import { reviewBranch } from "../../app/review.ts";
 import { run } from "../../app/run.ts";
 import { maskSecrets } from "../../engine/built_in/secrets/mask.ts";
 import { firstSignerSteps, furtherSignerSteps, stepLines } from "../../features/review/approval/advice.ts";
@@ -10,12 +10,12 @@ import {
   signingKey,
 } from "../../features/review/approval/signatures.ts";
 import { approvalLines, withSignature } from "../../features/review/approval/signed_losses.ts";
-import type { Review } from "../../features/review/review.ts";
+import { type Review, vagueExceptions } from "../../features/review/review.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
 import { requireCommit } from "../../repo/git/refs.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { git } from "../../repo/git/run.ts";
-import { chooseWorkspace, judgingWorkspace, type Workspace, workspaceAt } from "../../repo/workspace.ts";
+import { chooseWorkspace, judgingWorkspace, workspaceAt } from "../../repo/workspace.ts";
 import { harmlessLine } from "../../report/style.ts";
 import { UserError } from "../../system/errors.ts";
 import { defineCommand, WRITE_FLAGS } from "../command.ts";
@@ -47,16 +47,23 @@ function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): st
     .map((line) => line.replaceAll("\t", "  "));
 }
 
-async function reviewAsked(workspace: Workspace, base: string | undefined): Promise<Review> {
-  const request = { target: { kind: "ci", base }, onlyEngine: true } as const;
-  return await reviewOf({ context: { workspace }, request, verdict: await run({ workspace }, request), run });
+/** Mending such a comment would void its approval. */
+function requireClearExceptions({ verdict, relaxed = verdict }: Review): void {
+  const [vague] = vagueExceptions(relaxed);
+  if (!vague) return;
+  throw new UserError(`${vague.path}:${vague.line}: ${vague.message}`, {
+    reason: "vague_exception",
+    hint: `CI refuses it, signed or not. ${vague.help} Commit that, then approve.`,
+  });
 }
 
 /** One signature serves the jobs of every workspace, and one at the git top. */
 async function governanceProposal(reviewed: Review, base: string | undefined): Promise<Proposal> {
   const { workspace: { env, prefix, repository } } = reviewed;
   requireCommittedGovernance(repository);
-  const atTop = prefix ? await reviewAsked(workspaceAt(env, repository.top, repository), base) : undefined;
+  const context = { workspace: workspaceAt(env, repository.top, repository) };
+  const atTop = prefix ? await reviewBranch({ context, run }, { base }) : undefined;
+  requireClearExceptions(atTop ?? reviewed);
   const losses = withoutRepeatedLosses([...reviewed.losses, ...reviewed.routine, ...atTop?.losses ?? []]);
   if (losses.length === 0) {
     throw new UserError(`This branch loses nothing since ${reviewed.base.fork.ref}`, {
@@ -129,7 +136,8 @@ export default defineCommand({
         hint: "Run it yourself, in a terminal of your own. --dry-run shows what it would sign.",
       });
     }
-    const reviewed = await reviewAsked(judgingWorkspace(chooseWorkspace(env, flags.workspace)), flags.base);
+    const context = { workspace: judgingWorkspace(chooseWorkspace(env, flags.workspace)) };
+    const reviewed = await reviewBranch({ context, run }, { base: flags.base });
     const { workspace: { repository }, base } = reviewed;
     const { message: unsigned, lines, shown: whole = lines, sign } = exempt && reason
       ? exemptionProposal(reviewed, exempt, reason)

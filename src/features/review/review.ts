@@ -55,7 +55,7 @@ function withSizeEnforced(findings: Finding[], ruleSet: RuleSet): Finding[] {
   );
 }
 
-function vagueExceptions({ suppressed }: Verdict): Finding[] {
+export function vagueExceptions({ suppressed }: Verdict): Finding[] {
   return suppressed.filter(isException).filter(({ names_rule, reason }) => !names_rule || !reason).map((
     { rule, path, line },
   ) =>
