@@ -68,15 +68,13 @@ export function findingText(finding: Finding, style: Style): string {
 
 /** A file that could not be checked at all is one entry, however many rules missed it. */
 function foldUnchecked(findings: Finding[]): Finding[] {
-  const entries = new Map<string | number, { first: Finding; rules: Set<string> }>();
-  for (const [index, finding] of findings.entries()) {
-    const isWholeFile = finding.reason && !finding.excerpt;
-    const key = isWholeFile ? [finding.path, finding.severity, finding.reason].join() : index;
-    const entry = entries.get(key) ?? { first: finding, rules: new Set() };
-    entry.rules.add(finding.rule);
-    entries.set(key, entry);
-  }
-  return [...entries.values()].map(({ first, rules }) => ({ ...first, rule: [...rules].join(", ") }));
+  const keyOf = ({ path, severity, reason, excerpt }: Finding, index: number) =>
+    reason && !excerpt ? [path, severity, reason].join() : index;
+  return [...Map.groupBy(findings, keyOf).values()].map((alike) => ({
+    ...alike[0] as Finding,
+    rule: [...new Set(alike.map(({ rule }) => rule))].join(", "),
+    notes: [...new Set(alike.flatMap(({ notes = [] }) => notes))],
+  }));
 }
 
 /** Keeps the first few of each kind. */

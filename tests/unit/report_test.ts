@@ -36,6 +36,11 @@ Deno.test("a file that was not checked names each rule once", () => {
   assert.match(verdictText(verdictOf(...missed), PLAIN), /^a\.py:1:1 error one, two: unverified too_large/);
 });
 
+Deno.test("a file that was not checked keeps the notes of every rule", () => {
+  const missed = [undefined, ["CI refuses it"]].map((notes) => ({ check: "unverified", reason: "too_large", notes }));
+  assert.match(verdictText(verdictOf(...missed), PLAIN), /note: CI refuses it/);
+});
+
 Deno.test("the summary of a refused message counts no files", () => {
   const verdict = verdictOf({});
   verdict.change.moment = "message";
