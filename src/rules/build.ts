@@ -26,6 +26,7 @@ import { formerWorkspace, withNewNames } from "./renamed.ts";
 import { identityOf, mayHoldRule, needsReview, packageOfRuleFile, reasonOf, type Rule } from "./rule.ts";
 import { type PolicyText, type RuleFiles, type RuleSet, type UnreviewedRule, whenReviewed } from "./rule_set.ts";
 import {
+  NOT_IN_COMMITS,
   readMigratedRules,
   type ReadOptions,
   readTreeRules,
@@ -117,16 +118,14 @@ function trackedState(tracked: Version[]): Finding[] {
 }
 
 /** Its rules never reach the reviewed base, so they would only ever warn. */
-function linkedFolder(tracked: Version[]): Finding[] {
-  const isOurs = (path: string) => /(^|\/)\.aegis$/.test(path) && !isTestOrFixture(path);
-  return tracked.filter(({ path, source }) => isOurs(path) && !source).map(({ path }) =>
-    problemAt({
-      severity: "error",
-      check: "rule_load",
-      path,
-      message: "This is a link or a submodule, so no commit holds its rules and none of them can block",
-      help: "Put the folder itself here, and `git add` it.",
-    })
+function linkedFolders(tracked: Version[], { texts }: TreeRules): Finding[] {
+  // On the disk, a submodule among the rules looks like any folder. A tree that shows it has reported it.
+  const isOurs = ({ path, mode }: Version) =>
+    /(^|\/)\.aegis$/.test(path)
+      ? !isTestOrFixture(path)
+      : mode === "submodule" && packageOfRuleFile(path) !== undefined && !texts.has(path);
+  return tracked.filter((one) => !one.source && isOurs(one)).map(({ path }) =>
+    problemAt({ severity: "error", check: "rule_load", path, ...NOT_IN_COMMITS })
   );
 }
 
@@ -283,7 +282,7 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
   const committed = tracked?.versions(".aegis") ?? [];
   ruleSet.current.problems.push(
     ...trackedState(committed),
-    ...linkedFolder(committed),
+    ...linkedFolders(committed, current),
     ...setUpProblems(workspace, base, stamps),
     ...version3Problems(workspace, { tracked, base }, options, stamps),
   );

@@ -51,6 +51,11 @@ const IS_LINK = {
   help: "Put the file or folder itself here.",
 };
 
+export const NOT_IN_COMMITS = {
+  message: "This is a link or a submodule, so no commit holds its rules and none of them can block",
+  help: "Put the folder itself here, and `git add` it.",
+};
+
 /** Undefined for a file that is absent or cannot be had. */
 export function textIn(texts: RuleTexts, path: string): string | undefined {
   const file = texts.get(path);
@@ -120,7 +125,8 @@ async function textsOf(workspace: Workspace, versions: Version[]): Promise<RuleT
   const texts: RuleTexts = new Map();
   for (const { path, mode, source } of versions) {
     if (source) texts.set(path, NO_TEXT);
-    else texts.set(path, mode === "folder" ? cannotRead("the folder cannot be listed") : IS_LINK);
+    else if (mode === "folder") texts.set(path, cannotRead("the folder cannot be listed"));
+    else texts.set(path, mode === "link" ? IS_LINK : NOT_IN_COMMITS);
   }
   for await (const [{ path }, content] of withContents(workspace, versions.filter(({ path }) => needsText(path)))) {
     const text = textOf(path, content);
