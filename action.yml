@@ -36,5 +36,6 @@ runs:
         BASE_BRANCH: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
         PULL_REQUEST_URL: ${{ github.event.pull_request.url }}
         PUSHED_OVER: ${{ github.event.before }}
+        OTHER_DEFAULT_BRANCH: ${{ github.ref_name != github.event.repository.default_branch && github.event.repository.default_branch || '' }}
         IS_WORK_BRANCH: ${{ github.ref_name != github.event.repository.default_branch && !github.ref_protected }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"

@@ -24,5 +24,5 @@ if [ -n "$base" ] || [ "${IS_WORK_BRANCH:-}" != true ]; then
 elif git merge-base --is-ancestor "$PUSHED_OVER" HEAD 2>/dev/null; then
   check --base "$PUSHED_OVER" --format github
 else
-  check --all --format github
+  judge_whole
 fi

@@ -32,16 +32,30 @@ judge_rewrite() {
     GITHUB_EVENT_NAME='' GITHUB_BASE_REF=aegis-earlier-tip check --ci --head "$joined" --format github
 }
 
+# No commit for a project that began with Aegis.
+before_aegis() {
+  git -C "$WORKSPACE" rev-list --reverse HEAD -- .aegis '*/.aegis/*' |
+    { read -r first && git rev-parse --quiet --verify "$first^"; } || true
+}
+
+# Every file. No baseline covers the built-in checks, so for them what the commit $1 had is old. Without one, that is
+# what the default branch had or, on that branch, what was there before Aegis.
+judge_whole() {
+  old=${1:-$(git merge-base HEAD "refs/remotes/origin/${OTHER_DEFAULT_BRANCH:-}" 2>/dev/null || before_aegis)}
+  check --all ${old:+--since "$old"} --format github
+}
+
 judge_forced_push() {
   status=0
-  check --all --format github || status=$?
   if fetch_earlier_tip; then
+    judge_whole "$PUSHED_OVER" || status=$?
     judge_rewrite || {
       status=$?
       echo "::error title=Aegis::This forced push has landed, so nobody can approve it now. Restore what was not meant to go."
     }
     git update-ref -d refs/remotes/origin/aegis-earlier-tip
   else
+    judge_whole || status=$?
     gap="The tip before this forced push cannot be fetched, so a rule that the push has weakened goes unseen."
     echo "::warning title=Aegis::$gap"
     printf '> [!WARNING]\n> %s\n\n' "$gap" >>"${GITHUB_STEP_SUMMARY:-/dev/null}"
@@ -53,7 +67,7 @@ judge() {
   if [ -n "$base" ]; then
     check --ci --base "$base" --format github
   elif [ -z "$(printf %s "$PUSHED_OVER" | tr -d 0)" ]; then
-    check --all --format github # a new branch, or no push at all
+    judge_whole # a new branch, or no push at all
   elif git merge-base --is-ancestor "$PUSHED_OVER" HEAD 2>/dev/null; then
     check --ci --base "$PUSHED_OVER" --format github
   else

@@ -18,7 +18,8 @@ export type Target =
   | { kind: "own" }
   /** Relative to the workspace root. */
   | { kind: "files"; paths: string[] }
-  | { kind: "all" }
+  /** What the commit `since` already had is old to the built-in checks. */
+  | { kind: "all"; since?: string }
   | { kind: "staged" }
   | { kind: "message"; file: string }
   /** The commits since `base`. */

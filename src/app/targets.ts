@@ -12,7 +12,7 @@ import {
   stagedChange,
 } from "../repo/changes.ts";
 import type { Context } from "../repo/context.ts";
-import { FULL_HISTORY } from "../repo/git/refs.ts";
+import { FULL_HISTORY, requireCommit } from "../repo/git/refs.ts";
 import { git, promisorOf } from "../repo/git/run.ts";
 import { withMoves } from "../repo/moves.ts";
 import { repositoryOf, type Workspace } from "../repo/workspace.ts";
@@ -46,7 +46,8 @@ async function changeOf(workspace: Workspace, target: NamedTarget): Promise<Chan
     case "files":
       return namedFiles(workspace, target.paths);
     case "all":
-      return allFiles(workspace);
+      if (!target.since) return allFiles(workspace);
+      return namedSince(allFiles(workspace), requireCommit(repositoryOf(workspace), target.since));
     case "staged":
       return stagedForCommit(workspace);
     case "message":

@@ -70,6 +70,12 @@ function isUnfinished({ probe, path }: Candidate, { moment, files }: Change): bo
     files.some((file) => file.isPartialEdit && file.path === path);
 }
 
+/** In a survey no line is new to a team's rule, and to a built-in check only what an earlier tree had is old. */
+function countsAsOld({ probe, marks }: Candidate, isOld: boolean, { moment, before }: Change): boolean {
+  if (moment !== "all") return isOld;
+  return probe.standing === "built_in" ? isOld && before.length > 0 : marks.length > 0;
+}
+
 function weigh(candidate: Candidate, { change, ruleSet, predecessors, strict }: Circumstances): Weight {
   const { probe: { rule, standing }, kind, reason, allowed } = candidate;
   const severity = ruleSeverity(candidate, ruleSet);
@@ -83,8 +89,10 @@ function weigh(candidate: Candidate, { change, ruleSet, predecessors, strict }: 
     return { severity: "warning", note: "The rule is mandatory, so `check --ci` refuses this." };
   }
   if (reason && !UNVERIFIED[reason].blocks) return { severity: strict && standing !== "pending" ? "error" : "warning" };
-  if (isOld && rule.scope === "new" && !(standing === "built_in" && change.moment === "all")) {
-    const lead = change.moment === "all" ? "This check is of no change" : "This was there before";
+  if (rule.scope === "new" && countsAsOld(candidate, isOld, change)) {
+    const lead = change.moment === "all" && standing !== "built_in"
+      ? "This check is of no change"
+      : "This was there before";
     return { severity: "note", note: `${lead}, and the rule judges only what a change introduces.` };
   }
   if (severity === "warning") return { severity };

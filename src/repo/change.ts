@@ -46,7 +46,7 @@ export interface Change {
   };
   /** The whole workspace, once the change is made. */
   after: Tree;
-  /** One for each parent, so several in a merge. A survey of all files has none. */
+  /** One for each parent, so several in a merge. A survey of all files has none, unless it is asked for. */
   before: Tree[];
   /** What a reader might expect to be covered and is not. */
   remark?: string;

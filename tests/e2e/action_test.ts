@@ -21,12 +21,14 @@ sandboxTest("the action installs an archive, and fails only the pull request tha
   };
   const step = (more = {}) => box.run(["bash", "-ec", STEP.run], { env: { ...env, ...more } });
   await box.commit(NO_EVAL);
+  await box.commit({ "old.js": "app.get((req) => eval(req.query.text));\n" });
   await box.addRemote();
   await box.git("checkout", "-qb", "feature");
   await box.commit({ "app.py": "total = 1\n" });
   const passed = await step();
   assert.equal(passed.code, 0, passed.output);
   assert.equal(box.read(env.GITHUB_PATH), `${env.RUNNER_TEMP}/aegis-bin\n`);
+  assert.equal((await step({ BASE_BRANCH: "", IS_WORK_BRANCH: "true", OTHER_DEFAULT_BRANCH: "main" })).code, 0);
   await box.commit({ "app.py": "total = eval(text)\n" });
   const push = { BASE_BRANCH: "", PUSHED_OVER: await box.git("rev-parse", "main") };
   for (const more of [{}, { BASE_BRANCH: "" }, push, { ...push, IS_WORK_BRANCH: "true" }]) {

@@ -1,7 +1,7 @@
 // `aegis init --ci`, and the scripts of the workflow that it writes.
 import assert from "node:assert/strict";
 import { parse } from "yaml";
-import { NO_EVAL, PROJECT, sandboxTest } from "../support/sandbox.ts";
+import { NO_EVAL, PROJECT, rule, sandboxTest } from "../support/sandbox.ts";
 
 const PATH = ".github/workflows/aegis.yml";
 const init = (box, ...flags) => box.json("init", "--yes", "--no-hooks", "--ci", ...flags);
@@ -146,6 +146,26 @@ sandboxTest("a push passes unless it weakens or breaks a rule, forced or not", a
   }
   const { stdout, summary } = await push({ PUSHED_OVER: "1".repeat(40) });
   for (const text of [stdout, summary]) assert.match(text, /cannot be fetched/);
+});
+
+sandboxTest("a first or forced push fails on new security findings, and not on old ones", async (box) => {
+  const risky = (name) => ({ [`${name}.py`]: `def ${name}(request):\n    return eval(request.args["${name}"])\n` });
+  await box.commit(risky("old"));
+  await init(box, ...RELEASES);
+  await box.commit({ "early.txt": "alpha\n" });
+  await box.commit(rule("words", { forbid_text: ["alpha"], scope: "new" }));
+  await box.addRemote();
+  const tip = await box.git("rev-parse", "HEAD");
+  await box.git("commit", "-q", "--amend", "-m", "Reword");
+  for (const [files, expected] of [[{ "a.txt": "" }, []], [risky("fresh"), ["fresh.py"]]]) {
+    await box.commit(files);
+    await box.git("push", "-qf", "origin", "main");
+    for (const PUSHED_OVER of [tip, "0".repeat(40), "1".repeat(40)]) {
+      const { code, stdout } = await runStep(box, "Check", { PUSHED_OVER });
+      const refused = [...new Set(stdout.match(/(?<=^::error file=)[^,]+/gm))];
+      assert.deepEqual([code, refused], [expected.length, expected], stdout);
+    }
+  }
 });
 
 sandboxTest("its scripts judge a pull request, a merge queue's entry and a push", async (box) => {

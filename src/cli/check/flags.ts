@@ -28,6 +28,7 @@ export const FLAGS = {
   perf: { type: "boolean", help: "Time your perf.command before and after the change" },
   sarif: { type: "list", value: "FILE", help: "Add the findings of a SARIF log that lie on changed lines" },
   all: { type: "boolean", help: "Check every tracked file" },
+  since: { type: "string", value: "REF", help: "With --all, pass the built-in findings that REF already had" },
   rule: { type: "list", value: "GLOB", help: "Keep only the rules whose id matches" },
   strict: { type: "boolean", help: "Also fail on what could not be checked" },
   full: { type: "boolean", help: "Also run the checks that search the whole repository" },
@@ -109,7 +110,7 @@ function targetOf(workspace: Workspace, { flags, operands }: CheckInvocation): N
   if (flags.hook) return { kind: "staged" };
   if (flags["commit-msg"]) return { kind: "message", file: flags["commit-msg"] };
   if (base || flags.lane) return { kind: "branch", base };
-  if (flags.all || flags.card) return { kind: "all" };
+  if (flags.all || flags.card) return { kind: "all", since: flags.since };
   if (operands.length === 0) return { kind: "default" };
   return { kind: "files", paths: operands.map((file) => requirePathInWorkspace(workspace, file, workspace.env.cwd())) };
 }

@@ -50,7 +50,7 @@ const MODES: Mode[] = [
   { flag: "commit-msg", takes: ["rule", "strict", "dry-run"] },
   { flag: "hook", takes: FOR_A_VERDICT },
   { flag: "base", takes: FOR_A_VERDICT },
-  { flag: "all", takes: FOR_A_VERDICT },
+  { flag: "all", takes: ["since", ...FOR_A_VERDICT] },
 ];
 
 const PLAIN_CHECK: Mode = { takes: FOR_A_VERDICT, takesOperands: true };
@@ -58,6 +58,7 @@ const PLAIN_CHECK: Mode = { takes: FOR_A_VERDICT, takesOperands: true };
 /** Flags that mean nothing without another. */
 const NEEDS: Partial<Record<CheckFlag, CheckFlag[]>> = {
   "head": ["ci"],
+  "since": ["all"],
   "paths": ["lane"],
   "base-policy": ["lane"],
   "split": ["partition"],
