@@ -1,6 +1,7 @@
 // What passes with no signature, and what only looks as if it could.
 import assert from "node:assert/strict";
 import { judgeBumps } from "../../src/features/review/approval/action_bumps.ts";
+import { aegisScriptFinder } from "../../src/features/review/approval/aegis_scripts.ts";
 import { goneTestLosses } from "../../src/features/review/approval/renamed_tests.ts";
 import { UserError } from "../../src/system/errors.ts";
 import { memoryTree } from "../support/memory_tree.ts";
@@ -143,7 +144,7 @@ function bump(
 ) {
   const workflow = (ref) =>
     `on: ${on}\n${top}\njobs:\n  docs:\n    ${job}\n    steps: &steps\n      - uses: actions/checkout@${ref}\n${rest}\n`;
-  return judgeBumps(workflow(from), edit(workflow(to)), { tagsOf: () => TAGS, ...more });
+  return judgeBumps(workflow(from), edit(workflow(to)), { tagsOf: () => TAGS, aegisScriptOf() {}, ...more });
 }
 
 Deno.test("a higher version of an action in a job with nothing to lose is routine", () => {
@@ -189,7 +190,7 @@ Deno.test("any other change of an action's version says why it is not routine", 
       ["pull_request_target", { on: "[push, pull_request_target]" }],
       ["workflow_call", { on: "{ workflow_call: {} }" }],
       ["runs Aegis", { rest: "  gate:\n    steps: [{ run: aegis check --ci }]" }],
-      ["through Makefile", { rest: "      - run: make check", aegisScript: "Makefile" }],
+      ["through Makefile", { rest: "      - run: make check", aegisScriptOf: () => "Makefile" }],
       ["more than versions", { edit: (text) => text.replace("push", "fork") }],
       ["more than versions", { rest: "      - run: go get a/b@v1", edit: (text) => text.replace("b@v1", "b@v2") }],
     ]
@@ -215,4 +216,19 @@ Deno.test("a runner that a matrix chooses is routine only where every choice is 
   ) {
     assert.match(why(label, matrix), /machine of your own/, label);
   }
+});
+
+Deno.test("a workflow runs Aegis only through the scripts that it may start", async () => {
+  const scripts = { gate: "scripts/ci.sh", pretest: "npm run gate", docs: "typedoc" };
+  const scriptOf = await aegisScriptFinder(memoryTree({
+    "scripts/ci.sh": "aegis check --ci",
+    "scripts/site.sh": "npm run docs",
+    "tools/all.py": "run('make')",
+    "Makefile": "all:\n\tscripts/ci.sh\n",
+    ".github/actions/verify/action.yml": "run: npm run gate",
+    "package.json": JSON.stringify({ scripts }),
+  }));
+  const starting = ["cd scripts; sh ci.sh", "scripts/$NAME", "make", "npm test", "npm run $X", "python tools/all.py"];
+  for (const text of [...starting, "./.github/actions/verify"]) assert.equal(scriptOf(text), "scripts/ci.sh", text);
+  for (const text of ["npm ci", "scripts/site.sh", "mkdocs build"]) assert.equal(scriptOf(text), undefined, text);
 });

@@ -307,3 +307,9 @@ Deno.test("an edit that is judged not weaker never loses a finding", async () =>
 Deno.test("one more option under `any` is a weakening, since a language that cannot read it loses the others", () => {
   assert.deepEqual(codes(code({ any: ["f($X)"] }), code({ any: ["f($X)", "$X as any"] })), ["forbid_code"]);
 });
+
+Deno.test("in one language, a last option under `any` is no weakening", () => {
+  const python = (...any) => ({ ...code({ any }), target_paths: ["**/*.py"] });
+  assert.deepEqual(codes(python("f($X)"), python("f($X)", "g($X)")), []);
+  assert.deepEqual(codes(python("f($X)", "g($X)"), python("f($X)", "h($X)", "i($X)")), ["forbid_code"]);
+});

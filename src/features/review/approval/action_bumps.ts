@@ -7,7 +7,7 @@ import { isSameJson } from "../../../system/collections.ts";
 import { UserError } from "../../../system/errors.ts";
 import { fieldsOf, isRecord } from "../../../system/shape.ts";
 import { GitHub } from "../github/api.ts";
-import { isTaskFile } from "./test_places.ts";
+import { aegisScriptFinder } from "./aegis_scripts.ts";
 
 interface ActionTag {
   name: string;
@@ -17,8 +17,8 @@ interface ActionTag {
 interface BumpContext {
   /** The tags of `OWNER/REPO` itself: GitHub would also serve a fork's commit under that name. It may throw. */
   tagsOf(slug: string): ActionTag[];
-  /** A script that runs Aegis's check for CI, which any command of a workflow may start. */
-  aegisScript?: string;
+  /** A script that runs Aegis's check for CI, and that a workflow of this text may start. */
+  aegisScriptOf(workflow: string): string | undefined;
 }
 
 interface Bump {
@@ -69,12 +69,13 @@ function withoutVersions(text: string): string {
   return text.replace(/(\/[\w.-]+@)[\w./-]+(.*?)([ \t]+#.*)?$/gm, "$1$2");
 }
 
+function stringsIn(value: unknown): string[] {
+  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+}
+
 function namesSecret(value: unknown): boolean {
-  if (typeof value !== "string") {
-    return Object.values(value && typeof value === "object" ? value : {}).some(namesSecret);
-  }
   // The job's own token has only the job's rights.
-  return /\$\{\{[^]*\bsecrets\b(?!\.GITHUB_TOKEN\b)/i.test(value);
+  return stringsIn(value).some((text) => /\$\{\{[^]*\bsecrets\b(?!\.GITHUB_TOKEN\b)/i.test(text));
 }
 
 /** What one part of `${{ A || B }}` may stand for. A part that is not understood stands for itself. */
@@ -128,11 +129,9 @@ function whyNotHigher({ action, slug, from, to }: Bump, { tagsOf }: BumpContext)
 }
 
 function whyNotRoutine(workflow: Fields, bumps: Bump[], context: BumpContext): string | undefined {
-  const steps = Object.values(fieldsOf(workflow.jobs)).flatMap((job) => [fieldsOf(job), ...stepsOf(job)]);
   if (/aegis/i.test(JSON.stringify(workflow))) return "this workflow runs Aegis";
-  if (context.aegisScript && steps.some(({ run, uses }) => run || String(uses).startsWith("."))) {
-    return `this workflow may run Aegis, through ${context.aegisScript}`;
-  }
+  const script = context.aegisScriptOf(stringsIn(workflow).join("\n"));
+  if (script) return `this workflow may run Aegis, through ${script}`;
   const events = [workflow.on, Object.keys(fieldsOf(workflow.on))].flat();
   const event = PRIVILEGED_EVENTS.find((name) => events.includes(name));
   if (event) return `this workflow runs on ${event}`;
@@ -168,10 +167,8 @@ export function judgeBumps(from: string, to: string, context: BumpContext): Bump
 /** Nothing is asked of GitHub until a commit needs its tag, and then once for each repository. */
 export async function bumpContext(repository: Repository, tree: Tree): Promise<BumpContext> {
   const known = new Map<string, ActionTag[]>();
-  const scripts = tree.paths.filter((path) => isTaskFile(path) && !path.startsWith(".github/workflows/"));
-  await tree.prefetch(scripts);
   return {
-    aegisScript: scripts.find((path) => [/aegis/i, /--(ci|base)\b/].every((word) => word.test(tree.read(path) ?? ""))),
+    aegisScriptOf: await aegisScriptFinder(tree),
     tagsOf(slug) {
       const tags = known.get(slug) ?? new GitHub(repository, slug).list<ActionTag>("/tags");
       known.set(slug, tags);
