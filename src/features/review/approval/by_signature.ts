@@ -90,14 +90,22 @@ async function worthOfList(review: Review, { oid = "" }: Commit, list: SignedLos
     const edit = keys.map((key) => list.edits.get(key)).find(Boolean);
     return edit ? [{ loss, edit }] : [];
   });
-  if (signed.length === 0) return { by };
+  const steps = losses.flatMap((loss) => {
+    const identity = loss.edit?.stepIdentity;
+    const edit = identity && list.edits.get(lossKey({ ...loss, identity }));
+    return edit ? [{ loss, edit }] : [];
+  });
+  if (signed.length + steps.length === 0) return { by };
   const isTaken = takenTester(review, list, textsOf);
   const live = signed.filter(({ loss, edit }) => !isTaken(loss, edit));
   const spent = signed.find((one) => !live.includes(one));
   return {
     by,
     covered: live.filter(({ loss, edit }) => isCovered(loss, edit, textsOf)).map(({ loss }) => loss),
-    edits: new Map(live.map(({ loss, edit }) => [loss, () => textsOf(edit)])),
+    edits: new Map([...steps.filter(({ loss, edit }) => !isTaken(loss, edit)), ...live].map((one) => [
+      one.loss,
+      () => ({ ...textsOf(one.edit), isStep: steps.includes(one) }),
+    ])),
     problem: spent && `is used up, since ${base.ref} took its change of ${spent.loss.path} and undid it`,
   };
 }

@@ -9,6 +9,8 @@ import type { Weakening, Weighing } from "../weakening/weakenings.ts";
 export interface EditTexts {
   from?: string;
   to?: string;
+  /** It was signed as a step towards the loss, and covers nothing by itself. */
+  isStep?: boolean;
 }
 
 /** It becomes a finding once it is known whether it is approved. Its path is from the git top. */
@@ -24,6 +26,8 @@ export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Fi
     to?: string;
     /** Where the file was, if it has moved. */
     fromPath?: string;
+    /** For a deleted rule: the identity of an edit of it, which may have been signed before the deletion was. */
+    stepIdentity?: string;
     /** Whether it loses no more than these edits of the file did together. The oldest comes first. */
     isWithin(signed: EditTexts[]): boolean;
   };

@@ -46,13 +46,13 @@ function keepsWhatBaseGained(now: RuleEdit, signed: RuleEdit): boolean {
   return gained.every((one) => isEntry(one) && lost.every((other) => isEntry(other) && areApart(one, other)));
 }
 
-function signedEdit(now: RuleEdit, { from, to }: EditTexts): RuleEdit {
+function signedEdit(now: RuleEdit, { from, to, isStep }: EditTexts): RuleEdit {
   // The base may have renamed the rule since.
   const read = (like: Rule | undefined, text: string | undefined) =>
     like && text !== undefined
       ? readRuleFiles([{ path: like.path, text: text.replace(/^id:.*\r?\n/m, "") }]).rules[0]
       : undefined;
-  return { before: read(now.before, from), after: read(now.after, to) };
+  return { before: read(now.before, from), after: read(isStep ? now.before : now.after, to) };
 }
 
 function losesNothing(edit: RuleEdit): boolean {
@@ -71,15 +71,16 @@ function isWithinOne(now: RuleEdit, signed: RuleEdit): boolean {
 
 /** Either one of the signed edits loses as much, or all of them do once they are made to the base's rule in turn. */
 function isWithin(now: RuleEdit, texts: EditTexts[]): boolean {
-  const signed = texts.map((one) => signedEdit(now, one));
-  if (signed.some((one) => isWithinOne(now, one))) return true;
-  if (!now.before || !now.after) return false;
+  const whole = texts.filter(({ isStep }) => !isStep).map((one) => signedEdit(now, one));
+  if (whole.some((one) => isWithinOne(now, one))) return true;
+  if (!now.before) return false;
   let rule = now.before;
-  for (const { before, after } of signed) {
+  for (const { before, after } of texts.map((one) => signedEdit(now, one))) {
     const next = before && after && rebasedRule({ before, after }, rule);
     if (next && stillStands({ before: rule, after: next }, { before, after })) rule = next;
   }
-  return losesNothing({ before: rule, after: now.after });
+  const rest = { before: rule, after: now.after };
+  return now.after ? losesNothing(rest) : whole.some((one) => isWithinOne(rest, one));
 }
 
 export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
@@ -91,18 +92,17 @@ export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
     const [from, to] = (["before", "after"] as const).map((side) =>
       edit[side] && blobIdOf(repository, part[side].tree.version(edit[side].path))
     );
+    const fromPath = edit.before && part.prefix + edit.before.path;
+    const change = (what: string, isDeleted: boolean) =>
+      governanceChange("rules", part.prefix + path, what, fromPath ? [fromPath, isDeleted] : []);
     const loss = (what: string): Loss => ({
-      ...governanceChange(
-        "rules",
-        part.prefix + path,
-        what,
-        edit.before ? [part.prefix + edit.before.path, !edit.after] : [],
-      ),
+      ...change(what, !edit.after),
       rule,
       edit: {
         from,
         to,
-        fromPath: edit.before && part.prefix + edit.before.path,
+        fromPath,
+        stepIdentity: edit.after ? undefined : change("", false).identity,
         isWithin: (signed) => isWithin(edit, signed),
       },
     });
