@@ -10,19 +10,39 @@ import { lstat } from "../system/files.ts";
 import { mayHoldRule, needsReview, type Rule } from "./rule.ts";
 import type { RuleTexts } from "./tree_rules.ts";
 
+type Likeness = (old: Rule, next: Rule) => boolean;
+
+/** The rules of `some` whose identity `others` lacks. */
+export function rulesOnlyIn(some: Map<string, Rule>, others: Map<string, Rule>): Rule[] {
+  return [...some].filter(([key]) => !others.has(key)).map(([, rule]) => rule);
+}
+
+/** The new rule that each gone one became. The surest likeness comes first, and no rule is taken twice. */
+export function successors(gone: Rule[], added: Rule[], likenesses: Likeness[]): Map<Rule, Rule> {
+  const found = new Map<Rule, Rule>();
+  const free = new Set(added);
+  for (const isLike of likenesses) {
+    for (const old of gone.filter((rule) => !found.has(rule))) {
+      const next = [...free].find((rule) => isLike(old, rule));
+      if (next && free.delete(next)) found.set(old, next);
+    }
+  }
+  return found;
+}
+
 /** A rule that is gone became the new one that forbids the same, or else if each is the only one. */
 export function withNewNames(enforced: Map<string, Rule>, present: Map<string, Rule>, base: Tree): Rule[] {
-  const gone = [...enforced].filter(([key]) => !present.has(key)).map(([, rule]) => rule);
-  const added = [...present].filter(([key, rule]) => !enforced.has(key) && needsReview(rule)).map(([, rule]) => rule);
-  const isOnlyPair = gone.length === 1 && added.length === 1;
+  const gone = rulesOnlyIn(enforced, present);
+  const added = rulesOnlyIn(present, enforced).filter(needsReview);
+  const hasMoved: Likeness = (old, { id, packageFolder }) =>
+    id === old.id && Boolean(old.packageFolder && packageFolder) && !base.folders.has(packageFolder.slice(0, -1));
+  const isRenamed: Likeness = (old, { predicates }) =>
+    (gone.length === 1 && added.length === 1) || isSameJson(predicates, old.predicates);
+  const later = successors(gone, added, [hasMoved, isRenamed]);
   return [...enforced.values()].map((rule) => {
-    if (!gone.includes(rule)) return rule;
-    const moved = added.find(({ id, packageFolder }) =>
-      id === rule.id && rule.packageFolder && packageFolder && !base.folders.has(packageFolder.slice(0, -1))
-    );
-    if (moved) return { ...rule, newFolder: moved.packageFolder };
-    const renamed = added.find(({ predicates }) => isOnlyPair || isSameJson(predicates, rule.predicates));
-    return renamed ? { ...rule, newId: renamed.id } : rule;
+    const next = later.get(rule);
+    if (!next) return rule;
+    return hasMoved(rule, next) ? { ...rule, newFolder: next.packageFolder } : { ...rule, newId: next.id };
   });
 }
 

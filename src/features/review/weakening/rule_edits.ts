@@ -9,6 +9,7 @@ import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
+import { rulesOnlyIn, successors } from "../../../rules/renamed.ts";
 import { bodyOf, hasPredicates, identityOf, type Rule, type RulePair } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson } from "../../../system/collections.ts";
@@ -89,21 +90,20 @@ function isAsStrict(before: Rule, after: Rule): boolean {
 export async function ruleEdits(change: Change, before: TreeRules, after: TreeRules): Promise<RuleEdit[]> {
   const earlier = inService(before);
   const later = inService(after);
-  const added = new Set([...later].filter(([key]) => !earlier.has(key)).map(([, rule]) => rule));
-  const edits: RuleEdit[] = [...earlier].map(([key, rule]) => ({ before: rule, after: later.get(key) }));
+  const added = rulesOnlyIn(later, earlier);
   const isMoved = (old: Rule, next: Rule) =>
     change.files.some(({ path, before }) => path === next.path && before[0]?.path === old.path);
   const isBoth = (old: Rule, next: Rule) => isMoved(old, next) && isAsStrict(old, next);
-  for (const isSuccessor of [isBoth, isAsStrict, isMoved]) {
-    for (const edit of edits) {
-      const old = edit.after ? undefined : edit.before;
-      const next = old && [...added].find((rule) => isSuccessor(old, rule));
-      if (!next || !added.delete(next)) continue;
-      edit.after = next;
-      if (next.id !== old.id) edit.excuses = await excusesFor({ before: old, after: next }, change, before, after);
-    }
+  const renamed = successors(rulesOnlyIn(earlier, later), added, [isBoth, isAsStrict, isMoved]);
+  const edits: RuleEdit[] = [];
+  for (const [key, old] of earlier) {
+    const next = later.get(key) ?? renamed.get(old);
+    const hasNewId = next && next.id !== old.id;
+    const excuses = hasNewId ? await excusesFor({ before: old, after: next }, change, before, after) : undefined;
+    edits.push({ before: old, after: next, excuses });
   }
-  return [...edits, ...[...added].map((rule) => ({ after: rule }))];
+  const taken = new Set(renamed.values());
+  return [...edits, ...added.filter((rule) => !taken.has(rule)).map((rule) => ({ after: rule }))];
 }
 
 /** A rename that loses anything counts as a deletion too, since it reads as harmless. */
