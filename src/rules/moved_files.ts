@@ -80,6 +80,12 @@ export function withTargetsMoves(ruleSet: RuleSet, change: Change): RuleSet {
   return { ...ruleSet, active: ruleSet.active.map((rule) => following(rule, followed(rule))) };
 }
 
+/** The rule as it was also judges the files that it had, where the edited one has them now. */
+export function withLaterPlaces({ before, after }: RulePair, change: Change): Rule {
+  const followed = movesIn(change).filter(({ from, to }) => applies(before, from) && applies(after, to));
+  return following(before, followed.map(({ to }) => to));
+}
+
 /** The edited rule also judges the earlier versions of the files that it has followed. */
 export function withOldPlaces({ before, after }: RulePair, change: Change): Rule {
   const followed = movesIn(change).filter(({ from, to }) =>

@@ -6,7 +6,7 @@ import { literalPathspecs } from "../../repo/git/listing.ts";
 import { currentBranch, isSharedBranch } from "../../repo/git/refs.ts";
 import { git } from "../../repo/git/run.ts";
 import { withLineFeeds } from "../../repo/plan/lines.ts";
-import { commitTree } from "../../repo/tree.ts";
+import { commitTree, type Tree } from "../../repo/tree.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
@@ -65,25 +65,40 @@ function isOwnFile(workspace: Workspace, path: string): boolean {
   return commitCount() === commitCount("--not", ...ownCopy, "--remotes");
 }
 
-/** CI judges a branch as a whole, so work may go on in a file that the branch added, and an edit may be taken back. */
-async function ofWholeBranch(breaches: Breach[], { change, base, read }: ChangeContext): Promise<Breach[]> {
-  const commit = earlierFork(change, base);
-  if (!commit) return breaches;
-  const fork = commitTree(change.workspace, commit);
-  const kept: Breach[] = [];
-  for (const breach of breaches) {
+/** Whether the change leaves the path as that tree has it. */
+async function isAsIn(tree: Tree, { path, action }: Breach, { change, read }: ChangeContext): Promise<boolean> {
+  const old = tree.version(path);
+  const file = action === "delete" ? undefined : change.files.find((one) => one.path === path);
+  if (!old || !file) return !old && !file;
+  if (file.mode !== old.mode) return false;
+  if (file.source !== undefined && isSameJson(old.source, file.source)) return true;
+  const texts = [...(await read([old, file])).values()].map(withLineFeeds);
+  return texts.length === 2 && texts[0] === texts[1];
+}
+
+/**
+ * CI judges a branch as a whole, so work may go on in a file that the branch added, an edit may be taken back, and the
+ * base's newer copy taken in.
+ */
+async function ofWholeBranch(breaches: Breach[], context: ChangeContext): Promise<Breach[]> {
+  const { change, base } = context;
+  const earlier = earlierFork(change, base);
+  const start = earlier ?? change.range?.from;
+  const tip = base?.tip ?? base?.commit;
+  const isBehind = start !== undefined && start === base?.fork?.commit && start !== tip;
+  const [fork, newer] = [earlier, isBehind && tip].map((commit) =>
+    commit ? commitTree(change.workspace, commit) : undefined
+  );
+  const isExcused = async (breach: Breach) => {
     const { path, action, protection } = breach;
-    const old = fork.version(path);
-    const file = action === "delete" ? undefined : change.files.find((one) => one.path === path);
-    const texts = old && file ? [...(await read([old, file])).values()].map(withLineFeeds) : [];
-    const isSameBlob = file?.source !== undefined && isSameJson(old?.source, file.source);
-    const isAsItWas = (isSameBlob || (texts.length === 2 && texts[0] === texts[1])) &&
-      (file?.mode ?? old?.mode) === old?.mode;
-    const isBroken = old
-      ? !isAsItWas
-      : !isOwnFile(change.workspace, path) || (file && protection.actions.includes("create"));
-    if (isBroken || protection.generatedBy) kept.push(breach);
-  }
+    if (protection.generatedBy) return false;
+    if (fork && !fork.version(path) && action === "delete") return isOwnFile(change.workspace, path);
+    if (newer && await isAsIn(newer, breach, context)) return true;
+    if (fork?.version(path)) return await isAsIn(fork, breach, context);
+    return fork !== undefined && !protection.actions.includes("create") && isOwnFile(change.workspace, path);
+  };
+  const kept: Breach[] = [];
+  for (const breach of breaches) if (!await isExcused(breach)) kept.push(breach);
   return kept;
 }
 

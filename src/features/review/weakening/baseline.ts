@@ -12,6 +12,7 @@ import { promisorOf } from "../../../repo/git/run.ts";
 import { BASELINE_PATH } from "../../../repo/stored_files.ts";
 import { type Tree, type Version, versionOfEntry } from "../../../repo/tree.ts";
 import { combineRules } from "../../../rules/build.ts";
+import { withLaterPlaces, withOldPlaces } from "../../../rules/moved_files.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson, tally } from "../../../system/collections.ts";
 import { plural } from "../../../system/text.ts";
@@ -68,19 +69,30 @@ export async function baselineWeakenings(
   const files = [...filesAt(change, after, paths), ...change.files.filter(({ path }) => !paths.has(path))];
   const concerned: Change = { ...change, moment: "files", label: "baselined", files, history: undefined };
   // A rule that is renamed is no new rule, although its findings get new fingerprints.
+  const pairs = edits.flatMap(({ before, after }) => before && after ? [{ before, after }] : []);
   const newIds = new Map(
-    edits.flatMap(({ before, after }) => before && after && before.id !== after.id ? [[before.id, after.id]] : []),
+    pairs.filter(({ before, after }) => before.id !== after.id).map((one) => [one.before.id, one.after.id]),
   );
   const placeOf = (rule: string, { check, path, line }: Finding) => [rule, check, path, line].join("\0");
   const placesOf = (one: Finding) => [one.rule, newIds.get(one.rule) ?? one.rule].map((id) => placeOf(id, one));
-  const blocked = (await findingsBy(before, concerned, builtIns)).filter(({ severity }) => severity === "error");
+  // Nor is one that has moved with its files, although their paths are new to it.
+  const followed = (side: TreeRules, follow: typeof withOldPlaces): TreeRules => ({
+    ...side,
+    rules: side.rules.map((rule) => {
+      const pair = pairs.find(({ before, after }) => before === rule || after === rule);
+      return pair ? follow(pair, change) : rule;
+    }),
+  });
+  const blocked = (await findingsBy(followed(before, withLaterPlaces), concerned, builtIns)).filter(({ severity }) =>
+    severity === "error"
+  );
   // An entry may also follow its finding to a new file or indentation, or be put back by a repair.
   const isListed = ({ fingerprint = "", earlierFingerprint = "" }: Finding) =>
     known.has(fingerprint) || known.has(earlierFingerprint);
   const unlisted = earlier ? blocked.filter((one) => !isListed(one)) : [];
   const moved = await movedClaims(unlisted, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
   const refused = new Set(unlisted.filter((one) => !moved.has(one)).flatMap(placesOf));
-  const findings = await findingsBy(after, concerned, builtIns);
+  const findings = await findingsBy(followed(after, withOldPlaces), concerned, builtIns);
   const isFair = (one: Finding) => one.earlierFingerprint !== undefined && !refused.has(placeOf(one.rule, one));
   const fair = new Set(findings.filter(isFair).map(({ fingerprint }) => fingerprint));
   for (const finding of findings) if (!isFair(finding)) fair.delete(finding.fingerprint);
