@@ -64,6 +64,14 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["net/a_unittest.cc", "net/b_unittest.cc"],
       ["tests/helpers.py", "tests/support/tools.py", { text: "def make():\n    return 1\n" }],
       ["tests/data/a.json", "tests/fixtures/b.json"],
+      ["src/__tests__/a.spec.js", "tests/a.test.ts", script("vitest run")],
+      ["tests/a_test.py", "tests/test_a.py"],
+      ["src/test/java/ATest.java", "src/test/java/ATests.java"],
+      ["tests/a.rs", "tests/cli.rs", { files: { "Cargo.toml": '[package]\ncategories = ["cli"]' } }],
+      ["tests/a.rs", "tests/it/a.rs", { files: { ...CRATE, "tests/all.rs": "mod it;", "tests/it/mod.rs": "mod a;" } }],
+      ["tests/test_a.py", "tests/unit/test_a.py", {
+        files: { ".gitignore": "# unit\n", "pyproject.toml": '[tool.ruff]\nexclude = ["unit"]\n' },
+      }],
     ]
   ) assert.equal(await renameLosses(from, to, more), "", `${from} to ${to}`);
 });
@@ -76,7 +84,11 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["tests/test_a.py", "tests/a_test.py"],
       ["tests/test_a.py", "tests/test_a.py.txt"],
       ["a.test.ts", "a.spec.ts"],
-      ["a.test.ts", "a.e2e.test.ts"],
+      ["a.test.ts", "a.spec.ts", { files: { ...script("jest").files, "jest.config.js": "testRegex: 'test.ts$'" } }],
+      ["src/test/java/ATest.java", "src/test/java/ATests.java", {
+        files: { "build.gradle": "include '**/*Test.class'" },
+      }],
+      ["a.test.ts", "a.e2e.test.ts", script("jest")],
       ["a_test.go", "a_windows_test.go"],
       ["a_test.go", "_a_test.go"],
       ["src/test/java/ATest.java", "src/test/java/AIT.java"],

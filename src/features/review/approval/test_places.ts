@@ -7,7 +7,7 @@ import { isForeign, isMedia, mayBeBuilt } from "../../../repo/path_kinds.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
-import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
+import { steeringText } from "./steering_text.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
 interface TestMove {
@@ -105,7 +105,11 @@ function isCompiled(tree: Tree, path: string): boolean {
     captures(tree.read(parent) ?? "", /^\s*(?:#\[cfg\(test\)\]\s*)?(?:pub\S* )?mod (\w+);/gm).includes(
       basename(module),
     );
-  return ["mod.rs", "lib.rs", "main.rs"].map((name) => folder + name).concat(`${folder.slice(0, -1)}.rs`)
+  // Each file of `tests/` is the top of a crate.
+  const tops = /(^|\/)tests\/$/.test(folder) && tree.has(`${folder.slice(0, -"tests/".length)}Cargo.toml`)
+    ? tree.paths.filter((one) => folderOf(one) === folder && one.endsWith(".rs"))
+    : [];
+  return ["mod.rs", "lib.rs", "main.rs"].map((name) => folder + name).concat(`${folder.slice(0, -1)}.rs`, tops)
     .some((parent) => parent !== path && declares(parent) && isCompiled(tree, parent));
 }
 
@@ -116,10 +120,15 @@ function usesPytest(tree: Tree, test: string): boolean {
   );
 }
 
-function staysInReach({ from, to, before, after }: TestMove): boolean {
+function entersPassedOver({ from, to }: TestMove): boolean {
+  return ownParts(folderOf(to), folderOf(from)).some(isPassedOver);
+}
+
+function staysInReach(move: TestMove): boolean {
+  const { from, to, before, after } = move;
   if (from.endsWith(".rs")) return isCompiled(after, to);
   if (folderOf(from) === folderOf(to)) return true;
-  if (ownParts(folderOf(to), folderOf(from)).some(isPassedOver)) return false;
+  if (entersPassedOver(move)) return false;
   const [, oldRoot, oldName] = TEST_FOLDER.exec(from) ?? [];
   const [, newRoot, newName] = TEST_FOLDER.exec(to) ?? [];
   if (from.endsWith(".go")) return true;
@@ -158,6 +167,7 @@ function isSetting(path: string): boolean {
     mayConfigurePytest(path) || (mayConfigureRunner(path) && !path.endsWith(".go"));
 }
 
+const settingsText = (tree: Tree, path: string) => steeringText(tree, path, { isScript: !isSetting(path) });
 const settingsIn = memoized((tree: Tree) => tree.paths.filter((path) => isSetting(path) || isTaskFile(path)));
 
 /** Other projects' are left out. */
@@ -215,7 +225,7 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
     for (const path of settings) {
       const text = tree.read(path);
       if (tree.unreadable.has(path)) return `${path} cannot be read`;
-      if (text && differs(settingsText(tree, path, text))) return `${path} may tell the two paths apart`;
+      if (text && differs(settingsText(tree, path))) return `${path} may tell the two paths apart`;
     }
   }
   return undefined;
@@ -227,39 +237,51 @@ export function whyDeselected(move: TestMove): Promise<string | undefined> {
   return whySettingsDiffer(move, (text) => globsIn(text).some(isLost));
 }
 
+/** A setting of Jest or Vitest that chooses tests, settings taken from elsewhere, or a second runner. */
+const JS_CHOICE = new RegExp(
+  "testMatch|testRegex|testPath|moduleFileExt|include|exclude|projects|workspace|\\b(roots?|dir)\\b|rootDir\\W?:|" +
+    "extends|--config| -c |preset(?!\\W+ts-jest)|require\\(|from [\"'](?!vite|@vitejs|jest|ts-jest|node:|path\\b)|" +
+    "playwright|cypress",
+);
+
+/** Each runner takes all of its names in any folder, until a setting `chooses` among them. */
+const DEFAULT_NAMES: readonly { from: RegExp; to?: RegExp; runner?: RegExp; chooses: RegExp; isAnywhere?: boolean }[] =
+  [
+    {
+      from: /\/[^._/][^./]*\.(test|spec)\.[jt]sx?$/,
+      runner: /"test","(npx )?(jest|vitest)\b/,
+      chooses: JS_CHOICE,
+      isAnywhere: true,
+    },
+    {
+      from: /\/(Test\w+|\w+(?<!Integration)(Tests?|TestCase))\.java$/,
+      chooses: /\*\w*Test|Test\w*\.?\*|<include|-Dtest|--tests/,
+    },
+    { from: /\/\w+_test\.py$/, to: /\/test_\w*\.py$/, chooses: /python_files|_test\b/ },
+  ];
+
+function defaultNamesOf({ from, to, after }: TestMove) {
+  const names = DEFAULT_NAMES.find((one) => one.from.test(`/${from}`) && (one.to ?? one.from).test(`/${to}`));
+  if (!names) return undefined;
+  const { runner, chooses } = names;
+  // For JavaScript, only the runner's own settings: a workflow's `include` is about its matrix.
+  const texts = settingsOver(after, to).filter((path) => !runner || mayConfigureRunner(path))
+    .map((path) => `${path}\n${settingsText(after, path)}`).join("\n");
+  return (!runner || runner.test(texts)) && !chooses.test(texts) ? names : undefined;
+}
+
 /** Why the test may not run at its new path, or undefined if it does. */
 export async function whyNotCollected(move: TestMove): Promise<string | undefined> {
   const { from, to } = move;
   const isHidden = /^[._]/.test(basename(to)) && basename(to) !== basename(from);
   const isFreelyNamed = from.endsWith(".rs") || from.endsWith(".cs");
-  if (extensionOf(from) !== extensionOf(to) || isHidden || (!isFreelyNamed && namePattern(from) !== namePattern(to))) {
-    return "the same runner may not collect that name";
-  }
-  if (!staysInReach(move)) return "the runner may not look there";
+  const keepsPattern = extensionOf(from) === extensionOf(to) &&
+    (isFreelyNamed || namePattern(from) === namePattern(to));
+  const names = defaultNamesOf(move);
+  if (isHidden || !(keepsPattern || names)) return "the same runner may not collect that name";
+  const isInReach = names?.isAnywhere ? !entersPassedOver(move) : staysInReach(move);
+  if (!isInReach) return "the runner may not look there";
   const owner = unsharedOwner(move);
   if (owner) return `${owner} applies to only one of the two places`;
   return await whySettingsDiffer(move, (text) => tellsApart(text, move));
-}
-
-const SPEAKS_OF_TESTS = /(?<!la)test|spec|mocha|jest|phpunit/i;
-const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
-
-/** Its runners' settings, the scripts that speak of tests, and those that these start. */
-function testPartOfPackage(text: string): string {
-  const scripts = Object.entries(fieldsOf(fieldsOf(tryParseJson(text)).scripts)).map((entry) => entry.join(" "));
-  const forTests = scripts.filter((script) => SPEAKS_OF_TESTS.test(script));
-  const started = scripts.filter((script) => forTests.some((one) => one.includes(script.split(" ")[0] ?? "")));
-  return [testSettings("package.json", text) ?? "", ...started].join("\n");
-}
-
-/** What a file says that may steer a runner. The compiler's settings do so only where the tests are compiled first. */
-function settingsText(tree: Tree, path: string, text: string): string {
-  if (basename(path) === "package.json") return testPartOfPackage(text);
-  if (basename(path) === "tsconfig.json") {
-    const manifest = tree.read(`${folderOf(path)}package.json`);
-    return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
-  }
-  if (isSetting(path)) return text;
-  const lines = SPEAKS_OF_TESTS.test(text) ? text.split("\n") : [];
-  return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
 }

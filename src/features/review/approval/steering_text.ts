@@ -1,0 +1,47 @@
+// The part of a manifest, a setting or a script that may steer a test runner.
+import type { Tree } from "../../../repo/tree.ts";
+import { basename } from "../../../system/paths.ts";
+import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
+import { testSettings } from "./test_settings.ts";
+
+const SPEAKS_OF_TESTS = /(?<!la)test|spec|mocha|jest|phpunit/i;
+const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
+
+/** Its runners' settings, the scripts that speak of tests, and those that these start. */
+function testPartOfPackage(text: string): string {
+  const scripts = Object.entries(fieldsOf(fieldsOf(tryParseJson(text)).scripts)).map((entry) => entry.join(" "));
+  const forTests = scripts.filter((script) => SPEAKS_OF_TESTS.test(script));
+  const started = scripts.filter((script) => forTests.some((one) => one.includes(script.split(" ")[0] ?? "")));
+  return [testSettings("package.json", text) ?? "", ...started].join("\n");
+}
+
+/** The parts of a file that choose no test: comments, labels, dependencies and other tools' settings. */
+const BESIDE_THE_POINT: readonly [file: RegExp, part: RegExp][] = [
+  [/./, /^[ \t]*(#|\/\/ ).*/gm],
+  [/^\.github\/workflows\//, /^( {0,6}(- )?name| +branches): .*/gm],
+  [/(^|\/)go\.mod$/, /^(module .*|require (\([^)]*\)|.*))/gm],
+  [/(^|\/)pom\.xml$/, /<(dependencies|description)>[^]*?<\/\1>/g],
+  [/\.gradle(\.kts)?$/, /^dependencies \{[^{}]*\}/gm],
+  [
+    /(^|\/)pyproject\.toml$/,
+    /^\[(project|dependency-groups|tool\.(ruff|mypy|black|isort|pyright|coverage))\b.*(\n(?!\[).*)*/gm,
+  ],
+  [/(^|\/)(pyproject|pytest)\.toml$/, /^markers *= *\[[^\]]*\]/gm],
+  [/(^|\/)jest\.config\.\w+$/, /collectCoverageFrom["']?: *\[[^\]]*\]|moduleNameMapper["']?: *\{[^{}]*\}/g],
+  [/(^|\/)Makefile$/, /^\tgo (build|install) [^;&|\n]*$/gm],
+];
+
+/** The compiler's settings count only where the tests are compiled first. */
+export function steeringText(tree: Tree, path: string, { isScript }: { isScript: boolean }): string {
+  const whole = tree.read(path) ?? "";
+  if (basename(path) === "package.json") return testPartOfPackage(whole);
+  if (basename(path) === "Cargo.toml") return testSettings(path, whole) ?? "";
+  const text = BESIDE_THE_POINT.reduce((rest, [file, part]) => file.test(path) ? rest.replace(part, "") : rest, whole);
+  if (basename(path) === "tsconfig.json") {
+    const manifest = tree.read(path.replace(/tsconfig\.json$/, "package.json"));
+    return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
+  }
+  if (!isScript) return text;
+  const lines = SPEAKS_OF_TESTS.test(whole) ? text.split("\n") : [];
+  return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
+}
