@@ -29,12 +29,16 @@ function actionOf({ before, after }: PlannedChange): string {
   return !before ? "create" : after ? "update" : "delete";
 }
 
+function stepsOf({ changes, erasures }: Plan): { action: string; path: string; purpose: string }[] {
+  return [
+    ...changes.map((change) => ({ action: actionOf(change), path: change.path, purpose: change.purpose })),
+    ...[...erasures].map(([path, purpose]) => ({ action: "delete", path, purpose })),
+  ];
+}
+
 function renderChanges(plan: Plan, style: Style): string {
-  const rows = plan.changes.map((change) => [
-    actionOf(change),
-    shortPath(plan.env, change.path, plan.root),
-    style.dim(change.purpose),
-  ]);
+  const rows = stepsOf(plan)
+    .map(({ action, path, purpose }) => [action, shortPath(plan.env, path, plan.root), style.dim(purpose)]);
   return rows.length > 0 ? `${style.bold(`In ${harmlessLine(plan.root)}:`)}\n${table(rows, "  ")}` : "";
 }
 
@@ -58,7 +62,7 @@ function closingLine(plan: Plan, outcome: Outcome, backup: string | undefined): 
   if (outcome === "unchanged") return "Nothing to change.";
   if (outcome === "planned") return "Dry run: nothing was changed.";
   const saved = backup ? ` The old ones are in ${shortPath(plan.env, realPath(backup), plan.root)}.` : "";
-  return `Changed ${plural(plan.changes.length, "file")}.${saved}`;
+  return `Changed ${plural(stepsOf(plan).length, "file")}.${saved}`;
 }
 
 /** `nextStep` is printed once the plan has been applied. */
@@ -67,7 +71,8 @@ export function carryOut(
   { env, flags, terminal }: CommandInput<typeof WRITE_FLAGS>,
   nextStep?: string,
 ): Reply {
-  const { changes, notes, root } = plan;
+  const { notes, root } = plan;
+  const changes = stepsOf(plan);
   const asks = changes.length > 0 && !flags["dry-run"] && !flags.yes && terminal.isInteractive;
   const decide = (): Outcome => {
     if (changes.length === 0) return "unchanged";
@@ -86,7 +91,7 @@ export function carryOut(
       ...(refusal ? { status: "FAIL", ...refusal, reason: outcome } : { status: "OK" }),
       outcome,
       workspace: root,
-      changes: changes.map((change) => ({ action: actionOf(change), path: change.path, purpose: change.purpose })),
+      changes,
       notes: notes.map(noteJson),
       backup: backup ?? null,
       next,

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { shortName } from "../../src/repo/stored_files.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { sha256Hex } from "../../src/system/hash.ts";
+import { Agent } from "../support/agent.ts";
 import { rule, sandboxTest } from "../support/sandbox.ts";
 import { snapshot } from "../support/snapshot.ts";
 
@@ -149,9 +151,42 @@ sandboxTest("init refuses home, and says what a plain folder and PATH lack", asy
   assert.match(stdout, /not a git repository[^]*not on your PATH\n.*~\/\.zshrc: export PATH=\/.*:"\$PATH"/);
 }, { git: false });
 
-sandboxTest("uninstall --purge says where the ledger and the caches stay", async (box) => {
-  await box.aegis("init", "--yes");
-  await box.aegis("check");
-  const { stdout } = await box.aegis("uninstall", "--yes", "--purge");
-  assert.ok(stdout.includes(`ledger and caches stay in ${box.path(".git/aegis")}`), stdout);
+sandboxTest("uninstall --purge leaves nothing of the project's, and host backups go with the last one", async (box) => {
+  const stored = () => listFiles(`${box.home}/.aegis`);
+  const other = box.path("../other");
+  await box.git("init", "-q", other);
+  box.write({ "AGENTS.md": "Ours\n", "../other/AGENTS.md": "Theirs\n", [`${box.home}/.claude/settings.json`]: "{}\n" });
+  await box.aegis("init", "--yes", "--host", "claude-code");
+  await box.aegis("init", "--yes", { cwd: other });
+  await box.commit({});
+  await box.git("worktree", "add", "-q", "../linked");
+  for (const cwd of [box.repo, box.path("../linked")]) {
+    await new Agent(box, { cwd }).before("git stash clear");
+    box.write({ [`${box.home}/.aegis/record/${shortName(Deno.realPathSync(cwd))}/a`]: "" });
+  }
+  await box.git("update-ref", "refs/aegis/lane-state", "HEAD");
+
+  assert.equal((await box.json("uninstall", "--yes", "--purge")).backup, null);
+  assert.deepEqual(listFiles(box.path(".git")).filter((path) => path.includes("aegis")), []);
+  assert.deepEqual(stored().map((path) => path.split("/").slice(-2).join("/")), [
+    ".claude/settings.json",
+    "other/AGENTS.md",
+    "blanks.json",
+    "workspaces.json",
+  ]);
+  await box.aegis("uninstall", "--yes", "--purge", { cwd: other });
+  assert.deepEqual(stored(), []);
+});
+
+sandboxTest("uninstall --purge spares the records of the repository's other workspaces", async (box) => {
+  for (const name of ["api", "web"]) {
+    box.write({ [`${name}/a.txt`]: "" });
+    await box.aegis("init", "--yes", "--workspace", name);
+    await new Agent(box, { cwd: box.path(name) }).before("git stash clear");
+  }
+  await box.aegis("uninstall", "--yes", "--purge", "--workspace", "api");
+  const owners = listFiles(box.path(".git/aegis")).map((path) => path.split("/")[1]);
+  assert.deepEqual(new Set(owners), new Set([shortName("web/")]));
+  await box.aegis("uninstall", "--yes", "--purge", "--workspace", "web");
+  assert.ok(!box.exists(".git/aegis"));
 });

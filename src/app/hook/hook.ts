@@ -4,7 +4,7 @@
 import { brokenRulesNotice } from "../../features/agent_loop/notices.ts";
 import type { Decision, EventName, HookAnswer, HostEvent, Wire } from "../../hosts/event.ts";
 import { wireFor } from "../../hosts/hosts.ts";
-import { agentContext, type Context } from "../../repo/context.ts";
+import { agentContext, type Context, isKnownSession } from "../../repo/context.ts";
 import { workspaceAround } from "../../repo/workspace.ts";
 import { harmless } from "../../report/style.ts";
 import { loadRuleSet } from "../../rules/load.ts";
@@ -42,6 +42,10 @@ async function atStart({ workspace, session }: Required<Context>, event: HostEve
 
 async function decide(env: Environment, event: HostEvent, wire: Wire): Promise<Decision> {
   const workspace = workspaceAround(env, event.cwd);
+  const isStart = event.name === "session-start" && !event.isCompaction;
+  if (workspace.isGoverned && (isStart || !isKnownSession(workspace, event.session))) {
+    await (await import("../../features/migrate/leftovers.ts")).removeStoredSecrets(workspace);
+  }
   // A file may lie in a governed repository although the agent works outside it.
   if (event.name === "pre-tool") return await beforeTool(event, wire, workspace);
   if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, workspace);

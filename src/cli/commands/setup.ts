@@ -4,6 +4,7 @@ import { planHostRemoval, planLeavingHosts, tellOfHosts } from "../../features/i
 import { chooseHosts } from "../../features/install/hosts/site.ts";
 import { offerWeakenByTrailer, planInit } from "../../features/install/init.ts";
 import { planPlugin } from "../../features/install/plugin.ts";
+import { planPurge } from "../../features/install/purge.ts";
 import { offerSigner, planSigner } from "../../features/install/signer.ts";
 import { planSkills } from "../../features/install/skills.ts";
 import { STARTER_SETS } from "../../features/install/starter_rules.ts";
@@ -110,7 +111,7 @@ export const uninstallCommand = defineCommand({
     ...WRITE_FLAGS,
     host: { type: "list", value: "LIST", help: "Only disconnect these agent hosts, for every workspace" },
     force: { type: "boolean", help: "Remove Aegis's blocks and skills even if they were edited" },
-    purge: { type: "boolean", help: "Delete .aegis/ too, with the team's rules (after a backup)" },
+    purge: { type: "boolean", help: "Also delete .aegis/ and all that Aegis stored of this project, with no backup" },
   },
   examples: ["aegis uninstall --dry-run", "aegis uninstall --purge"],
   async run(input) {
@@ -120,6 +121,7 @@ export const uninstallCommand = defineCommand({
     const plan = isOnlyHosts ? new Plan(input.env, workspace.root) : planUninstall(workspace, flags);
     for (const host of await chooseHosts(input.env, flags.host)) planHostRemoval(plan, host, workspace);
     if (flags.host.length === 0) await planLeavingHosts(plan, workspace);
+    if (flags.purge) planPurge(plan, workspace);
     return carryOut(plan, input);
   },
 });

@@ -1,5 +1,6 @@
 // What a hook answers when it could not judge. It must not stop the work, nor pass it in silence: it says so, and logs
 // the fault for `aegis doctor`.
+import { redactCommand } from "../../engine/built_in/secrets/redact.ts";
 import type { Decision, HostEvent, Wire } from "../../hosts/event.ts";
 import { actorOf, tryAppend } from "../../repo/ledger/ledger.ts";
 import { ledgerOf, userPath } from "../../repo/stored_files.ts";
@@ -33,7 +34,7 @@ export function logFault(env: Environment, fault: Omit<Fault, "time">): void {
   } catch {
     // Then the log grows, or the append below fails too.
   }
-  appendRows(path, [{ v: 1, time: timestamp(env), ...fault, message: fault.message.slice(0, 300) }]);
+  appendRows(path, [{ v: 1, time: timestamp(env), ...fault, message: redactCommand(fault.message).slice(0, 300) }]);
 }
 
 /** The oldest first. */

@@ -1,4 +1,5 @@
 // A person has the last word: `aegis allow` lets one denied action through, once.
+import { redact, redactCommand } from "../../engine/built_in/secrets/redact.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import { dropOlderThan, statePath } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -43,12 +44,30 @@ export function digestOf({ action, cwd, tool }: HostEvent): string {
   );
 }
 
-/** Gives its ticket, or nothing when it cannot be stored. */
+type DenialText = Pick<Denial, "subject" | "reason">;
+
+/** A line that quotes a file or a command. The others are prose, where `secrets: This` is no setting. */
+const QUOTING_LINE = /^ *(\d+ \||in:|at:)/;
+
+function masked({ subject, reason }: DenialText): DenialText {
+  const lines = redact(reason, { isCode: true }).split("\n");
+  return {
+    subject: redactCommand(subject),
+    reason: lines.map((line) => QUOTING_LINE.test(line) ? redactCommand(line) : line).join("\n"),
+  };
+}
+
+export function isMasked(text: DenialText): boolean {
+  const { subject, reason } = masked(text);
+  return subject === text.subject && reason === text.reason;
+}
+
+/** Stores it without its secrets. Gives its ticket, or nothing when it cannot be stored. */
 export function recordDenial(workspace: Workspace, denial: Omit<Denial, "ticket" | "time">): string | undefined {
   const folder = statePath(workspace, "denials");
   const ticket = denial.digest.slice(0, 6);
   dropOlderThan(folder, DENIAL_KEPT_MS);
-  return appendRows(`${folder}/${ticket}`, [{ v: 1, ...denial, ticket, time: workspace.env.now() }])
+  return appendRows(`${folder}/${ticket}`, [{ v: 1, ...denial, ...masked(denial), ticket, time: workspace.env.now() }])
     ? ticket
     : undefined;
 }

@@ -34,7 +34,7 @@ function projectKey({ repository, prefix, root }: Workspace): string {
   return sha256Hex(repository ? `${repository.commonDir}\0${prefix}` : root).slice(0, 16);
 }
 
-function storeOf(workspace: Workspace): string {
+export function insightsFile(workspace: Workspace): string {
   const path = userPath(workspace.env, "insights", projectKey(workspace));
   if (path) return path;
   throw new UserError("There is no home folder to keep insights in", { hint: "Set HOME." });
@@ -50,7 +50,7 @@ export function newInsight(
 }
 
 export function saveInsight(workspace: Workspace, insight: Insight): void {
-  const path = storeOf(workspace);
+  const path = insightsFile(workspace);
   Deno.mkdirSync(dirname(dirname(path)), { recursive: true });
   Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   if (appendRows(path, [insight])) return;
@@ -66,7 +66,7 @@ function isInsight(row: Record<string, unknown>): boolean {
 
 /** Oldest first. A row that stands twice is read once. */
 export function readInsights(workspace: Workspace): Insight[] {
-  const rows = readRows<Insight>(storeOf(workspace)).filter((row) => isInsight({ ...row }));
+  const rows = readRows<Insight>(insightsFile(workspace)).filter((row) => isInsight({ ...row }));
   return [...new Map(rows.map((row) => [row.id, row])).values()];
 }
 

@@ -16,13 +16,6 @@ function planTreeRemoval(plan: Plan, path: string): void {
   plan.foldersToPrune.push(path);
 }
 
-/** The ledger is a record, and other workspaces of the repository share its folder, so it is only pointed out. */
-function tellOfRecords(plan: Plan, { repository }: Workspace): void {
-  const folder = repository && join(repository.commonDir, "aegis");
-  if (!folder || !lstat(folder) || plan.changes.length === 0) return;
-  plan.inform(`Aegis's ledger and caches stay in ${folder}`, "Delete that folder too, if you need no record.");
-}
-
 export function planUninstall(workspace: Workspace, options: { force: boolean; purge: boolean }): Plan {
   requireProjectFolder(workspace);
   const plan = new Plan(workspace.env, workspace.root);
@@ -33,7 +26,6 @@ export function planUninstall(workspace: Workspace, options: { force: boolean; p
   if (options.purge) planWorkflowRemoval(plan, workspace);
   if (options.purge && workspace.isGoverned) planTreeRemoval(plan, join(workspace.root, ".aegis"));
   else if (workspace.isGoverned) plan.inform("The rules and settings in .aegis/ stay", "--purge removes them too.");
-  if (options.purge) tellOfRecords(plan, workspace);
   tellOfSigners(plan, workspace);
   return plan;
 }

@@ -1,6 +1,6 @@
 // What a command line may do to the work tree, as far as its text tells. Every shell hook asks, so no parser is loaded.
 import type { Word } from "./invocation.ts";
-import { type Dialect, plainCommands } from "./plain_line.ts";
+import { plainCommands, type ShellDialect } from "./plain_line.ts";
 
 /** Whether a program only reads when it is given these arguments. */
 type Reads = (args: Word[]) => boolean;
@@ -84,7 +84,7 @@ const CMDLETS =
   /^(get-(childitem|content|item|location)|select-(string|object)|(measure|sort)-object|(test|resolve)-path|set-location|format-(list|table)|write-(output|host)|gci|gc|dir|type|sls|select)$/i;
 
 /** True only for a line that changes no file of the work tree and moves no ref. False says nothing. */
-export function onlyReads(command: string, dialect: Dialect): boolean {
+export function onlyReads(command: string, dialect: ShellDialect): boolean {
   return plainCommands(command, dialect)?.every(([name, ...args]) => {
     const program = name?.text ?? "";
     return dialect === "powershell" && CMDLETS.test(program) || READERS.get(program)?.(args);

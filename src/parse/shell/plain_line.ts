@@ -1,7 +1,7 @@
 // Reads, without the parser, a line that is only words joined into pipes and lists. Most of an agent's lines are.
 import type { Word } from "./invocation.ts";
 
-export type Dialect = "bash" | "powershell";
+export type ShellDialect = "bash" | "powershell";
 
 const MAX_LENGTH = 1000;
 
@@ -13,14 +13,14 @@ function commandPattern(word: string, nowhere: string): string {
 
 const QUOTED = String.raw`'[^']*'|"(?:[^"$\x60\\]|\\[^"$\x60\\\n])*"|\\[ -~]`;
 /** In these the shell expands nothing but `~` and globs. */
-const WORDS: Record<Dialect, string> = {
+const WORDS: Record<ShellDialect, string> = {
   bash: String.raw`(?:[\w./:=@,+%~^*?[\]-]|${QUOTED})+`,
   // It takes curly quotes for quotes, and its older versions split an argument at a `"` that it holds.
   powershell: String.raw`[\w./:=+~*?\\-]+|'[^'"\u2018-\u201e]*'|"[^"$\x60\u2018-\u201e]*(?<!\\)"`,
 };
-const NOWHERE: Record<Dialect, string> = { bash: "/dev/null", powershell: String.raw`\$null` };
+const NOWHERE: Record<ShellDialect, string> = { bash: "/dev/null", powershell: String.raw`\$null` };
 
-function wordOf(written: string, dialect: Dialect): Word {
+function wordOf(written: string, dialect: ShellDialect): Word {
   const quoted = new RegExp(dialect === "bash" ? QUOTED : "^['\"][^]*", "g");
   return {
     text: written.replace(quoted, (part) => part.startsWith("\\") ? part.slice(1) : part.slice(1, -1)),
@@ -29,7 +29,7 @@ function wordOf(written: string, dialect: Dialect): Word {
 }
 
 /** The words of each command, or undefined for any other line. A word that starts from `~` counts as a glob. */
-export function plainCommands(line: string, dialect: Dialect): Word[][] | undefined {
+export function plainCommands(line: string, dialect: ShellDialect): Word[][] | undefined {
   if (line.length > MAX_LENGTH) return undefined;
   const commands = [...line.matchAll(new RegExp(commandPattern(WORDS[dialect], NOWHERE[dialect]), "gy"))];
   if (commands.map(([whole]) => whole).join("") !== line) return undefined;

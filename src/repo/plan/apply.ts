@@ -1,14 +1,14 @@
 // The one place where set-up commands write: check, back up, then change every file or none. Several renames cannot be
 // made one, so the intent is kept on disk meanwhile, and the next run undoes a plan that was cut off half-way. No
 // planner has to know every state that its own plan passes through.
-import { type Environment, timestamp } from "../../system/environment.ts";
+import type { Environment } from "../../system/environment.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { lstat, realPath, TemporaryFile, tryRemove, writeAtomic } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
-import { ancestors, dirname, join } from "../../system/paths.ts";
+import { ancestors, dirname } from "../../system/paths.ts";
 import { hasEnded } from "../../system/processes.ts";
 import { removeLeftovers } from "../../system/temporary.ts";
-import { userPath } from "../stored_files.ts";
+import { dropExpiredBackups, newBackupFolder, placeInBackup } from "./backups.ts";
 import { type FileEntry, isSameEntry, Plan, type PlannedChange, readEntry } from "./plan.ts";
 
 interface Intent {
@@ -25,11 +25,6 @@ interface Intent {
 function entryDigest(entry: FileEntry | undefined): string {
   if (!entry) return "absent";
   return entry.kind === "link" ? `link to ${entry.target}` : sha256Hex(entry.bytes);
-}
-
-/** Each old file is kept under its own absolute path. */
-function placeInBackup(backup: string, path: string): string {
-  return join(backup, path.replace(/^(\w):/, "$1"));
 }
 
 function recordIntent(
@@ -79,11 +74,12 @@ function requireUnchanged({ path, before }: PlannedChange): void {
 function backUp(env: Environment, changes: PlannedChange[]): string | undefined {
   const replaced = changes.filter(({ before }) => before);
   if (replaced.length === 0) return undefined;
-  const folder = userPath(env, "backups", timestamp(env).replace(/[-:]/g, ""));
+  const folder = newBackupFolder(env);
   const hint = "Set HOME to a folder that you can write to, then try again.";
   if (!folder) throw new UserError("There is no home folder to keep backups in", { hint, reason: "backup_failed" });
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    dropExpiredBackups(env);
     for (const { path, before } of replaced) putEntry(placeInBackup(folder, path), before);
   } catch (cause) {
     throw new UserError(`Cannot back up, so nothing was written: ${messageOf(cause)}`, {
@@ -159,7 +155,16 @@ function missingFolders(paths: string[]): string[] {
   return [...folders].filter((folder) => !lstat(folder)).sort((a, b) => b.length - a.length);
 }
 
-/** Gives the folder of the backups, if any file needed one. With `intentFile`, `undoInterrupted` can follow a kill. */
+function erase(path: string): void {
+  try {
+    if (lstat(path)) Deno.removeSync(path, { recursive: true });
+  } catch (cause) {
+    const hint = "Check its permissions, then run the command again.";
+    throw new UserError(`Cannot delete ${path}: ${messageOf(cause)}`, { reason: "write_failed", hint, cause });
+  }
+}
+
+/** Gives the folder of the backups, if one is kept. With `intentFile`, `undoInterrupted` can follow a kill. */
 export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   // New files first and deletions last, so that a crash never leaves a moved file in neither place.
   const rank = ({ before, after }: PlannedChange) => !before ? 0 : after ? 1 : 2;
@@ -177,8 +182,10 @@ export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   prune(failure ? newFolders : plan.foldersToPrune);
   if (intentFile && !failure?.stuck.length) tryRemove(intentFile);
   prune(ownFolders);
+  if (backup && plan.dropsBackup && !failure?.stuck.length) erase(backup);
   if (failure) throw writeFailed(failure, backup);
-  return backup;
+  for (const path of plan.erasures.keys()) erase(path);
+  return plan.dropsBackup ? undefined : backup;
 }
 
 /** Far longer than any plan takes to write. It decides where the system cannot tell, or has reused the writer's id. */

@@ -82,6 +82,10 @@ export class Plan {
   readonly foldersToPrune: string[] = [];
   /** Run once the plan is checked and backed up, before any file changes. Each must be safe to repeat. */
   readonly preparations: (() => void)[] = [];
+  /** Files and folders of Aegis's own, each with its purpose. They go last, whole, and with no backup. */
+  readonly erasures = new Map<string, string>();
+  /** The backup lasts only while the plan is being written. */
+  dropsBackup = false;
   private readonly files = new Map<string, PlannedChange>();
 
   /** Paths are shown relative to `root`. */

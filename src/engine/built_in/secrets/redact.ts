@@ -65,20 +65,45 @@ export function redact(text: string, { isCode = false } = {}): string {
   return masked + known.slice(masked.length);
 }
 
-/** A password that a program takes as the next word, after a user's name, or joined to `-p`. */
-const PASSWORD_ARGUMENT =
-  /(?<=\s--[\w-]{0,20}(?:password|token|secret|api-key) +["']?|\s(?:-u|--user)[ =]?["']?[^\s:]{1,100}:|\b(?:mysql|mariadb)\w{0,10} [^;&|\n]{0,200}(?<= )-p["']?)[^\s"']+/g;
+const SAME_COMMAND = String.raw`(?: [^;&|\n]{0,200})?`;
+/** What stands before a password that is given with no `=`. */
+const PASSWORD_LEADS = [
+  String.raw`\s--?[\w-]{0,20}(?:[pP]ass(?:word|wd|phrase)?|[tT]oken|[sS]ecret|(?:api|access|secret)-?key|bearer) +`,
+  String.raw`\s(?:-[uU]|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:]{1,100}:`,
+  String.raw`\b(?:mysql|mariadb)\w{0,10}${SAME_COMMAND} -p`,
+  String.raw`\b(?:sshpass|mongo\w{0,10}|login)${SAME_COMMAND} -p *`,
+  String.raw`\b(?:redis|valkey)-cli${SAME_COMMAND} -a +`,
+  String.raw`\b(?:sqlcmd|bcp)${SAME_COMMAND} -P *`,
+  String.raw`\bset \S{0,60}(?:password|[tT]oken|secret\w{0,20}) +`,
+  String.raw`\b(?:PASSWORD|password|IDENTIFIED BY|identified by|ConvertTo-SecureString(?: -String)?) +(?=['"])`,
+  String
+    .raw`\b(?:echo|printf(?: \S*%s\S*)?)(?: -n)? +(?=[^|\n]{1,200}\|[^|\n]{0,200}(?:--password-stdin|--with-token|sudo -S))`,
+];
+const PASSWORD_ARGUMENT = new RegExp(
+  String.raw`(${PASSWORD_LEADS.join("|")})(?:'[^'\n]*'|"[^"\n]*"|(?!-)[^\s"']+)|(\bCookie: *)[^"'\n]+`,
+  "g",
+);
+const SHELL_STRING = /\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*"/g;
+
+/** Where each quoted string ends, by where it starts. */
+function stringsIn(command: string): Map<number, number> {
+  return new Map([...command.matchAll(SHELL_STRING)].map(({ 0: text, index }) => [index, index + text.length]));
+}
 
 /** The same for a shell command. What the shell would run stays, since a person may be asked to allow it. */
 export function redactCommand(command: string): string {
-  return redact(command).replace(PASSWORD_ARGUMENT, (value) => "*".repeat(value.length)).replace(
-    /\*+/g,
-    (stars, at: number) => {
-      const written = command.slice(at, at + stars.length);
-      const runsFrom = written.search(/\$\(|[`;&|<>]/);
-      return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
-    },
-  );
+  const hide = (found: string, beforePassword?: string, beforeCookie?: string) => {
+    const lead = beforePassword ?? beforeCookie ?? "";
+    return lead + found.slice(lead.length).replace(/(?!^['"]|['"]$)[^]/g, "*");
+  };
+  const strings = stringsIn(command);
+  return redact(command).replace(PASSWORD_ARGUMENT, hide).replace(/\*+/g, (stars, at: number) => {
+    const written = command.slice(at, at + stars.length);
+    const end = at + stars.length;
+    const isWholeString = [end, end + 1].includes(strings.get(at - 1) ?? -1);
+    const runsFrom = written.search(isWholeString ? /\$\(|`/ : /\$\(|[`;&|<>]/);
+    return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
+  });
 }
 
 const EXCERPT_CHARACTERS = 300;

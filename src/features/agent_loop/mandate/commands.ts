@@ -1,4 +1,5 @@
 // What a profile makes of a command line.
+import { redactCommand } from "../../../engine/built_in/secrets/redact.ts";
 import { type Invocation, pathFrom, shown, texts, UNKNOWN } from "../../../parse/shell/invocation.ts";
 import type { Finding } from "../../../repo/finding.ts";
 import { UserError } from "../../../system/errors.ts";
@@ -48,7 +49,7 @@ function commandFindings({ authority }: Principal, invocations: Invocation[]): F
     }
     const term = authority.refusesCommand(spellings, invocation.isWrapper === true || INERT.test(invocation.program));
     if (!term) return [];
-    const command = shown(spellings[0]?.join(" ") ?? "");
+    const command = shown(redactCommand(spellings[0]?.join(" ") ?? ""));
     const message = `The profile "${authority.profile}" may not run \`${command}\` (${term.source}).`;
     return [policyFinding({ rule: "policy-command", message, help: "Do without it, or ask the user to run it." })];
   }).slice(0, 1);
