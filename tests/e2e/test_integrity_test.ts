@@ -9,8 +9,8 @@ sandboxTest(
     assertFlagged(box, "test_skipped", {
       "test/test_a.py": `from pytest import skip as later
 pytestmark = pytest.mark.skip  # FLAG
-posix_only = pytest.mark.skipif(WINDOWS)  # FLAG
-@pytest.mark.skipif(WINDOWS, reason="x")  # FLAG
+posix_only = pytest.mark.skipif(SLOW)  # FLAG
+@pytest.mark.skipif(SLOW, reason="x")  # FLAG
 def test_a(): assert a()
 @pytest.mark.xfail  # FLAG
 @posix_only  # FLAG
@@ -54,6 +54,83 @@ async fn b() {}
 `,
     }),
 );
+
+const PLATFORM_SKIPS = {
+  "tests/test_a.py": `import pytest
+posix_only = pytest.mark.skipif(os.name == "nt", reason="x")
+@pytest.mark.skipif(sys.platform == "win32", reason="x")  # OLD
+def test_a(): assert a()
+@posix_only  # OLD
+def test_b(): assert b()
+@unittest.skipUnless(IS_LINUX, "x")  # OLD
+def test_c(): assert c()
+def test_d():
+    if not hasattr(os, "fork"):
+        pytest.skip("x")  # OLD
+@pytest.mark.skip("fails on Windows")  # FLAG
+def test_e(): assert e()
+@pytest.mark.skipif(os.environ.get("CI"), reason="fails on Windows")  # FLAG
+def test_f(): assert f()
+@pytest.fixture(autouse=True)
+def everywhere():
+    if WINDOWS:
+        pytest.skip("x")  # FLAG
+`,
+  "spec/a.ts": `it.skipIf(process.platform === "win32")("a", () => a()); // OLD
+Deno.test({ name: "b", ignore: Deno.build.os === "windows", fn() { b(); } }); // OLD
+test("c", { skip: isWindows && "x" }, () => c()); // OLD
+it("d", function () {
+  if (isMacOS) this.skip(); // OLD
+});
+test("e", () => {
+  test.skip(os.platform() !== "linux", "x"); // OLD
+});
+it.skip("on Windows", () => f()); // FLAG
+test("g", { skip: "on Windows" }, () => g()); // FLAG
+if (isWindows) it.only("h", () => h()); // FLAG
+`,
+  "a_test.go": `package a
+func TestA(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("x") // OLD
+	}
+}
+func TestB(t *testing.T) {
+	switch runtime.GOARCH {
+	case "arm":
+		t.Skip("x") // OLD
+	}
+}
+func TestC(t *testing.T) {
+	t.Skip("windows") // FLAG
+}
+`,
+  "src/a.rs": `#[cfg_attr(target_os = "macos", ignore = "x")] // OLD
+#[test]
+fn a() { one(); }
+#[ignore = "windows"] // FLAG
+#[test]
+fn b() { two(); }
+`,
+};
+
+sandboxTest("a platform condition passes on a new test, and not on one that ran before", async (box) => {
+  const files = Object.entries(PLATFORM_SKIPS);
+  const marked = (mark) =>
+    files.flatMap(([path, text]) =>
+      text.split("\n").flatMap((line, at) => mark.test(line) ? `test_skipped ${path}:${at + 1}` : [])
+    ).sort();
+  const found = async () => {
+    await box.stage(PLATFORM_SKIPS);
+    return places(await box.json("check", "--hook", "--rule", "test_skipped"), "warning").sort();
+  };
+  await box.commit({ ".aegis/config.json": "{}" });
+  assert.deepEqual(await found(), marked(/FLAG/));
+  const running = (text) =>
+    text.replace(/^.* OLD$/gm, (line) => line.replace(/skip|ignore|posix_only/i, "run").replace(/\.runIf\(.*?\)/, ""));
+  await box.commit(Object.fromEntries(files.map(([path, text]) => [path, running(text)])));
+  assert.deepEqual(await found(), marked(/OLD/));
+});
 
 sandboxTest("a test with no way to fail is found", (box) =>
   assertFlagged(box, "assertion_density", {

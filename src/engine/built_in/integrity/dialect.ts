@@ -24,6 +24,10 @@ export interface SkipNode {
   scope: Node;
   /** It switches off the other tests. */
   isFocus?: boolean;
+  /** The condition that it is given, as code. Those of the `if`s around it are found by the caller. */
+  condition?: string;
+  /** It only defines a mark. Each use of that is a skip of this file too. */
+  isDefinition?: boolean;
 }
 
 export interface Dialect {

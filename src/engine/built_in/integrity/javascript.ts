@@ -74,6 +74,24 @@ function testAt(node: Node): TestNode[] {
   return [{ title: titleOf(label), name, label, whole: node, body: run?.field("body") }];
 }
 
+/** Of `it.skipIf(condition)(...)`, or of `test.skip(condition, reason)` within a test. */
+function conditionOf(call: Node | undefined): string | undefined {
+  if (!call) return undefined;
+  const [first] = call.field("arguments")?.children ?? [];
+  if (/\.(skipIf|runIf)$/.test(calleeOf(call))) return first?.text;
+  const inner = call.field("function") ?? call.field("object");
+  const isTitle = first?.type.endsWith("string") || declarationAt(call)?.label;
+  return conditionOf(inner) ?? (isTitle || !/\.(skip|fixme|fail)$/.test(calleeOf(call)) ? undefined : first?.text);
+}
+
+/** In `skip: isWindows && "reason"` and the like. A text alone is a reason, and always skips. */
+function optionCondition(member: Node): string | undefined {
+  const value = member.field("value");
+  return value?.type.endsWith("string")
+    ? undefined
+    : (value?.field("condition") ?? value)?.text.replace(/&&\s*["'`][^]*/, "");
+}
+
 function skipsAt(node: Node): SkipNode[] {
   const owner = () => ancestors(node).find((around) => declarationAt(around)?.run);
   const found = declarationAt(node);
@@ -81,15 +99,21 @@ function skipsAt(node: Node): SkipNode[] {
     const marker = calleeOf(node);
     const scope = /^((this|t|ctx|context|testInfo)\.(skip|todo|fixme)|pending|skip)$/.test(marker) &&
       node.parent?.type === "expression_statement" && owner();
-    return scope ? [{ at: node, marker, scope }] : [];
+    return scope ? [{ at: node, marker, scope, condition: conditionOf(node) }] : [];
   }
   const scope = found.label || found.run ? node : owner() ?? node.root;
   const at = node.field("function") ?? node;
   if (found.words.some((word) => SKIPPING.test(word))) {
-    return [{ at, marker: found.chain, scope, isFocus: found.words.includes("only") }];
+    return [{ at, marker: found.chain, scope, isFocus: found.words.includes("only"), condition: conditionOf(node) }];
   }
   return found.options.filter((member) => SKIPPING.test(keyOf(member)) && member.field("value")?.text !== "false")
-    .map((member) => ({ at: member, marker: `the option ${keyOf(member)}`, scope, isFocus: keyOf(member) === "only" }));
+    .map((member) => ({
+      at: member,
+      marker: `the option ${keyOf(member)}`,
+      scope,
+      isFocus: keyOf(member) === "only",
+      condition: optionCondition(member),
+    }));
 }
 
 /** A use of the test's own context, such as `t.is(a, b)`, `helper(t)` or `done(error)`. */

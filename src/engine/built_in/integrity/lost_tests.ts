@@ -6,7 +6,7 @@ import { memoized } from "../../../system/collections.ts";
 import { firstFew, Lines, plural } from "../../../system/text.ts";
 import { type ChangeContext, type ChangeHit, MAX_CODE_BYTES, type Suspect } from "../../check.ts";
 import { isFoldedInto, pairTests, removedCode, type Test } from "./pairing.ts";
-import { describeSkip, suiteOf, testsUnder } from "./suite.ts";
+import { describeSkip, isForPlatform, suiteOf, testsUnder } from "./suite.ts";
 import { mayHoldTests, mayHoldTestText } from "./test_integrity.ts";
 
 interface LostTests {
@@ -31,6 +31,8 @@ interface Skip {
   effect: string;
   message: string;
   tests: PlacedTest[];
+  /** It has a platform condition, and `tests` are all that it skips. One in a fixture or a helper may skip any. */
+  isForPlatform: boolean;
 }
 
 interface Inventory {
@@ -68,6 +70,7 @@ async function inventory(version: Version, file: string, text: string | undefine
         offset: skip.at.start,
         effect: skip.isFocus ? "focus" : /if|unless|cfg_attr/i.test(skip.marker) ? "conditional" : "skip",
         message: describeSkip(skip, covered),
+        isForPlatform: (covered.length > 0 || skip.isDefinition === true) && isForPlatform(skip),
         tests: covered.flatMap((test) => placed.get(test) ?? []),
       };
     });
@@ -104,10 +107,19 @@ async function inventories(files: ChangedFile[], read: ChangeContext["read"]) {
   return { before, after, unverified };
 }
 
-/** Each earlier skip answers for one present skip, so that a second one on the same test is new. */
-function newSkips(earlier: Skip[], present: Skip[], successors: Map<PlacedTest, PlacedTest>): LostTests["skipped"] {
+/**
+ * Each earlier skip answers for one present skip, so that a second one on the same test is new. A new test that runs
+ * only on some platforms takes nothing away.
+ */
+function newSkips(
+  earlier: Skip[],
+  present: Skip[],
+  successors: Map<PlacedTest, PlacedTest>,
+  unpaired: PlacedTest[],
+): LostTests["skipped"] {
   const unclaimed = new Set(earlier);
   const survivors = new Set(successors.values());
+  const hasRunBefore = (test: PlacedTest) => survivors.has(test) || unpaired.some((old) => isFoldedInto(old, test));
   const continues = (old: Skip, skip: Skip) => {
     if (old.effect !== skip.effect) return false;
     if (old.file === skip.file && old.message === skip.message && skip.tests.length <= 1) return true;
@@ -118,10 +130,11 @@ function newSkips(earlier: Skip[], present: Skip[], successors: Map<PlacedTest, 
   return present.filter((skip) => {
     const old = [...unclaimed].find((candidate) => continues(candidate, skip));
     return !(old && unclaimed.delete(old));
-  }).map(({ file: path, line, offset, message, tests, effect }) => {
-    const wasRunning = effect === "focus" || tests.some((test) => survivors.has(test));
-    return { path, line, offset, message, wasRunning };
-  });
+  }).filter(({ isForPlatform, tests }) => !isForPlatform || tests.some(hasRunBefore))
+    .map(({ file: path, line, offset, message, tests, effect }) => {
+      const wasRunning = effect === "focus" || tests.some((test) => survivors.has(test));
+      return { path, line, offset, message, wasRunning };
+    });
 }
 
 async function compare(context: ChangeContext): Promise<LostTests> {
@@ -135,12 +148,18 @@ async function compare(context: ChangeContext): Promise<LostTests> {
   const isHidden = ({ file, title }: Test) => after.get(file)?.broken.some((text) => text.includes(title));
   const continued = new Set([...successors].filter(([was, is]) => was.title === is.title).map(([, is]) => is));
   const added = present.flatMap(({ tests }) => tests).filter((test) => !continued.has(test));
-  const missing = earlier.filter((test) => !successors.has(test) && !added.some((other) => isFoldedInto(test, other)));
+  const unpaired = earlier.filter((test) => !successors.has(test));
+  const missing = unpaired.filter((test) => !added.some((other) => isFoldedInto(test, other)));
   const wentWithCode = missing.length > 0 ? await removedCode(context) : () => false;
   return {
     deleted: missing.filter((test) => !isHidden(test) && !wentWithCode(test))
       .map(({ path, line, name }) => ({ path, line, name })),
-    skipped: newSkips(before.flatMap(({ skips }) => skips), present.flatMap(({ skips }) => skips), successors),
+    skipped: newSkips(
+      before.flatMap(({ skips }) => skips),
+      present.flatMap(({ skips }) => skips),
+      successors,
+      unpaired,
+    ),
     unverified: [...new Set([...unverified, ...missing.filter(isHidden).map(({ file }) => file)])],
   };
 }

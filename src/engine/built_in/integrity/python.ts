@@ -59,15 +59,30 @@ function markerAt(node: Node): string | undefined {
   return SKIP_CALL.test(unaliased(callee, node.root)) ? callee : undefined;
 }
 
+/** The first argument of `skipif(...)`, or the name of a helper such as `skip_if_windows`. A reason is no condition. */
+function conditionOf(mark: Node, marker: string): string {
+  const call = mark.type === "decorator" ? mark.children[0] : mark.type === "attribute" ? mark.parent : mark;
+  const stored = mark.root.children.map(({ children }) => children[0])
+    .find((node) => node?.type === "assignment" && `@${node.field("left")?.text}` === marker)?.field("right");
+  const values = (stored ?? call)?.field("arguments")?.children ?? [];
+  const given = values.find((value) => value.type === "keyword_argument" && nameOf(value) === "condition") ??
+    values.find((value) => value.type !== "keyword_argument" && !value.isComment);
+  const takesOne = /if|unless|xfail$/i.test(stored ? calleeOf(stored) : marker);
+  const isReason = given?.type === "string" && !/\b(sys|os|platform)\./.test(given.text);
+  return `${stored ? "" : marker} ${takesOne && !isReason ? given?.text ?? "" : ""}`;
+}
+
 function skipAt(at: Node): SkipNode[] {
   const marker = markerAt(at);
   if (!marker) return [];
   const owner = ancestors(at).find((node) => isDefinition(node) || node.type === "decorated_definition");
-  if (owner) return [{ at, marker, scope: withDecorators(owner) }];
+  const condition = conditionOf(at, marker);
+  if (owner) return [{ at, marker, condition, scope: withDecorators(owner) }];
   // A mark that is only given a name skips nothing until it is used.
   const stored = ancestors(at).find(({ type }) => type === "assignment")?.field("left")?.text;
   const isStored = at.type === "attribute" && stored !== undefined && stored !== "pytestmark";
-  return [{ at, marker, scope: isStored ? at : at.root }];
+  const isUsedHere = isStored && marker.startsWith("pytest.mark.skip") && at.source.includes(`@${stored}`);
+  return [{ at, marker, condition, scope: isStored ? at : at.root, isDefinition: isUsedHere }];
 }
 
 /** An inherited method, or a function from the tests' own support, whose body is not at hand. */

@@ -30,6 +30,7 @@ function skipsOf(item: Node): SkipNode[] {
       at,
       marker: at.text.replace(/\s*=\s*"[^]*?"(?=\s*\)?\]$)/, "").replace(/\s+/g, " "),
       scope: item,
+      condition: /^#\[\s*cfg_attr\s*\(([^]*?),\s*ignore\b/.exec(at.text)?.[1],
     }));
 }
 

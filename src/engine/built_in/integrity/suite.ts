@@ -4,7 +4,7 @@ import { captures } from "../../../parse/code/searches.ts";
 import type { SourceFile } from "../../../parse/code/source_file.ts";
 import { plural } from "../../../system/text.ts";
 import type { Hit } from "../../check.ts";
-import { descendants, type Dialect, type SkipNode, type TestNode } from "./dialect.ts";
+import { ancestors, descendants, type Dialect, type SkipNode, type TestNode } from "./dialect.ts";
 import { go } from "./go.ts";
 import { javascript } from "./javascript.ts";
 import { python } from "./python.ts";
@@ -31,6 +31,21 @@ export async function suiteOf(file: SourceFile): Promise<ParsedTests | undefined
 
 export function testsUnder({ scope }: SkipNode, tests: TestNode[]): TestNode[] {
   return tests.filter(({ label }) => scope.holds(label.start));
+}
+
+const PLATFORM = new RegExp(
+  "\\b(platform|goos|goarch|os(?! (environ|getenv|lookup|path|stat))|arch|machine|uname|posix|unix|win(dows|32|64)?|" +
+    "cygwin|msys|wsl|darwin|mac(os|osx)?|osx|ios|linux|android|\\w*bsd|aix|solaris|wasm\\d*|wasi|emscripten|pypy|cpython|" +
+    "target (family|env|vendor|endian|pointer))\\b",
+);
+
+/** Whether it holds only on some operating systems, processors or interpreters. */
+export function isForPlatform({ at, condition = "", isFocus }: SkipNode): boolean {
+  const around = ancestors(at).flatMap((node) =>
+    node.field(/switch_statement$/.test(node.type) ? "value" : "condition")?.text ?? []
+  );
+  const words = [condition, ...around].join(" ").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " ");
+  return !isFocus && PLATFORM.test(words.toLowerCase());
 }
 
 /** For the languages whose files can be abridged: a function without one of these holds no skip. */
