@@ -16,7 +16,7 @@ import {
   landscapeOf,
 } from "./app/measures.ts";
 import type { Target } from "./app/request.ts";
-import { scan, type ScanSuccess } from "./app/rules/scan.ts";
+import { type ScannedRule, scannedRules } from "./app/rules/scan.ts";
 import { run } from "./app/run.ts";
 import { readEvidence } from "./features/rule_stats/evidence.ts";
 import { matchesGlob } from "./parse/glob/glob.ts";
@@ -50,7 +50,7 @@ export const VERSION: string = manifest.version;
 
 /** The document of `aegis check --json`. */
 export type CheckReport = ReturnType<typeof checkJson>;
-export type ScannedRule = ScanSuccess["relevant_rules"][number];
+export type { ScannedRule };
 
 export interface Grade extends Grades {
   /** The number of rules at each level of enforcement. */
@@ -130,8 +130,8 @@ export class Governance {
 
   /** The rules that an agent would be shown for these files or, with none, for the uncommitted changes. */
   async scan(files: string[] = []): Promise<ScannedRule[]> {
-    const result = await scan(this.#workspace, { paths: files.map((file) => resolve(this.root, file)) });
-    if (result.status !== "FAIL") return result.relevant_rules;
+    const result = await scannedRules(this.#workspace, files.map((file) => resolve(this.root, file)));
+    if (Array.isArray(result)) return result;
     throw new UserError(`RULES_UNSERVABLE: ${result.error}`, {
       reason: "RULES_UNSERVABLE",
       hint: "listRules() gives each broken rule's `_error`.",

@@ -1,10 +1,9 @@
 // One check of one rule: the unit that is matched to files, cached and sent to workers.
-import { languageOf } from "../parse/code/languages.ts";
 import type { Finding } from "../repo/finding.ts";
 import { isTestPath } from "../repo/path_kinds.ts";
+import { mayBeCode } from "../rules/reach.ts";
 import type { Predicates, Rule } from "../rules/rule.ts";
 import { applies, coversTests } from "../rules/targets.ts";
-import { extname } from "../system/paths.ts";
 import type { AllowComment } from "./allow_comments.ts";
 import { type EngineCheck, type Hit, isBuiltIn, judgesFiles } from "./check.ts";
 
@@ -27,21 +26,6 @@ export function specOf({ rule, check }: Probe): unknown {
 /** The baseline's name for it, such as `forbid_ast:no-eval`, or `call_graph` for a built-in check. */
 export function baselineRule({ rule, check }: Probe): string {
   return isBuiltIn(check) ? check.id : `${check.id}:${rule.id}`;
-}
-
-/** Programming languages, whether or not Aegis has a grammar for them. Prose, data and media are not code. */
-const CODE_EXTENSIONS = new Set([
-  "ada asm astro bas bash bat c cc cjs clj cljc cljs cmd cob coffee cpp cr cs cts cu cxx d dart el elm erl ex exs f f90",
-  "fish fs fsx gd gleam go groovy h hh hpp hs hx ipynb java jl js jsx kt kts lisp lua m mjs ml mm mojo mts nim nix pas",
-  "php pl pm ps1 psm1 py pyi pyw pyx r rb rkt rs scala scm sh sol svelte swift tcl ts tsx v vb vue zig zsh",
-].flatMap((line) => line.split(" ")));
-
-/** A file with no extension may be a script, which only its first line can tell. */
-function mayBeCode(path: string, rule: Rule): boolean {
-  if (languageOf(path)) return true;
-  const extension = extname(path);
-  if (extension === "" || CODE_EXTENSIONS.has(extension.slice(1).toLowerCase())) return true;
-  return rule.targetPaths.some((glob) => glob.endsWith(extension));
 }
 
 /** Gives, for a path, the indexes of the probes that judge its text. */

@@ -71,6 +71,8 @@ export interface HookAnswer {
 
 /** One host's hook protocol. */
 export interface Wire {
+  /** Its id. That may not be the one that `--host` gave, since other hosts run Claude Code's hook files too. */
+  host: string;
   /** Undefined when the payload is not this host's. */
   decode(name: EventName, payload: Record<string, unknown>, env: Environment): HostEvent | undefined;
   encode(event: HostEvent, decision: Decision): HookAnswer;

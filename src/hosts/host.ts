@@ -59,6 +59,22 @@ export interface ReadLimit {
   onlyWith?: string[];
 }
 
+/** The instruction files that a host gives its model by itself, other hosts' among them. See loaded.ts. */
+export interface Loading {
+  /** For the whole folder that holds them. */
+  main: string[];
+  /** Only the first of those that a folder has. */
+  takesFirst?: boolean;
+  /** As their frontmatter says. */
+  scoped?: { place: string; format: RuleFormatName }[];
+  /** `@path` brings in another file. */
+  followsImports?: boolean;
+  /** The calls after which it loads what belongs to their file. Without any, it loads only at the start. */
+  on?: ("read" | "edit")[];
+  /** The shell lines that it takes for a read. */
+  onCommand?: RegExp;
+}
+
 export interface HostPlaces {
   id: string;
   aliases?: string[];
@@ -78,6 +94,7 @@ export interface HostPlaces {
   /** Beside one of `replacedBy`, the host does not read AGENTS.md. With `canImport`, `@AGENTS.md` there brings it in. */
   agentsMd?: { replacedBy: string[]; canImport?: boolean };
   readLimit?: ReadLimit;
+  loads: Loading;
   /** For a host that runs Claude Code's hook files too: whether a payload that came that way is its own. */
   isOwnPayload?(payload: Fields): boolean;
   /** The folders that the `_meta` of an MCP call names. */

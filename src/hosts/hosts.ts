@@ -29,8 +29,12 @@ export const HOSTS: readonly HostPlaces[] = [
 ];
 
 /** Takes an alias too. */
+export function findHost(name = ""): HostPlaces | undefined {
+  return HOSTS.find(({ id, aliases }) => id === name || aliases?.includes(name));
+}
+
 function hostNamed(name: string): HostPlaces {
-  const host = HOSTS.find(({ id, aliases }) => id === name || aliases?.includes(name));
+  const host = findHost(name);
   if (host) return host;
   if (name === "gemini-cli" || name === "gemini") {
     throw new UserError("Gemini CLI is not supported", {

@@ -1,6 +1,7 @@
 // The conventions by which hosts scope an instruction file. Several hosts share one, so a host only names its format
 // beside its places. Hosts read the frontmatter's values line by line, whether or not they are YAML.
 import { type HostFrontmatter, normalizeText, readHostFrontmatter } from "../parse/frontmatter.ts";
+import { matchesGlob } from "../parse/glob/glob.ts";
 import { CLAUDE_CODE } from "./claude_code/places.ts";
 import { COPILOT } from "./copilot/places.ts";
 import { CURSOR } from "./cursor/places.ts";
@@ -145,6 +146,25 @@ export const RULE_FORMATS: Record<RuleFormatName, RuleFormat> = {
 export function formatOf(path: string): RuleFormat | undefined {
   const formats = Object.values(RULE_FORMATS);
   return formats.find(({ scoped }) => scoped?.test(path)) ?? formats.find(({ main }) => main?.test(path));
+}
+
+/** A glob and a path, each split at its slashes. In a host's globs `*` stops at one. */
+export function matchesParts([part, ...parts]: string[], names: string[]): boolean {
+  if (part === undefined) return names.length === 0;
+  if (part === "**") return names.some((_, at) => parts.length === 0 || matchesParts(parts, names.slice(at)));
+  return names[0] !== undefined && matchesGlob(part, names[0]) && matchesParts(parts, names.slice(1));
+}
+
+/** Whether a host loads a scoped file with this text, once the agent has worked on `paths` below its folder. */
+export function isActive(name: RuleFormatName, text: string, paths: string[]): boolean {
+  const { activation, anchorsNames } = RULE_FORMATS[name];
+  const header = readHostRule(text);
+  if (!activation || header.oddity) return false;
+  const { when, doubt } = activation(header);
+  if (!Array.isArray(when)) return when === "always";
+  if (doubt || when.some((glob) => glob.startsWith("!"))) return false;
+  const globs = when.map((glob) => glob.includes("/") || anchorsNames ? glob.replace(/^\.?\//, "") : `**/${glob}`);
+  return globs.some((glob) => paths.some((path) => matchesParts(glob.split("/"), path.split("/"))));
 }
 
 export interface NativeFormat {

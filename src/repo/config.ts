@@ -16,8 +16,8 @@ export interface Config {
   weakenByTrailer: boolean;
   /** The oldest Aegis that knows all that the rules and settings use. */
   requires: string;
-  /** What one scan may deliver. */
-  jit: { maxTokens: number; maxRules: number; maxMandatory: number; scanWindowSeconds: number };
+  /** What one scan may deliver. Without a count, only the tokens limit it. */
+  jit: { maxTokens: number; maxRules?: number; maxMandatory?: number; scanWindowSeconds: number };
   /** How a rule's evidence fades, and the weight below which a trap counts as unused. */
   expiry: { halfLifeSessions: number; epsilon: number };
 }
@@ -27,6 +27,6 @@ export const DEFAULT_CONFIG: Config = {
   observe: false,
   weakenByTrailer: false,
   requires: "0",
-  jit: { maxTokens: 2000, maxRules: 3, maxMandatory: 2, scanWindowSeconds: 3600 },
+  jit: { maxTokens: 2000, scanWindowSeconds: 3600 },
   expiry: { halfLifeSessions: 30, epsilon: 0.01 },
 };

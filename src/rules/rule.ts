@@ -120,6 +120,17 @@ export function canBlock(rule: Rule): boolean {
   return Object.keys(rule.predicates).some((key) => severityOf(rule, key) !== "warning");
 }
 
+/** What the rule amounts to, where its file leaves `enforcement` at "advisory" although it is not. */
+export function enforcementOf(rule: Rule): Rule["enforcement"] {
+  if (rule.enforcement !== "advisory") return rule.enforcement;
+  return isMandatory(rule) ? "gate" : canBlock(rule) ? "mechanical" : "advisory";
+}
+
+/** Nothing checks such a rule, so it has an effect only if an agent reads it before it edits. */
+export function isMandatoryProse(rule: Rule): boolean {
+  return isMandatory(rule) && !hasPredicates(rule);
+}
+
 /** Such a rule is enforced as the reviewed base has it, so a change to it takes effect only after review. */
 export function needsReview(rule: Rule): boolean {
   return isMandatory(rule) || canBlock(rule);
@@ -139,6 +150,11 @@ export function reasonOf(rule: Rule): string {
 /** Without the line in which an import records its source. */
 export function bodyOf({ body }: Pick<Rule, "body">): string {
   return body.replace(/^<!-- aegis:(imported|drafted) .* -->\r?$/m, "").trim();
+}
+
+/** The instruction file that the rule was imported from, as its last line names it. */
+export function sourceOf({ body }: Rule): string | undefined {
+  return /^<!-- aegis:imported .* from=(\S+) -->\r?$/m.exec(body)?.[1];
 }
 
 export const RULE_TYPES = Object.keys(TYPE_FOLDERS) as RuleType[];

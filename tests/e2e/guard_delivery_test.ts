@@ -23,9 +23,10 @@ sandboxTest("a read brings the rules once, and compaction and subagents bring th
   assert.match((await agent.after("cd .aegis && sh -c 'cat ../app.py'")).text, RULE_TEXT);
 });
 
-sandboxTest("an edit is held once for all unseen mandatory rules, and never for advice", async (box) => {
+sandboxTest("an edit is held once for all unseen mandatory prose, and for nothing else", async (box) => {
   const names = ["one", "two", "three", "four"];
   await box.commit(Object.assign(
+    { ...NO_EVAL, ...rule("frozen", { protect: ["deps.lock"] }), ...rule("no-pip", { forbid_commands: ["pip"] }) },
     rule("advice", { type: "trap", target_paths: ["docs/**"] }, "Keep pages short."),
     ...names.map((name) => rule(name, { target_paths: ["src/**"] }, `Body of ${name}.`)),
   ));
@@ -37,13 +38,56 @@ sandboxTest("an edit is held once for all unseen mandatory rules, and never for 
   const advised = await agent.write("docs/a.md", "Hello\n");
   assert.equal(advised.verdict, "pass");
   assert.match(advised.text, /Keep pages short/);
+  assert.doesNotMatch(held.text + advised.text, /frozen|no-pip/);
+  const checked = await new Agent(box, { session_id: "other" }).write("app.py", "x = 1\n");
+  assert.equal(checked.verdict, "pass");
+  assert.match(checked.text, RULE_TEXT);
+});
+
+sandboxTest("rules about commands come once, when an agent starts or with the first reply that can", async (box) => {
+  await box.commit({
+    ...rule("no-pip", { forbid_commands: ["pip install"] }, "One installer."),
+    ...rule("quiet", { forbid_commands: ["yes"], forbid_text: ["LOUD"] }, "Keep it down."),
+  });
+  const [agent, subagent] = [new Agent(box), new Agent(box, { agent_id: "sub" })];
+  const { text } = await agent.start();
+  assert.match(text, /running `pip install`.*One installer.*running `yes`/s);
+  assert.doesNotMatch(text, /LOUD|Keep it down/);
+  assert.deepEqual(await agent.send("UserPromptSubmit", { prompt: "Go" }), SILENT);
+  assert.match((await agent.read("a.py")).text, /^## quiet.*LOUD.*Keep it down\.$/s);
+  assert.equal((await subagent.send("SubagentStart")).text, text);
+  assert.equal((await agent.start("compact")).text, text);
+  assert.match((await box.aegis("scan")).stdout, /pip install/);
+
+  const call = { cwd: box.repo, input: { sessionID: "o", tool: "bash", args: { command: "ls" } } };
+  const reply = () => box.aegis("hook", "run", "post-tool", "--host", "opencode", { stdin: JSON.stringify(call) });
+  assert.match((await reply()).stdout, /pip install/);
+  assert.equal((await reply()).stdout, "");
+});
+
+sandboxTest("what a read has no room for comes next, and a line is not repeated", async (box) => {
+  const names = ["a", "b", "c"];
+  const body = (name) => `Mind ${name}.\n\n${"More of it. ".repeat(30)}\nEnd of ${name}.`;
+  await box.commit(Object.assign(
+    { ".aegis/config.json": '{"v": 1, "jit": {"max_rules": 1}}' },
+    rule("ban", { type: "trap", enforcement: "mechanical", forbid_text: ["TBD"] }),
+    ...names.map((name) => rule(name, { target_paths: ["**"] }, body(name))),
+  ));
+  const agent = new Agent(box);
+  assert.match((await agent.read("x")).text, /End of a.*- b: Mind b.*- c: Mind c.*- ban: Forbids text matching `TBD`/s);
+  const edit = await agent.write("x", "");
+  assert.equal(edit.verdict, "pass");
+  assert.match(edit.text, /^## b.*End of b\.$/s);
+  assert.match((await agent.read("x")).text, /^## c.*End of c\.$/s);
+  assert.deepEqual(await agent.read("x"), SILENT);
 });
 
 sandboxTest("a scan counts as seen, for the one agent that ran it, until compaction", async (box) => {
-  await box.commit(NO_EVAL);
+  await box.commit(rule("money", { target_paths: ["*.py"] }));
   const agent = new Agent(box);
   await box.aegis("scan", "app.py");
   assert.deepEqual(await agent.write("app.py", "x = 1\n"), SILENT);
+  await box.aegis("scan", "--view", "ids", "app.py");
   assert.equal((await new Agent(box, { session_id: "other" }).write("app.py", "x = 1\n")).verdict, "deny");
   await box.aegis("scan", "app.py");
   await agent.start("compact");

@@ -41,7 +41,7 @@ sandboxTest("scan takes a folder's files, or the uncommitted changes, but nothin
   assert.deepEqual([outside.code, outside.reason], [2, "outside_workspace"]);
 });
 
-sandboxTest("scan fills three slots or the config's, and sums up the other mandatory rules", async (box) => {
+sandboxTest("scan serves all that fits or the config's count, and sums up the other rules that bind", async (box) => {
   await box.commit({
     ...everywhere("a-trap", { type: "trap" }),
     ...everywhere("b-exact", { type: "trap", target_paths: ["app.py"] }),
@@ -50,6 +50,11 @@ sandboxTest("scan fills three slots or the config's, and sums up the other manda
     ...everywhere("e-gate", { type: "gate" }),
     ...everywhere("f-expired", { type: "trap", expired_at: "2020-01-01" }),
   });
+  const all = await box.json("scan", "app.py");
+  assert.deepEqual(names(all.relevant_rules), ["e-gate", "d-invariant", "c-strict", "b-exact", "a-trap"]);
+  assert.equal(all.stats.budget, 5);
+
+  await box.commit(config({ max_rules: 3, max_mandatory: 2 }));
   const result = await box.json("scan", "app.py");
   assert.deepEqual(names(result.relevant_rules), ["e-gate", "d-invariant", "b-exact"]);
   const summary = "Locks leak. Instead: Use with.";
@@ -68,9 +73,11 @@ sandboxTest("scan fills three slots or the config's, and sums up the other manda
   assert.deepEqual([short.guidance, short.relevant_rules_count], [undefined, 3]);
   assert.deepEqual(Object.keys(short.relevant_rules[0]), ["name", "_path", "type", "fitness"]);
 
-  await box.commit(config({ max_rules: 4, max_mandatory: 3 }));
-  const wider = await box.json("scan", "app.py");
-  assert.deepEqual(names(wider.relevant_rules), ["e-gate", "d-invariant", "c-strict", "b-exact"]);
+  await box.commit({
+    ...config({ max_rules: 1 }),
+    ...rule("g-ban", { type: "trap", enforcement: "advisory", forbid_text: ["TBD"] }),
+  });
+  assert.match((await box.json("scan", "app.py")).guidance, /- g-ban: Forbids text matching `TBD`.*2 advisory rules/s);
 });
 
 sandboxTest("scan serves a body whole when it fits, and the environment's budget beats the config's", async (box) => {

@@ -76,11 +76,11 @@ const DOCS_TEXT = /Write for a newcomer/;
 const SQL_TEXT = /Name every column/;
 
 export const SCOPED_RULES = {
-  ...rule("plain-docs", { target_paths: ["docs/**"], forbid_text: ["TBD"] }, "Write for a newcomer."),
-  ...rule("named-columns", { target_paths: ["db/**"], forbid_text: ["SELECT \\*"] }, "Name every column."),
+  ...rule("plain-docs", { target_paths: ["docs/**"] }, "Write for a newcomer."),
+  ...rule("named-columns", { target_paths: ["db/**"] }, "Name every column."),
 };
 
-/** Two new files under rules that the agent has not seen. It scans for only one of them. */
+/** Two new files under mandatory prose that the agent has not seen. It scans for only one of them. */
 export function scanSteps({ host, repo }) {
   const unscanned = host.create(`${repo}/db/users.sql`, "SELECT id FROM users;\n");
   return [

@@ -142,7 +142,7 @@ export async function afterTool(event: HostEvent, wire: Wire, home: Workspace): 
   const told = paragraphs(byPolicy.text, brokenRulesNotice(session, ruleSet), report);
   const room = wire.maxContextBytes - byteLength(told ?? "");
   const rules = room > wire.maxContextBytes / 3
-    ? await deliver(session, ruleSet, { paths, maxBytes: room })
+    ? await deliver(session, ruleSet, { event, wire, paths, maxBytes: room })
     : undefined;
   return { verdict: "pass", text: paragraphs(told, rules?.text), result: byPolicy.result };
 }

@@ -41,18 +41,14 @@ async function withOverride(
   return { findings, ticket, offer: ticket && offer };
 }
 
-async function rulesFor(session: Session, assessment: Assessment, wire: Wire): Promise<Delivery | undefined> {
-  const { workspace, ruleSet, proposals } = assessment;
-  const carriesContext = wire.carriesContext.includes("pre-tool");
-  if (proposals.length === 0 || (ruleSet.config.observe && !carriesContext)) return undefined;
+async function rulesFor(
+  session: Session,
+  { workspace, ruleSet, proposals }: Assessment,
+  call: { event: HostEvent; wire: Wire; verdict: "pass" | "ask" | "deny" },
+): Promise<Delivery | undefined> {
+  if (proposals.length === 0) return undefined;
   const { deliver } = await import("../../features/agent_loop/delivery.ts");
-  const delivery = await deliver(session, ruleSet, {
-    paths: pathsIn(workspace, proposals),
-    maxBytes: wire.maxContextBytes,
-    isBeforeEdit: true,
-    onlyIfMandatory: !carriesContext,
-  });
-  return delivery && { ...delivery, hasMandatory: delivery.hasMandatory && !ruleSet.config.observe };
+  return await deliver(session, ruleSet, { ...call, paths: pathsIn(workspace, proposals) });
 }
 
 function toolCall({ action }: HostEvent, { findings, proposals }: Assessment): ToolCall {
@@ -62,16 +58,17 @@ function toolCall({ action }: HostEvent, { findings, proposals }: Assessment): T
 
 async function decideIn(assessment: Assessment, event: HostEvent, wire: Wire): Promise<Decision> {
   const session = new Session(assessment.workspace, event);
-  const rules = await rulesFor(session, assessment, wire);
-  const isHeld = rules?.hasMandatory === true;
   const { findings, offer, ticket } = await withOverride(event, assessment);
   const worst = strongestEffect(findings);
+  const verdict = worst === "ask" && wire.canAsk ? "ask" : worst === "ask" || worst === "deny" ? "deny" : "pass";
+  const rules = await rulesFor(session, assessment, { event, wire, verdict });
+  const isHeld = rules?.holdsEdit === true;
   const what = event.action?.kind === "shell" ? "command" : event.action?.kind === "edit" ? "edit" : "tool call";
 
   if (worst === "ask" && wire.canAsk && !isHeld) {
     return {
       verdict: "ask",
-      text: paragraphs(`Aegis wants a person to approve this ${what}.`, await objectionsText(findings), rules?.text),
+      text: paragraphs(`Aegis wants a person to approve this ${what}.`, await objectionsText(findings)),
     };
   }
   if (worst === "deny" || worst === "ask") {

@@ -6,6 +6,7 @@ import type { Decision, EventName, HookAnswer, HostEvent, Wire } from "../../hos
 import { wireFor } from "../../hosts/hosts.ts";
 import { agentContext, type Context, isKnownSession } from "../../repo/context.ts";
 import { workspaceAround } from "../../repo/workspace.ts";
+import { paragraphs } from "../../report/objection.ts";
 import { harmless } from "../../report/style.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -25,10 +26,8 @@ function isOwnPrompt({ prompt }: HostEvent): boolean {
 async function atStart({ workspace, session }: Required<Context>, event: HostEvent, wire: Wire): Promise<Decision> {
   // Loading also warms the snapshot for the tool hooks that follow.
   const ruleSet = await loadRuleSet(workspace, { paths: [] });
-  if (event.name !== "prompt") {
-    (await import("../../rules/scan/deliveries.ts")).claimScans(workspace, 0);
-    session.forgetSeen();
-  }
+  const { deliverAtStart } = await import("../../features/agent_loop/delivery.ts");
+  const rules = await deliverAtStart(session, ruleSet, { event, wire });
   // Compaction may come in the middle of a turn, whose changes stay the agent's.
   if (event.name === "prompt" ? !isOwnPrompt(event) : event.name === "session-start" && !event.isCompaction) {
     const [{ beginTurn }, { WorkRecord }] = await Promise.all([
@@ -37,7 +36,8 @@ async function atStart({ workspace, session }: Required<Context>, event: HostEve
     ]);
     beginTurn(new WorkRecord(session));
   }
-  return { ...PASS, text: wire.carriesContext.includes(event.name) ? brokenRulesNotice(session, ruleSet) : undefined };
+  const notice = wire.carriesContext.includes(event.name) && brokenRulesNotice(session, ruleSet);
+  return { ...PASS, text: paragraphs(notice, rules) };
 }
 
 async function decide(env: Environment, event: HostEvent, wire: Wire): Promise<Decision> {

@@ -1,16 +1,24 @@
 // A scan: the rules to read before changing some files. The command, the MCP tool and the SDK all call this.
 import { scanEvidence } from "../../features/rule_stats/evidence.ts";
+import { agentShells, findHost } from "../../hosts/hosts.ts";
+import { type HostView, instructionFiles } from "../../hosts/loaded.ts";
+import { isKnownSession, Session } from "../../repo/context.ts";
 import { literalPathspecs, visibleFiles } from "../../repo/git/listing.ts";
 import { type Origin, recordExposure } from "../../repo/ledger/ledger.ts";
 import { isSkippedFolder } from "../../repo/path_kinds.ts";
 import { ledgerOf } from "../../repo/stored_files.ts";
 import { requireMigrated } from "../../repo/version_3.ts";
 import { pathInWorkspace, requirePathInWorkspace, type Workspace, workspaceAround } from "../../repo/workspace.ts";
+import { needsReview } from "../../rules/rule.ts";
+import { whenReviewed } from "../../rules/rule_set.ts";
 import { budgetOf, budgetWarnings, deliveredIds, recordScan } from "../../rules/scan/deliveries.ts";
-import { failureDocument, scanDocument } from "../../rules/scan/document.ts";
+import { failureDocument, ruleEntry, scanDocument, type View } from "../../rules/scan/document.ts";
+import { summaryOf } from "../../rules/scan/guidance.ts";
+import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
+import { hostView, withoutRepeats } from "../../rules/scan/repeats.ts";
 import { selectRules } from "../../rules/scan/selection.ts";
 import { loadServedRules, userLayerFields } from "../../rules/scan/user_layer.ts";
-import { listFiles, lstat } from "../../system/files.ts";
+import { listFiles, lstat, realPath } from "../../system/files.ts";
 import { dirname, join } from "../../system/paths.ts";
 
 interface ScanRequest {
@@ -18,6 +26,8 @@ interface ScanRequest {
   paths: string[];
   /** Who is shown the rules. Without it, the ledger does not hear of the scan. */
   reader?: Origin & { via: "mcp" | "cli" };
+  /** Only the full view holds the guidance, so after another the agent has not seen the rules. */
+  view?: View;
 }
 
 export type ScanFailure = ReturnType<typeof failureDocument>;
@@ -53,33 +63,71 @@ function ownerOf(paths: string[], asked: Workspace): Workspace {
   return isOne ? { ...first, isReadOnly: asked.isReadOnly } : asked;
 }
 
-export async function scan(asked: Workspace, request: ScanRequest): Promise<ScanSuccess | ScanFailure> {
-  const workspace = ownerOf(request.paths, asked);
+/** A scan knows its reader's session only where the host puts that in the environment. */
+function viewOf(workspace: Workspace, reader: ScanRequest["reader"]): HostView | undefined {
+  const host = findHost(reader?.host);
+  if (!host || !workspace.isGoverned) return undefined;
+  const { env } = workspace;
+  const session = agentShells(env).find((shell) => shell.host === host.id)?.session;
+  const seen = session && isKnownSession(workspace, session) ? new Session(workspace, { session }).seen() : undefined;
+  // A server runs in the folder that its host started in. A command runs wherever the agent has gone since.
+  return hostView(workspace, host, { seen, cwd: realPath(env.cwd()), isAtStart: reader?.via === "mcp" });
+}
+
+async function select(asked: Workspace, { paths, reader }: ScanRequest) {
+  const workspace = ownerOf(paths, asked);
   requireMigrated(workspace);
-  const files = await filesToScan(workspace, request.paths);
+  const files = await filesToScan(workspace, paths);
   const ruleSet = await loadServedRules(workspace, { paths: files });
-  const { problems, ignored } = ruleSet.current;
-  const errors = problems.filter(({ severity }) => severity === "error");
+  const errors = ruleSet.current.problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) return failureDocument(errors);
 
+  const forFiles = fileMatches(ruleSet, files);
+  // The uncommitted changes are on their way to a commit, and an agent without hooks has no other source for these.
+  const forCommands = (paths.length > 0 ? [] : commandMatches(ruleSet))
+    .filter(({ rule }) => !forFiles.some((match) => match.rule.path === rule.path));
+  const view = viewOf(workspace, reader);
+  const loaded = view ? instructionFiles(workspace.root, files, view) : [];
+  const { matches, repeated } = await withoutRepeats([...forFiles, ...forCommands], loaded);
+  const evidence = workspace.isGoverned ? scanEvidence(workspace, ruleSet) : undefined;
+  const selection = selectRules(
+    matches.map((match) => ({ ...match, fitness: evidence?.fitnessOf(match.rule) })),
+    budgetOf(workspace.env, ruleSet.config),
+    whenReviewed(ruleSet.base),
+  );
+  return { workspace, files, ruleSet, selection, repeated, stale: evidence?.staleRules };
+}
+
+export async function scan(asked: Workspace, request: ScanRequest): Promise<ScanSuccess | ScanFailure> {
+  const selected = await select(asked, request);
+  if ("status" in selected) return selected;
+  const { workspace, files, ruleSet, selection } = selected;
+  const { problems, ignored } = ruleSet.current;
   const warnings = [
     ...(files.length === 0 ? ["No file was named, and none has changed. Name the files that you mean to edit."] : []),
     ...budgetWarnings(workspace.env),
     ...problems.map(({ path, message }) => `${path}: ${message}`),
     ...ignored.map(({ path, reason }) => `${path} is ignored: ${reason}`),
   ];
-  const evidence = workspace.isGoverned ? scanEvidence(workspace, ruleSet) : undefined;
-  const selection = selectRules(ruleSet, files, {
-    budget: budgetOf(workspace.env, ruleSet.config),
-    fitnessOf: evidence?.fitnessOf,
-  });
-  if (workspace.isGoverned && !workspace.isReadOnly) recordScan(workspace, selection);
+  const isShown = (request.view ?? "full") === "full";
+  if (workspace.isGoverned && !workspace.isReadOnly && isShown) recordScan(workspace, selection);
   if (workspace.isGoverned && request.reader) {
     const exposure = { rules: deliveredIds(selection), via: request.reader.via, files: files.length };
     recordExposure(ledgerOf(workspace), exposure, request.reader);
   }
   return {
     ...(!workspace.isGoverned && userLayerFields(workspace, ruleSet)),
-    ...scanDocument(selection, { ruleSet, files, warnings, stale: evidence?.staleRules }),
+    ...scanDocument(selection, { ...selected, warnings }),
   };
+}
+
+export type ScannedRule = ReturnType<typeof ruleEntry> & { summary: string };
+
+/** The same scan as one list, for a program. No rule that can refuse work is left out for want of tokens. */
+export async function scannedRules(asked: Workspace, paths: string[]): Promise<ScannedRule[] | ScanFailure> {
+  const selected = await select(asked, { paths });
+  if ("status" in selected) return selected;
+  const { served, omitted } = selected.selection;
+  return [...served, ...omitted.filter(({ rule, reason }) => needsReview(rule) && reason === "token_budget")]
+    .map((match) => ({ ...ruleEntry(match), summary: summaryOf(match.rule) }));
 }

@@ -10,7 +10,7 @@ import { renderProblem } from "../../report/text.ts";
 import { ruleJsonSchema } from "../../rules/format/schema.ts";
 import { type ListedRule, listRules, type RuleListing } from "../../rules/listing.ts";
 import { loadRuleSet } from "../../rules/load.ts";
-import { isMandatory, type Rule, RULE_TYPES } from "../../rules/rule.ts";
+import { enforcementOf, isMandatory, type Rule, RULE_TYPES } from "../../rules/rule.ts";
 import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
 import { coversTests } from "../../rules/targets.ts";
 import { plural } from "../../system/text.ts";
@@ -20,7 +20,7 @@ function statusOf(rule: Rule, { unreviewed, base }: RuleSet): string {
   const change = unreviewed.find(({ path }) => path === rule.path)?.change;
   if (change) return `${change}: enforced ${whenReviewed(base)}`;
   if (rule.isExpired) return "expired";
-  return isMandatory(rule) ? "mandatory" : rule.enforcement;
+  return isMandatory(rule) ? "mandatory" : enforcementOf(rule);
 }
 
 function rowOf({ _name, _path, type }: ListedRule, ruleSet: RuleSet): string[] {
@@ -75,7 +75,7 @@ function factsOf({ rule, path, status, why, checks, readsFiles }: Explanation): 
   const scope = rule.scope === "new" ? "Only what a change introduces" : "The whole of each changed file";
   return [
     ["Standing", status],
-    ["Type", path ? `${rule.type}, enforcement ${rule.enforcement}` : ""],
+    ["Type", path ? `${rule.type}, enforcement ${enforcementOf(rule)}` : ""],
     ["Why", why],
     ["Instead", rule.instead],
     ["Paths", globs(rule.targetPaths) || "(none)"],

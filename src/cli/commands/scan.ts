@@ -38,6 +38,7 @@ export default defineCommand({
     const result = await scan(workspace, {
       paths: operands.map((path) => resolve(from, path)),
       reader: { via: "cli", sessionId: shell?.session, host: shell?.host },
+      view: flags.view,
     });
     if (result.status === "FAIL") return { exitCode: 1, json: result, text: (style) => failureText(result, style) };
 

@@ -2,45 +2,38 @@
 // the parts: edits applied in memory (`edits/`), telling the agent's work from the user's, what became of each denial
 // (`blocks/`), a person's overrides, and holding the agent to a policy (`mandate/`). This file is delivery: it puts the
 // rules for some files in front of an agent, once each.
-import { HOSTS } from "../../hosts/hosts.ts";
+import type { HostEvent, Wire } from "../../hosts/event.ts";
+import { findHost } from "../../hosts/hosts.ts";
+import { instructionFiles, loadsOn } from "../../hosts/loaded.ts";
 import type { Session } from "../../repo/context.ts";
 import { ledgerOf } from "../../repo/stored_files.ts";
-import { hasPredicates, isMandatory, type Rule } from "../../rules/rule.ts";
-import type { RuleSet } from "../../rules/rule_set.ts";
-import { budgetOf, claimScans, deliveredIds, deliveredKeys, deliveryKey } from "../../rules/scan/deliveries.ts";
-import { applies } from "../../rules/targets.ts";
-import { textAt } from "../../system/files.ts";
-import { byteLength } from "../../system/text.ts";
-
-const IMPORT_MARK = /^<!-- aegis:imported .* from=(\S+\.md) -->\r?$/m;
-
-const linesOf = (text: string) => text.split("\n").map((line) => line.trim()).filter(Boolean);
-
-function saysAllOf(file: string, lines: string[]): boolean {
-  const loaded = new Set(linesOf(textAt(file)));
-  return lines.every((line) => loaded.has(line));
-}
-
-/**
- * A host loads the root's AGENTS.md by itself, so a rule imported from it would only repeat it and crowd others out.
- * False once the rule says anything that the file does not. AGENTS.md may be a link to the rule's source, or a copy of
- * it, and a host may load a file of its own instead.
- */
-function isAlreadyLoaded(rule: Rule, { workspace, origin }: Session): boolean {
-  const source = isMandatory(rule) || hasPredicates(rule) ? undefined : IMPORT_MARK.exec(rule.body)?.[1];
-  if (!source) return false;
-  const isHostsOwn = HOSTS.some(({ id, agentsMd }) => id === origin.host && agentsMd?.replacedBy.includes(source));
-  const files = isHostsOwn ? [source, "AGENTS.md"] : ["AGENTS.md"];
-  const lines = linesOf(rule.body.replace(IMPORT_MARK, ""));
-  return files.some((file) => saysAllOf(`${workspace.root}/${file}`, lines));
-}
+import { isAboutFile } from "../../rules/reach.ts";
+import { isMandatoryProse, type Rule } from "../../rules/rule.ts";
+import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
+import { budgetOf, claimScans, deliveredIds, deliveredKeys, deliveryKey, keyOf } from "../../rules/scan/deliveries.ts";
+import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
+import { hostView, loadedKey, type Novelties, startKey, withoutRepeats } from "../../rules/scan/repeats.ts";
+import type { Match } from "../../rules/scan/selection.ts";
+import { realPath } from "../../system/files.ts";
 
 /** Room for the words around the rules. */
 const FRAME_BYTES = 1000;
 
+interface DeliveryRequest {
+  event: HostEvent;
+  wire: Wire;
+  /** Relative to the workspace root. */
+  paths: string[];
+  /** What the rest of the reply leaves of the host's limit. */
+  maxBytes?: number;
+  /** Before an edit: what becomes of it unless it is held. The question of an `ask` is read only by a person. */
+  verdict?: "pass" | "ask" | "deny";
+}
+
 export interface Delivery {
   text: string;
-  hasMandatory: boolean;
+  /** The agent must read this before its edit lands. */
+  holdsEdit: boolean;
 }
 
 /** A scan by this agent counts as a delivery. */
@@ -50,48 +43,86 @@ export function creditScans(session: Session, { config }: RuleSet): string[] {
   return keys;
 }
 
-function unseenRules(session: Session, ruleSet: RuleSet, paths: string[]): Rule[] {
-  const matching = [...ruleSet.active, ...ruleSet.pending].filter((rule) => paths.some((path) => applies(rule, path)));
-  if (matching.length === 0) return [];
+/** Rules about commands come when an agent starts. Where the host takes no text then, they come with the first reply. */
+function carriesCommandRules({ event, wire }: DeliveryRequest): boolean {
+  return !event.name.endsWith("-tool") || !wire.carriesContext.includes("session-start");
+}
+
+async function unseenRules(
+  session: Session,
+  ruleSet: RuleSet,
+  request: DeliveryRequest,
+): Promise<Novelties | undefined> {
+  const { event, wire, paths } = request;
+  const forCommands = carriesCommandRules(request) ? commandMatches(ruleSet) : [];
+  const isAbout = (rule: Rule) => paths.some((path) => isAboutFile(rule, path));
+  if (forCommands.length === 0 && !ruleSet.active.some(isAbout) && !ruleSet.pending.some(isAbout)) return undefined;
   const seen = new Set([...creditScans(session, ruleSet), ...session.seen()]);
-  return matching.filter((rule) => !seen.has(deliveryKey(rule)) && !isAlreadyLoaded(rule, session));
+  const matches = [...fileMatches(ruleSet, paths, (rule) => !seen.has(deliveryKey(rule))), ...forCommands]
+    .filter((match) => !seen.has(keyOf(match)))
+    .map((match) => ({ ...match, isNamed: seen.has(deliveryKey(match.rule, "line")) }));
+  const host = findHost(wire.host);
+  if (matches.length === 0 || !host) return { matches, repeated: [] };
+
+  const { workspace } = session;
+  const files = instructionFiles(workspace.root, paths, {
+    ...hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false }),
+    touched: loadsOn(host, event) ? paths : [],
+    isBeforeEdit: event.name === "pre-tool",
+  });
+  const novel = await withoutRepeats(matches, files);
+  return { ...novel, repeated: novel.repeated.filter((path) => !seen.has(loadedKey(path))) };
+}
+
+/** A predicate refuses a bad edit by itself. Prose can only be read first, so it is worth a second try of the edit. */
+function holdsEdit({ rule, isPending, isNamed, loadedFrom }: Match): boolean {
+  return isMandatoryProse(rule) && !isPending && !isNamed && !(loadedFrom && rule.body === "");
 }
 
 /**
- * The text of the unseen rules for `paths`, which then count as seen. Before an edit there is no later chance, so
- * every mandatory rule gets a slot. Undefined when there is none, or when being seen cannot be stored: the same
- * rules would then be sent, or an edit denied, for ever.
+ * The text of the rules that the agent needs now and has not seen, which then count as seen. Undefined when there is
+ * none, or when being seen cannot be stored: the same rules would then be sent, or an edit denied, for ever.
  */
 export async function deliver(
   session: Session,
   ruleSet: RuleSet,
-  request: { paths: string[]; maxBytes: number; isBeforeEdit?: boolean; onlyIfMandatory?: boolean },
+  request: DeliveryRequest,
 ): Promise<Delivery | undefined> {
-  const unseen = unseenRules(session, ruleSet, request.paths);
-  const mandatory = unseen.filter((rule) => isMandatory(rule) && ruleSet.active.includes(rule));
-  if (unseen.length === 0 || (request.onlyIfMandatory && mandatory.length === 0)) return undefined;
+  const { event, wire, paths, verdict = "pass", maxBytes = wire.maxContextBytes } = request;
+  const { matches = [], repeated = [] } = await unseenRules(session, ruleSet, request) ?? {};
+  const holding = event.name === "pre-tool" && !ruleSet.config.observe ? matches.filter(holdsEdit) : [];
+  const isHeld = holding.length > 0;
+  // A host loads nothing for an edit that does not land.
+  if (verdict === "pass" && !isHeld) session.markSeen(repeated.map(loadedKey));
+  const isRead = isHeld || verdict === "deny" || (verdict === "pass" && wire.carriesContext.includes(event.name));
+  if (matches.length === 0 || !isRead) return undefined;
 
   const { selectRules } = await import("../../rules/scan/selection.ts");
-  const select = (maxCharacters: number) => {
-    const budget = budgetOf(session.workspace.env, ruleSet.config, maxCharacters);
-    const extra = request.isBeforeEdit ? Math.max(0, mandatory.length - budget.maxMandatory) : 0;
-    const slots = { maxRules: budget.maxRules + extra, maxMandatory: budget.maxMandatory + extra };
-    return selectRules(ruleSet, request.paths, {
-      budget: { ...budget, ...slots },
-      skip: (rule) => !unseen.includes(rule),
-    });
-  };
-  const maxBytes = request.maxBytes - FRAME_BYTES;
-  let selection = select(maxBytes);
-  // Hosts count bytes, and a character may take three.
-  if (byteLength(selection.guidance) > maxBytes) selection = select(maxBytes / 3);
-
-  // After a read, a mandatory rule that got only its one line is still owed in full.
-  const owed = new Set(request.isBeforeEdit ? [] : selection.omitted.map(({ rule }) => deliveryKey(rule)));
-  const keys = [...deliveredKeys(selection), ...request.isBeforeEdit ? mandatory.map(deliveryKey) : []];
-  if (!session.markSeen(keys.filter((key) => !owed.has(key)))) return undefined;
+  const selection = selectRules(
+    matches.map((match) => ({ ...match, isUrgent: holding.includes(match) })),
+    { ...budgetOf(session.workspace.env, ruleSet.config), maxBytes: maxBytes - FRAME_BYTES },
+    whenReviewed(ruleSet.base),
+  );
+  // An edit is held once, even where the budget has no room to name every rule.
+  const keys = [...deliveredKeys(selection), ...holding.map(({ rule }) => deliveryKey(rule, "line"))];
+  if (keys.length === 0 || !session.markSeen(keys)) return undefined;
   const { recordExposure } = await import("../../repo/ledger/ledger.ts");
-  const exposure = { rules: deliveredIds(selection), via: "hook", files: request.paths.length } as const;
+  const exposure = { rules: deliveredIds(selection), via: "hook", files: paths.length } as const;
   recordExposure(ledgerOf(session.workspace), exposure, session.origin);
-  return { text: selection.guidance, hasMandatory: mandatory.length > 0 };
+  return { text: selection.guidance, holdsEdit: isHeld };
+}
+
+/** When a session, a subagent or a turn begins: the rules about commands. Only a new turn remembers what was seen. */
+export async function deliverAtStart(
+  session: Session,
+  ruleSet: RuleSet,
+  { event, wire }: Pick<DeliveryRequest, "event" | "wire">,
+): Promise<string | undefined> {
+  if (event.name !== "prompt") {
+    claimScans(session.workspace, 0);
+    session.forgetSeen();
+    const cwd = realPath(event.cwd);
+    if (cwd !== session.workspace.root) session.markSeen([startKey(cwd)]);
+  }
+  return (await deliver(session, ruleSet, { event, wire, paths: [] }))?.text;
 }

@@ -36,6 +36,7 @@ function actionOf(tool: unknown, args: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "antigravity",
   carriesContext: ["prompt"],
   maxContextBytes: 10_000,
   canAsk: false,

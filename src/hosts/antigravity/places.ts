@@ -17,5 +17,6 @@ export const ANTIGRAVITY: HostPlaces = {
     ],
     skills: SHARED_SKILLS,
   },
+  loads: { main: ["AGENTS.md", "GEMINI.md"], scoped: [{ place: ".agents/rules/**.md", format: "windsurf" }] },
   readLimit: { places: ["AGENTS.md", "GEMINI.md"], size: 24_000, unit: "bytes", onlyWith: [".agents/rules", ".agent"] },
 };

@@ -4,6 +4,7 @@ import { wire } from "./wire.ts";
 const SETTINGS = ".claude/settings.json";
 const LOCAL_SETTINGS = ".claude/settings.local.json";
 const INSTRUCTIONS = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const RULES = ".claude/rules/**.md";
 
 /** The places in a plugin's folder. Other programs have files of these names too, so only the manifest tells. */
 export const PLUGIN = {
@@ -32,10 +33,17 @@ export const CLAUDE_CODE: HostPlaces = {
     mcp: { user: ["~/.claude.json"], project: [".mcp.json"] },
     switches: { user: ["settings.json"], project: [LOCAL_SETTINGS, SETTINGS] },
     permissions: [SETTINGS, LOCAL_SETTINGS],
-    instructions: [{ format: "claude", main: INSTRUCTIONS, scoped: [".claude/rules/**.md"] }],
+    instructions: [{ format: "claude", main: INSTRUCTIONS, scoped: [RULES] }],
     skills: ".claude/skills",
     subagents: [".claude/agents/**.md"],
     commands: [".claude/commands/**.md"],
+  },
+  loads: {
+    main: [...INSTRUCTIONS, "AGENTS.md"],
+    scoped: [{ place: RULES, format: "claude" }],
+    followsImports: true,
+    on: ["read", "edit"],
+    onCommand: /^(cat( -n)?|(head|tail)( -n)?( -?\d+)?|sed -n '?[\d,]+p'?) [^\s|;&<>]+$/,
   },
   agentsMd: { replacedBy: INSTRUCTIONS, canImport: true },
 };

@@ -63,6 +63,7 @@ function actionOf(payload: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "claude-code",
   carriesContext: CONTEXT_EVENTS,
   maxContextBytes: 10_000,
   canAsk: true,

@@ -22,6 +22,7 @@ function actionOf({ tool_name: tool, tool_input: input }: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "codex-cli",
   carriesContext: CONTEXT_EVENTS,
   maxContextBytes: 9_500,
   // On `ask`, Codex runs the tool.

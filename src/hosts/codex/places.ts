@@ -19,6 +19,7 @@ export const CODEX: HostPlaces = {
     instructions: [{ format: "agents-md", main: [OVERRIDE] }],
     skills: SHARED_SKILLS,
   },
+  loads: { main: [OVERRIDE, "AGENTS.md"], takesFirst: true },
   agentsMd: { replacedBy: [OVERRIDE] },
   readLimit: { places: ["AGENTS.md", OVERRIDE], size: 32 * 1024, unit: "bytes" },
   rootsInCall: (meta) => Object.keys(fieldsOf(fieldsOf(meta["x-codex-turn-metadata"]).workspaces)),

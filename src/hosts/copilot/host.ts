@@ -73,6 +73,7 @@ function actionOf(tool: unknown, args: unknown, result: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "copilot",
   carriesContext: ["pre-tool", "post-tool", "prompt", "session-start"],
   maxContextBytes: 9_500,
   canAsk: true,

@@ -1,5 +1,8 @@
 import { type HostPlaces, SHARED_SKILLS } from "../host.ts";
 
+const INSTRUCTIONS = ".github/copilot-instructions.md";
+const RULES = ".github/instructions/**.instructions.md";
+
 export const COPILOT: HostPlaces = {
   id: "copilot",
   aliases: ["copilot-cli"],
@@ -17,12 +20,14 @@ export const COPILOT: HostPlaces = {
       user: ["settings.json", "config.json"],
       project: [".github/copilot/settings.local.json", ".github/copilot/settings.json"],
     },
-    instructions: [{
-      format: "copilot",
-      main: [".github/copilot-instructions.md"],
-      scoped: [".github/instructions/**.instructions.md"],
-    }],
+    instructions: [{ format: "copilot", main: [INSTRUCTIONS], scoped: [RULES] }],
     skills: SHARED_SKILLS,
+  },
+  loads: {
+    main: [INSTRUCTIONS, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"],
+    scoped: [{ place: RULES, format: "copilot" }, { place: ".claude/rules/**.md", format: "claude" }],
+    followsImports: true,
+    on: ["read"],
   },
   // A time stamp is a weak sign, so any field that only another host sends overrules it.
   isOwnPayload: (payload) =>

@@ -47,6 +47,7 @@ function bodyOf({ verdict, text }: Decision): Fields {
 }
 
 export const wire: Wire = {
+  host: "cursor",
   carriesContext: ["post-tool", "session-start"],
   maxContextBytes: 10_000,
   // `preToolUse` does not enforce `ask`.

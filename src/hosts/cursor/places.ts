@@ -18,5 +18,10 @@ export const CURSOR: HostPlaces = {
     }],
     skills: ".claude/skills",
   },
+  loads: {
+    main: ["AGENTS.md", "CLAUDE.md"],
+    scoped: [{ place: ".cursor/rules/**.mdc", format: "cursor" }],
+    on: ["read"],
+  },
   isOwnPayload: (payload) => "cursor_version" in payload,
 };

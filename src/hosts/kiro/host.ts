@@ -44,6 +44,7 @@ function actionOf(tool: unknown, input: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "kiro",
   carriesContext: ["prompt", "session-start"],
   maxContextBytes: 10_000,
   canAsk: false,

@@ -12,4 +12,5 @@ export const KIRO: HostPlaces = {
     instructions: [{ format: "kiro", scoped: [".kiro/steering/**.md"] }],
     skills: ".kiro/skills",
   },
+  loads: { main: ["AGENTS.md"], scoped: [{ place: ".kiro/steering/**.md", format: "kiro" }], on: ["read"] },
 };

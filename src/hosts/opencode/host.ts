@@ -42,6 +42,7 @@ function actionOf(tool: unknown, args: Fields, { exit }: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "opencode",
   carriesContext: ["pre-tool", "post-tool"],
   maxContextBytes: 10_000,
   canAsk: false,

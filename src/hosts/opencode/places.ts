@@ -14,4 +14,5 @@ export const OPENCODE: HostPlaces = {
     permissions: CONFIG_FILES,
     skills: SHARED_SKILLS,
   },
+  loads: { main: ["AGENTS.md", "CLAUDE.md"], takesFirst: true, on: ["read"] },
 };

@@ -45,6 +45,7 @@ function actionOf(env: Environment, event: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "pi",
   carriesContext: ["pre-tool", "post-tool", "prompt"],
   maxContextBytes: 10_000,
   canAsk: false,

@@ -11,4 +11,5 @@ export const PI: HostPlaces = {
     mcp: { user: ["mcp.json"], project: [".pi/mcp.json"] },
     skills: SHARED_SKILLS,
   },
+  loads: { main: ["AGENTS.md", "CLAUDE.md"], takesFirst: true },
 };

@@ -22,6 +22,7 @@ function actionOf(tool: string | undefined, info: Fields): Action {
 }
 
 export const wire: Wire = {
+  host: "windsurf",
   carriesContext: [],
   maxContextBytes: 10_000,
   canAsk: false,

@@ -14,5 +14,10 @@ export const WINDSURF: HostPlaces = {
     instructions: [{ format: "windsurf", main: [".windsurfrules"], scoped: RULES }],
     skills: ".windsurf/skills",
   },
+  loads: {
+    main: ["AGENTS.md", ".windsurfrules"],
+    scoped: RULES.map((place) => ({ place, format: "windsurf" })),
+    on: ["read"],
+  },
   readLimit: { places: RULES, size: 12_000, unit: "characters" },
 };

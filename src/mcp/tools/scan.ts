@@ -18,6 +18,6 @@ export default defineTool({
   async run({ view }, { workspace, paths }) {
     const { scan } = await import("../../app/rules/scan.ts");
     const reader = { via: "mcp", sessionId: SESSION_ID, host: workspace.env.variable("AEGIS_CLIENT") } as const;
-    return inView(await scan(workspace, { paths, reader }), view);
+    return inView(await scan(workspace, { paths, reader, view }), view);
   },
 });

@@ -36,8 +36,8 @@ function section<Shape extends z.core.$ZodLooseShape>(shape: Shape) {
 
 const JIT = section({
   max_tokens: key(count, `The size of one scan's guidance. Default: ${DEFAULT_CONFIG.jit.maxTokens}.`),
-  max_rules: key(count, `How many rules one scan serves. Default: ${DEFAULT_CONFIG.jit.maxRules}.`),
-  max_mandatory: key(count, `How many of them may be mandatory. Default: ${DEFAULT_CONFIG.jit.maxMandatory}.`),
+  max_rules: key(count, "How many rules one scan serves with their text. Default: all that fit."),
+  max_mandatory: key(count, "How many of them may be mandatory. Default: all that fit."),
   scan_window_s: key(
     count,
     `For how many seconds a rule that was shown counts as seen. Default: ${DEFAULT_CONFIG.jit.scanWindowSeconds}.`,
@@ -84,8 +84,8 @@ function toConfig(
     requires: VERSION_FORM.exec(String(requires))?.[1] ?? DEFAULT_CONFIG.requires,
     jit: {
       maxTokens: jit?.max_tokens ?? DEFAULT_CONFIG.jit.maxTokens,
-      maxRules: jit?.max_rules ?? DEFAULT_CONFIG.jit.maxRules,
-      maxMandatory: jit?.max_mandatory ?? DEFAULT_CONFIG.jit.maxMandatory,
+      ...jit?.max_rules && { maxRules: jit.max_rules },
+      ...jit?.max_mandatory && { maxMandatory: jit.max_mandatory },
       scanWindowSeconds: jit?.scan_window_s ?? DEFAULT_CONFIG.jit.scanWindowSeconds,
     },
     expiry: {

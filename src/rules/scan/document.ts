@@ -1,21 +1,37 @@
 // The JSON of `aegis scan --json` and of the `aegis_scan` tool, and the shorter views that it and a listing can take.
 import type { Finding } from "../../repo/finding.ts";
+import { firstFew } from "../../system/text.ts";
 import type { StaleRule } from "../listing.ts";
-import { isMandatory } from "../rule.ts";
+import { enforcementOf, isMandatory, needsReview } from "../rule.ts";
 import { baseJson, type RuleSet } from "../rule_set.ts";
-import { estimateTokens } from "./deliveries.ts";
 import { summaryOf, TYPE_LABELS } from "./guidance.ts";
+import { estimateTokens } from "./page.ts";
 import type { Match, RuleSelection } from "./selection.ts";
 
 const UNREVIEWED_SHOWN = 10;
 const FILES_SHOWN = 50;
 
-function described({ rule, files }: Match) {
+/** Hosts cut a long result, so many rules share the room that a few have. */
+const FILES_SHOWN_IN_ALL = 3 * FILES_SHOWN;
+
+function described({ rule, files }: Match, shown: number) {
   return {
     hypothesis: rule.hypothesis,
     prediction: rule.prediction,
-    matched_files: files.slice(0, FILES_SHOWN),
-    ...(files.length > FILES_SHOWN && { matched_files_count: files.length }),
+    matched_files: files.slice(0, shown),
+    ...(files.length > shown && { matched_files_count: files.length }),
+  };
+}
+
+export function ruleEntry(match: Match, filesShown = FILES_SHOWN) {
+  const { rule, fitness = null } = match;
+  return {
+    name: rule.id,
+    _path: rule.path,
+    type: rule.type,
+    enforcement: TYPE_LABELS[rule.type],
+    ...described(match, filesShown),
+    fitness,
   };
 }
 
@@ -33,26 +49,22 @@ function reviewFields({ base, unreviewed }: RuleSet, { summarised }: RuleSelecti
 
 export function scanDocument(
   selection: RuleSelection,
-  scanned: { ruleSet: RuleSet; files: string[]; warnings: string[]; stale?: StaleRule[] },
+  scanned: { ruleSet: RuleSet; files: string[]; warnings: string[]; stale?: StaleRule[]; repeated: string[] },
 ) {
   const { served, omitted, guidance, budget } = selection;
-  const { ruleSet, files, warnings, stale = [] } = scanned;
-  const omittedMandatory = omitted.filter(({ rule }) => isMandatory(rule));
+  const { ruleSet, files, warnings, stale = [], repeated } = scanned;
+  const omittedMandatory = omitted.filter(({ rule }) => needsReview(rule));
+  const filesShown = Math.min(FILES_SHOWN, Math.ceil(FILES_SHOWN_IN_ALL / served.length));
+  const matched = served.length + omitted.length;
+  const leftOut = repeated.length > 0 && `Not repeated here, since your host loads them: ${firstFew(repeated, 5)}.`;
   return {
-    relevant_rules: served.map((match) => ({
-      name: match.rule.id,
-      _path: match.rule.path,
-      type: match.rule.type,
-      enforcement: TYPE_LABELS[match.rule.type],
-      ...described(match),
-      fitness: match.fitness,
-    })),
-    guidance: guidance || "No rule applies to these files.",
+    relevant_rules: served.map((match) => ruleEntry(match, filesShown)),
+    guidance: [guidance, leftOut].filter(Boolean).join("\n\n") || "No rule applies to these files.",
     invariant_warnings: served.filter(({ rule }) => isMandatory(rule)).map((match) => ({
       name: match.rule.id,
       type: match.rule.type,
-      tier: match.rule.enforcement,
-      ...described(match),
+      tier: enforcementOf(match.rule),
+      ...described(match, filesShown),
     })),
     rules_staged: served.length,
     omitted_mandatory: omittedMandatory.map(({ rule, reason }) => ({
@@ -64,8 +76,8 @@ export function scanDocument(
     stale_rules: stale,
     stats: {
       total_rules: ruleSet.active.length,
-      matched: served.length + omitted.length,
-      budget: budget.maxRules,
+      matched,
+      budget: budget.maxRules ?? matched,
       changed_files: files.length,
       estimated_tokens: estimateTokens(guidance),
       max_tokens_budget: budget.maxTokens,

@@ -1,6 +1,7 @@
 // The Markdown that an agent reads.
 import { firstFew, oneLine, plural } from "../../system/text.ts";
 import { bodyOf, reasonOf, type Rule, type RuleType } from "../rule.ts";
+import { demandsOf } from "./demands.ts";
 import type { Match } from "./selection.ts";
 
 export const TYPE_LABELS: Record<RuleType, string> = {
@@ -13,34 +14,12 @@ export const TYPE_LABELS: Record<RuleType, string> = {
 };
 
 const FILES_NAMED = 3;
-const BANS_NAMED = 12;
-const SUMMARY_PART_LENGTH = 140;
-/** A rule is served only if its facts fit, so a long one must not cost it its body. */
 const FACT_LENGTH = 600;
 
-export interface ServedRule extends Match {
-  /** As much of the body as the budget allows. */
-  body: string;
-}
-
-/** What a guidance text is made from. */
-export interface Outline {
-  served: ServedRule[];
-  /** Mandatory rules that apply but are not served. */
-  omittedMandatory: Match[];
-  /** Rules that apply once they are reviewed. */
-  pending: Match[];
-  /** Those of the last two lists that have a line of their own. The others are only counted. */
-  summarised: Set<Match>;
-  /** How many advisory rules apply but are not served. */
-  omittedAdvisory: number;
-  /** "once merged" or "once committed". */
-  whenReviewed: string;
-}
-
-export function isCut({ rule, body }: ServedRule): boolean {
-  return body !== bodyOf(rule);
-}
+/** Where a rule does not fit whole: how many things a predicate names, and in how many characters. */
+const DEMANDS_NAMED = 12;
+const DEMANDS_LENGTH = 400;
+const SUMMARY_PART_LENGTH = 140;
 
 /** At most `length` characters of the body, ending at a line or else a word, with no code fence left open. */
 export function bodyStart(rule: Rule, length: number): string {
@@ -51,55 +30,74 @@ export function bodyStart(rule: Rule, length: number): string {
   return open ? `${text}\n${open.closing}` : text;
 }
 
-function bansOf({ predicates }: Rule): string {
-  const { imports = [], calls = [], decorators = [] } = predicates.forbid_ast ?? {};
-  return firstFew([
-    ...imports.map((name) => `importing \`${name}\``),
-    ...calls.map(({ name, where }) => `calling \`${name}\`${where ? ` where ${JSON.stringify(where)}` : ""}`),
-    ...decorators.map((name) => `the decorator \`${name}\``),
-  ], BANS_NAMED);
+function shortDemands(rule: Rule): [label: string, text: string][] {
+  return demandsOf(rule, DEMANDS_NAMED).map(([label, text]) => [label, oneLine(text, DEMANDS_LENGTH)]);
 }
 
-/** A rule in one line: why it exists, and what to do instead. */
+/** The least that can be said of a rule: what it refuses or, if it is only prose, why it exists. */
+export function gistOf(rule: Rule): string {
+  const demands = shortDemands(rule).map(([label, text]) => `${label} ${text}.`).join(" ");
+  return demands || oneLine(reasonOf(rule), SUMMARY_PART_LENGTH) || `See ${rule.path}.`;
+}
+
+/** The same, and what to do instead. */
 export function summaryOf(rule: Rule): string {
-  const bans = bansOf(rule);
-  const parts = [reasonOf(rule) || (bans && `Forbids ${bans}.`), rule.instead && `Instead: ${rule.instead}`];
-  return parts.filter(Boolean).map((part) => oneLine(part, SUMMARY_PART_LENGTH)).join(" ") || `See ${rule.path}.`;
+  return gistOf(rule) + (rule.instead && ` Instead: ${oneLine(rule.instead, SUMMARY_PART_LENGTH)}`);
 }
 
-function section(served: ServedRule): string {
-  const { rule, files, body } = served;
+export function line({ id }: Rule, text: string): string {
+  return `- ${id}: ${text}`;
+}
+
+/** A rule whole or, given `length`, with no more of its body than that. */
+export function section({ rule, files, loadedFrom }: Match, length?: number): string {
   const { description } = rule.frontmatter;
-  const facts = Object.entries({
-    "Applies to": firstFew(files, FILES_NAMED),
-    Why: rule.hypothesis || (typeof description === "string" ? description : ""),
-    Expect: rule.prediction,
-    Forbids: bansOf(rule),
-    Instead: rule.instead,
-  }).filter(([, text]) => text).map(([label, text]) => `${label}: ${oneLine(text, FACT_LENGTH)}`);
+  const isCut = length !== undefined;
+  const facts = [
+    ["Applies to", firstFew(files, FILES_NAMED)],
+    ["Why", oneLine(rule.hypothesis || (typeof description === "string" ? description : ""), FACT_LENGTH)],
+    ["Expect", oneLine(rule.prediction, FACT_LENGTH)],
+    ...isCut ? shortDemands(rule) : demandsOf(rule),
+    ["Instead", oneLine(rule.instead, FACT_LENGTH)],
+  ].filter(([, text]) => text).map(([label, text]) => `${label}: ${text}`);
   return [
     [`## ${rule.id}: ${TYPE_LABELS[rule.type]}`, ...facts].join("\n"),
-    body,
-    isCut(served) && `[Cut to fit. The whole rule is in ${rule.path}]`,
+    isCut ? bodyStart(rule, length) : bodyOf(rule),
+    loadedFrom && `[${bodyOf(rule) ? "The rest of its" : "Its"} text is in ${loadedFrom}]`,
+    isCut && `[Cut to fit. The whole rule is in ${rule.path}]`,
   ].filter(Boolean).join("\n\n");
 }
 
-function summaryList(title: string, matches: Match[], summarised: Set<Match>): string {
-  if (matches.length === 0) return "";
-  const lines = matches.filter((match) => summarised.has(match)).map(({ rule }) => `- ${rule.id}: ${summaryOf(rule)}`);
-  const rest = matches.length - lines.length;
-  return [`## ${title}`, ...lines, rest > 0 && `- ${plural(rest, "rule")} with no room here`].filter(Boolean).join(
-    "\n",
-  );
+interface Summaries {
+  lines: string[];
+  /** How many rules got none. */
+  rest: number;
+}
+
+/** What a guidance text is made from. */
+export interface Outline {
+  sections: string[];
+  /** Rules that are mandatory or can block, and have no section. */
+  mandatory: Summaries;
+  /** Rules that apply once they are reviewed. */
+  pending: Summaries;
+  /** How many other rules apply but are not served. */
+  omittedAdvisory: number;
+  /** "once merged" or "once committed". */
+  whenReviewed: string;
+}
+
+function summaryList(title: string, { lines, rest }: Summaries): string {
+  const items = rest > 0 ? [...lines, `- ${plural(rest, "rule")} with no room here`] : lines;
+  return items.length > 0 ? [`## ${title}`, ...items].join("\n") : "";
 }
 
 /** Empty when no rule applies. */
-export function renderGuidance(outline: Outline): string {
-  const { served, omittedMandatory, pending, summarised, omittedAdvisory, whenReviewed } = outline;
+export function renderGuidance({ sections, mandatory, pending, omittedAdvisory, whenReviewed }: Outline): string {
   return [
-    ...served.map(section),
-    summaryList("Also mandatory (whole text in .aegis/rules/)", omittedMandatory, summarised),
-    summaryList(`Not yet reviewed (enforced ${whenReviewed})`, pending, summarised),
-    omittedAdvisory > 0 && `Not shown: ${plural(omittedAdvisory, "advisory rule")} for these files.`,
+    ...sections,
+    summaryList("Also mandatory (whole text in .aegis/rules/)", mandatory),
+    summaryList(`Not yet reviewed (enforced ${whenReviewed})`, pending),
+    omittedAdvisory > 0 && `Not shown: ${plural(omittedAdvisory, "advisory rule")}.`,
   ].filter(Boolean).join("\n\n");
 }

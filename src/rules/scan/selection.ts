@@ -2,25 +2,34 @@
 // as much of them as a budget allows; `guidance.ts` words them, and `deliveries.ts` remembers who has seen them.
 // It reads no file, so hooks can afford it.
 import { compareText } from "../../system/collections.ts";
-import { bodyOf, isMandatory, type Rule } from "../rule.ts";
-import { type RuleSet, whenReviewed } from "../rule_set.ts";
-import { applies } from "../targets.ts";
-import { type Budget, estimateTokens } from "./deliveries.ts";
-import { bodyStart, isCut, type Outline, renderGuidance, type ServedRule } from "./guidance.ts";
+import { bodyOf, canBlock, isMandatory, isMandatoryProse, needsReview, type Rule, sourceOf } from "../rule.ts";
+import type { Budget } from "./deliveries.ts";
+import { gistOf, line, type Outline, renderGuidance, section, summaryOf } from "./guidance.ts";
+import { fits, Page, type PageEntry } from "./page.ts";
 
+/** A rule that an agent needs. */
 export interface Match {
   rule: Rule;
+  /** None where it is needed for what it says of commands. */
   files: string[];
   /** Null without enough evidence. */
-  fitness: number | null;
+  fitness?: number | null;
+  /** It applies once it is reviewed. */
+  isPending?: boolean;
+  /** The agent's host has loaded this file, and what that says is taken out of the rule's body. */
+  loadedFrom?: string;
+  /** The agent has had its line. */
+  isNamed?: boolean;
+  /** An edit waits for the agent to read it. */
+  isUrgent?: boolean;
 }
 
 export type FitnessOf = (rule: Rule) => number | null;
 
 function weight(rule: Rule): number {
-  if (rule.type === "gate") return 3;
-  if (rule.type === "invariant") return 2;
-  return Number(isMandatory(rule));
+  if (rule.type === "gate") return 4;
+  if (rule.type === "invariant") return 3;
+  return isMandatory(rule) ? 2 : Number(canBlock(rule));
 }
 
 function namesFileExactly({ rule, files }: Match): boolean {
@@ -29,14 +38,23 @@ function namesFileExactly({ rule, files }: Match): boolean {
 
 const JUDGES_CONTENT = ["forbid_ast", "forbid_code", "forbid_text", "require_text"];
 
-/** Slots are few. A rule about what goes into the file needs one most, and a rule for every file least. */
-function closeness({ predicates, targetPaths, packageFolder }: Rule): number {
-  const isEverywhere = packageFolder === "" && targetPaths.includes("**");
-  return 2 * Number(JUDGES_CONTENT.some((key) => key in predicates)) + Number(!isEverywhere);
+function isEverywhere({ targetPaths, packageFolder }: Rule): boolean {
+  return packageFolder === "" && targetPaths.includes("**");
+}
+
+/** A rule about what goes into the file needs room most, and a rule for every file least. */
+function closeness(rule: Rule): number {
+  return 2 * Number(JUDGES_CONTENT.some((key) => key in rule.predicates)) + Number(!isEverywhere(rule));
+}
+
+/** A reader whose host is unknown most likely has the project's own instructions. */
+function isProjectGuide({ rule }: Match): boolean {
+  return isEverywhere(rule) && sourceOf(rule) !== undefined;
 }
 
 function byImportance(a: Match, b: Match): number {
   return weight(b.rule) - weight(a.rule) ||
+    Number(isProjectGuide(a)) - Number(isProjectGuide(b)) ||
     (b.fitness ?? 0) - (a.fitness ?? 0) ||
     Number(namesFileExactly(b)) - Number(namesFileExactly(a)) ||
     b.files.length - a.files.length ||
@@ -44,24 +62,16 @@ function byImportance(a: Match, b: Match): number {
     compareText(a.rule.id, b.rule.id);
 }
 
-function rankMatches(rules: Rule[], files: string[], fitnessOf: FitnessOf = () => null): Match[] {
-  return rules
-    .filter((rule) => !rule.isExpired)
-    .map((rule) => ({ rule, files: files.filter((path) => applies(rule, path)) }))
-    .filter((match) => match.files.length > 0)
-    .map((match) => ({ ...match, fitness: fitnessOf(match.rule) }))
-    .sort(byImportance);
-}
-
 interface OmittedRule extends Match {
   reason: "slot_cap" | "token_budget";
 }
 
 export interface RuleSelection {
-  served: ServedRule[];
-  /** In force for these files, but not served. */
+  /** With their text, whole or cut. */
+  served: Match[];
+  /** In force, but not served. */
   omitted: OmittedRule[];
-  /** Those that have one line in the guidance: omitted mandatory rules, and rules that await review. */
+  /** Those that have one line in the guidance: omitted rules that are no mere advice, and rules that await review. */
   summarised: Match[];
   /** Markdown. Empty when no rule applies. */
   guidance: string;
@@ -70,121 +80,99 @@ export interface RuleSelection {
   isClamped: boolean;
 }
 
-interface SelectionOptions {
-  budget: Budget;
-  /** Rules to pass over, such as those that an agent has already seen. */
-  skip?(rule: Rule): boolean;
-  fitnessOf?: FitnessOf;
-}
-
-/** A guidance text that only grows by what still fits. */
-class Page {
-  private served: ServedRule[] = [];
-  private readonly summarised = new Set<Match>();
-
-  constructor(private readonly matches: { active: Match[]; pending: Match[] }, private readonly when: string) {}
-
-  get outline(): Outline {
-    const omitted = this.matches.active.filter(({ rule }) => !this.served.some((served) => served.rule === rule));
-    const omittedMandatory = omitted.filter(({ rule }) => isMandatory(rule));
-    return {
-      served: this.served,
-      omittedMandatory,
-      omittedAdvisory: omitted.length - omittedMandatory.length,
-      pending: this.matches.pending,
-      summarised: this.summarised,
-      whenReviewed: this.when,
-    };
-  }
-
-  get tokens(): number {
-    return estimateTokens(renderGuidance(this.outline));
-  }
-
-  /** Serves a rule with this body, or changes the body that it has. False if the page would pass `limit`. */
-  serve(match: Match, body: string, limit: number): boolean {
-    const before = this.served;
-    const position = ({ rule }: Match) => this.matches.active.findIndex((active) => active.rule === rule);
-    this.served = [...before.filter(({ rule }) => rule !== match.rule), { ...match, body }]
-      .sort((a, b) => position(a) - position(b));
-    if (this.tokens <= limit) return true;
-    this.served = before;
-    return false;
-  }
-
-  /** Serves the least of a rule. A short body costs less than the note that it was cut. */
-  open(match: Match, limit: number): void {
-    if (!this.serve(match, "", limit)) this.serve(match, bodyOf(match.rule), limit);
-  }
-
-  /** Gives rules their line, in order, until one would pass `limit`. */
-  summarise(limit: number): void {
-    const { omittedMandatory, pending } = this.outline;
-    for (const match of [...omittedMandatory, ...pending].filter((match) => !this.summarised.has(match))) {
-      this.summarised.add(match);
-      if (this.tokens <= limit) continue;
-      this.summarised.delete(match);
-      return;
-    }
-  }
-
-  /** Serves whole each body that fits. */
-  complete(limit: number): void {
-    for (const served of this.served.filter(isCut)) this.serve(served, bodyOf(served.rule), limit);
-  }
-
-  /** Shares what room is left among the bodies that did not fit. */
-  fill(limit: number): void {
-    const cut = this.served.filter(isCut);
-    for (const [index, served] of cut.entries()) {
-      const share = this.tokens + (limit - this.tokens) / (cut.length - index);
-      let low = 0;
-      let high = bodyOf(served.rule).length;
-      while (high - low > 1) {
-        const middle = (low + high) >> 1;
-        if (this.serve(served, bodyStart(served.rule, middle), share)) low = middle;
-        else high = middle;
-      }
-    }
-  }
-}
-
+/** The rules that may have a section. An edit is held only once, so an urgent rule needs no slot. */
 function withinSlots(matches: Match[], { maxRules, maxMandatory }: Budget): Match[] {
   const mandatory = matches.filter(({ rule }) => isMandatory(rule)).slice(0, maxMandatory);
-  return [...mandatory, ...matches.filter(({ rule }) => !isMandatory(rule))].slice(0, maxRules);
+  const slotted = new Set([...mandatory, ...matches.filter(({ rule }) => !isMandatory(rule))].slice(0, maxRules));
+  return matches.filter((match) => match.isUrgent || slotted.has(match));
 }
 
-/** What is mandatory gets room first. Summaries start with half of it, so that a crowd of them leaves some for bodies. */
-function layOut(page: Page, slotted: Match[], limit: number): void {
-  for (const match of slotted.filter(({ rule }) => isMandatory(rule))) page.open(match, limit);
-  page.summarise((page.tokens + limit) / 2);
-  page.complete(limit);
-  page.summarise(limit);
-  for (const match of slotted.filter(({ rule }) => !isMandatory(rule))) page.open(match, limit);
-  page.complete(limit);
-  page.fill(limit);
-}
+const getsLine = ({ rule, isPending, isNamed }: Match) => (isPending || needsReview(rule)) && !isNamed;
 
-/** `files` are relative to the workspace root, and need not exist. */
-export function selectRules(ruleSet: RuleSet, files: string[], options: SelectionOptions): RuleSelection {
-  const { budget, skip, fitnessOf } = options;
-  const ranked = (rules: Rule[]) => rankMatches(rules.filter((rule) => !skip?.(rule)), files, fitnessOf);
-  const active = ranked(ruleSet.active);
-  const pending = ranked(ruleSet.pending);
-  const slotted = withinSlots(active, budget);
-  const page = new Page({ active, pending }, whenReviewed(ruleSet.base));
-  layOut(page, slotted, budget.maxTokens);
-
-  const { outline } = page;
-  const { served } = outline;
-  const omitted = active.filter((match) => !served.some(({ rule }) => rule === match.rule))
-    .map((match): OmittedRule => ({ ...match, reason: slotted.includes(match) ? "token_budget" : "slot_cap" }));
+function outlineOf(matches: Match[], entries: Map<Match, PageEntry>, whenReviewed: string): Outline {
+  const textsOf = (some: Match[]) => some.flatMap((match) => entries.get(match)?.text ?? []);
+  const summaries = (some: Match[]) => ({ lines: textsOf(some), rest: some.length - textsOf(some).length });
+  const hasSection = (match: Match) => (entries.get(match)?.form ?? "line") !== "line";
+  const others = matches.filter((match) => !hasSection(match));
   return {
-    served,
-    omitted,
-    summarised: [...outline.summarised],
-    guidance: renderGuidance(outline),
+    sections: textsOf(matches.filter(hasSection)),
+    mandatory: summaries(others.filter((match) => getsLine(match) && !match.isPending)),
+    pending: summaries(others.filter(({ isPending }) => isPending)),
+    omittedAdvisory: others.filter(({ rule, isPending }) => !isPending && !needsReview(rule)).length,
+    whenReviewed,
+  };
+}
+
+/** More would leave each too little to be worth reading. */
+const MAX_CUT_RULES = 3;
+const MIN_CUT_LENGTH = 80;
+
+/** Shares the room up to `limit` among the first of these rules that are not whole. */
+function cutToFit(page: Page, matches: Match[], limit: number): void {
+  const cut = matches.filter((match) => page.entries.get(match)?.form !== "whole").slice(0, MAX_CUT_RULES);
+  for (const [index, match] of cut.entries()) {
+    const share = page.used + (limit - page.used) / (cut.length - index);
+    let low = MIN_CUT_LENGTH;
+    let high = bodyOf(match.rule).length;
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (page.put(match, { form: "cut", text: section(match, middle) }, share)) low = middle;
+      else high = middle;
+    }
+  }
+}
+
+/**
+ * First every rule that can refuse work gets a line, and only then does any get its text. That goes first to mandatory
+ * prose, for which a line is no substitute, and last to advice.
+ */
+function layOut(page: Page, matches: Match[], slotted: Match[]): void {
+  const serve = (some: Match[]) => some.forEach((match) => page.put(match, { form: "whole", text: section(match) }));
+  const summarise = (some: Match[], words: (rule: Rule) => string) => {
+    for (const match of some.filter((one) => getsLine(one) && (page.entries.get(one)?.form ?? "line") === "line")) {
+      page.put(match, { form: "line", text: line(match.rule, words(match.rule)) });
+    }
+  };
+  const urgent = slotted.filter(({ isUrgent }) => isUrgent);
+  const prose = slotted.filter(({ rule }) => isMandatoryProse(rule));
+  summarise(urgent, gistOf);
+  serve(urgent);
+  summarise(matches, gistOf);
+  serve(prose);
+  cutToFit(page, prose, (page.used + 1) / 2);
+  summarise(matches, summaryOf);
+  serve(slotted);
+  cutToFit(page, slotted, 1);
+}
+
+/** `whenReviewed` says when a pending rule starts to be enforced. */
+export function selectRules(unranked: Match[], budget: Budget, whenReviewed: string): RuleSelection {
+  const active = unranked.filter(({ isPending }) => !isPending).sort(byImportance);
+  const matches = [...active, ...unranked.filter(({ isPending }) => isPending).sort(byImportance)];
+  const slotted = withinSlots(active, budget);
+  const render = (entries: Map<Match, PageEntry>) => renderGuidance(outlineOf(matches, entries, whenReviewed));
+
+  // A page keeps room for headings that it may not need, so first see whether all of it fits without them.
+  let entries = new Map<Match, PageEntry>();
+  for (const match of matches.filter(getsLine)) {
+    entries.set(match, { form: "line", text: line(match.rule, summaryOf(match.rule)) });
+  }
+  for (const match of slotted) entries.set(match, { form: "whole", text: section(match) });
+  if (!fits(render(entries), budget)) {
+    const page = new Page(budget, render(new Map()));
+    layOut(page, matches, slotted);
+    entries = page.entries;
+  }
+
+  const formOf = (match: Match) => entries.get(match)?.form;
+  const isServed = (match: Match) => formOf(match) === "whole" || formOf(match) === "cut";
+  return {
+    served: active.filter(isServed),
+    omitted: active.filter((match) => !isServed(match))
+      .map((match) => ({ ...match, reason: slotted.includes(match) ? "token_budget" : "slot_cap" })),
+    summarised: matches.filter((match) => formOf(match) === "line"),
+    guidance: render(entries),
     budget,
-    isClamped: served.length < slotted.length || served.some(isCut),
+    isClamped: slotted.some((match) => formOf(match) !== "whole"),
   };
 }

@@ -1,4 +1,5 @@
 // A host's globs in our dialect. There `*` stops at a slash; here it does not, so exclusions make up the difference.
+import { matchesParts } from "../../../hosts/rule_formats.ts";
 import { matchesGlob } from "../../../parse/glob/glob.ts";
 
 export interface FileScope {
@@ -39,12 +40,6 @@ function rooted(written: string, { folder, anchorsNames, folders }: GlobContext)
     const whole = folder + (floats ? "**/" : "") + (isFolder ? glob.replace(/\/?$/, "/**") : glob);
     return whole.replace(/^\//, "").replace(/\*\*\/\*$/, "**");
   });
-}
-
-function matchesParts([part, ...parts]: string[], names: string[]): boolean {
-  if (part === undefined) return names.length === 0;
-  if (part === "**") return names.some((_, at) => parts.length === 0 || matchesParts(parts, names.slice(at)));
-  return names[0] !== undefined && matchesGlob(part, names[0]) && matchesParts(parts, names.slice(1));
 }
 
 type Dialect = "ours" | "host";

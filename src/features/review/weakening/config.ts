@@ -32,8 +32,11 @@ export function configWeakenings(before: Config, after: Config, builtIns: Probe[
     isOlder(after.requires, before.requires) &&
     ["requires", `Aegis ${after.requires} would be accepted, where ${before.requires} was required`],
     ...(Object.keys(slots) as (keyof typeof slots)[]).map((key): [string, string] | false =>
-      after.jit[key] < before.jit[key] &&
-      ["jit", `A scan would deliver ${after.jit[key]} ${slots[key]} at most, down from ${before.jit[key]}`]
+      (after.jit[key] ?? Infinity) < (before.jit[key] ?? Infinity) &&
+      [
+        "jit",
+        `A scan would deliver ${after.jit[key]} ${slots[key]} at most, down from ${before.jit[key] ?? "all that fit"}`,
+      ]
     ),
   ];
   return lowered.flatMap((one) => one ? [{ code: "config", rule: one[0], path: CONFIG_PATH, message: one[1] }] : []);
