@@ -57,12 +57,12 @@ sandboxTest("rules about commands come once, when an agent starts or with the fi
   assert.match((await agent.read("a.py")).text, /^## quiet.*LOUD.*Keep it down\.$/s);
   assert.equal((await subagent.send("SubagentStart")).text, text);
   assert.equal((await agent.start("compact")).text, text);
-  assert.match((await box.aegis("scan")).stdout, /pip install/);
 
   const call = { cwd: box.repo, input: { sessionID: "o", tool: "bash", args: { command: "ls" } } };
   const reply = () => box.aegis("hook", "run", "post-tool", "--host", "opencode", { stdin: JSON.stringify(call) });
   assert.match((await reply()).stdout, /pip install/);
   assert.equal((await reply()).stdout, "");
+  assert.match((await box.aegis("scan")).stdout, /pip install/);
 });
 
 sandboxTest("what a read has no room for comes next, and a line is not repeated", async (box) => {
