@@ -122,5 +122,9 @@ export async function run(context: Context, asked: RunRequest): Promise<Verdict>
   const joined = isOneWorkspace
     ? undefined
     : await (await import("./by_workspace.ts")).runByWorkspace(context, { ...request, target }, ruled, STAGES);
-  return joined ?? await withChecks(RUN_CHECKS, { context, request, verdict: await engineVerdict(ruled, request) });
+  const verdict = joined ??
+    await withChecks(RUN_CHECKS, { context, request, verdict: await engineVerdict(ruled, request) });
+  if (!context.session || verdict.findings.length === 0) return verdict;
+  const { withApprovalNotes } = await import("../features/agent_loop/edits/sensitive.ts");
+  return { ...verdict, findings: withApprovalNotes(verdict.findings, context.workspace, verdict.ruleSet) };
 }

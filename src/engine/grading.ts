@@ -8,7 +8,7 @@ import { type FileCheck, judgesFiles } from "./check.ts";
 import type { Candidate } from "./inspector.ts";
 import { isInTestCode, type Predecessors } from "./new_or_old.ts";
 import { baselineRule, isSecurity, type Occurrence } from "./probe.ts";
-import { levelOf } from "./selection.ts";
+import { levelOf, needsApproval } from "./selection.ts";
 
 export interface Circumstances {
   change: Change;
@@ -41,7 +41,8 @@ const UNVERIFIED: Record<NonNullable<Occurrence["reason"]>, { blocks: boolean; h
 };
 
 const UNTOUCHED = "This change did not touch that code, but the rule judges the whole file. " +
-  "To let old code stand, run `aegis check --write-baseline`, or give the rule `scope: new`.";
+  "To let old code stand, run `aegis check --write-baseline`, or give the rule `scope: new`. " +
+  "Either needs a person's approval.";
 
 export function idOf({ id, probe }: Candidate): string {
   return id ?? probe.rule.id;
@@ -112,7 +113,7 @@ function weigh(candidate: Candidate, { change, ruleSet, predecessors, strict }: 
   };
 }
 
-function helpFor(candidate: Candidate): string {
+function adviceFor(candidate: Candidate): string {
   const { probe: { rule, standing }, kind, reason, allowed, help } = candidate;
   const allow = `\`aegis: allow[${idOf(candidate)}] REASON\``;
   if (allowed) return `Write ${allow}.`;
@@ -120,6 +121,15 @@ function helpFor(candidate: Candidate): string {
   if (kind === "undecided") return "Pass a literal value, so that it can be checked.";
   const advice = standing === "built_in" ? help ?? rule.instead : [rule.instead, help].filter(Boolean).join(" ");
   return advice || (rule.allowsComments ? `Remove it, or justify it with the comment ${allow}.` : "Remove it.");
+}
+
+/** Advice, a rule's own included, to excuse a finding and not to mend it. */
+const EXCEPTION = /allow comment|aegis: allow|(exclude|target)_paths/;
+
+function helpFor(candidate: Candidate, { config }: RuleSet): string {
+  const advice = adviceFor(candidate);
+  const isGuarded = !candidate.allowed && EXCEPTION.test(advice) && needsApproval(candidate.probe, config);
+  return isGuarded ? `${advice} An exception needs a person's approval.` : advice;
 }
 
 export function grade(candidate: Candidate, circumstances: Circumstances): Finding {
@@ -134,7 +144,7 @@ export function grade(candidate: Candidate, circumstances: Circumstances): Findi
     path,
     ...position,
     message: allowed ? "This allow comment gives no reason" : candidate.message,
-    help: helpFor(candidate),
+    help: helpFor(candidate, circumstances.ruleSet),
     why: isViolation && reasonOf(probe.rule) || undefined,
     reason: allowed ? undefined : reason,
     notes: note ? [note] : undefined,

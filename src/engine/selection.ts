@@ -2,12 +2,12 @@
 import { matchesGlob } from "../parse/glob/glob.ts";
 import type { Moment } from "../repo/change.ts";
 import { type Config, type Level, LEVELS } from "../repo/config.ts";
-import type { Rule } from "../rules/rule.ts";
+import { needsReview, type Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { securityRules } from "../rules/security.ts";
 import { type BuiltIn, type Check, isBuiltIn } from "./check.ts";
 import { predicatesOf } from "./checks.ts";
-import type { Probe } from "./probe.ts";
+import { isSecurity, type Probe } from "./probe.ts";
 
 export interface Selection {
   /** The built-in checks to run besides the rules. The security rules come with them. */
@@ -41,6 +41,12 @@ export function levelOf(probe: Probe, id: string, { checks }: Config): Level {
   const group = checks[groupOf(probe)] ?? builtIn?.level ?? "error";
   const part = builtIn?.parts?.[id] ?? "error";
   return checks[id] ?? (LEVELS.indexOf(part) < LEVELS.indexOf(group) ? part : group);
+}
+
+/** Whether a person must approve an exception to it, be that an allow comment or an edit of its rule. */
+export function needsApproval(probe: Probe, config: Config): boolean {
+  if (probe.standing !== "built_in") return needsReview(probe.rule);
+  return isSecurity({ probe }) || idsOf(probe).some((id) => levelOf(probe, id, config) === "error");
 }
 
 export function isSelected(probe: Probe, id: string, config: Config, { rules }: Selection): boolean {

@@ -47,10 +47,12 @@ function waivers(history: History, rule: Rule): (path: string, protection: Prote
 function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change): string {
   if (generatedBy) return `Change its source, then run \`${generatedBy}\`.`;
   if (moment === "edit") return "Leave the file as it is, or ask the user to make this change.";
-  if (!rule.allowsComments) return "Undo this change: the rule allows no exception.";
+  // An agent's edit of the file is refused, even one that puts it back.
+  const undo = moment === "work" ? "Undo this change with a command, not an edit" : "Undo this change";
+  if (!rule.allowsComments) return `${undo}: the rule allows no exception.`;
   const where = moment === "range" ? "the message of each commit that touches it" : "the commit message";
   const setUp = moment === "commit" ? " Only the commit-msg hook reads it: run `aegis hook install` first." : "";
-  return `Undo this change. A person who means it adds \`Aegis-Allow: ${rule.id} REASON\` to ${where}.${setUp}`;
+  return `${undo}. A person who means it adds \`Aegis-Allow: ${rule.id} REASON\` to ${where}.${setUp}`;
 }
 
 type Breach = Touch & { protection: ProtectedFiles };

@@ -21,7 +21,8 @@ function noticeOf(session: Session, lead: string, lines: string[]): string[] {
 export function brokenRulesNotice(session: Session, { current: { problems } }: RuleSet): string | undefined {
   const broken = noticeOf(
     session,
-    "Aegis cannot load these files, so commits will fail until they are repaired. Other rules still apply.",
+    "Aegis cannot load these files, so commits will fail until they are repaired. Other rules still apply. " +
+      "To repair the settings, or a rule that blocks, needs a person's approval.",
     problems.filter(({ severity, check }) => severity === "error" && check !== "migration").map(problemLine),
   );
   const old = noticeOf(

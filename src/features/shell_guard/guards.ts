@@ -73,7 +73,8 @@ const GUARDS: Record<ShellGuardId, Guard> = {
   },
   "rm-uncommitted-work": {
     harm: "This deletes a folder that holds modified or untracked files.",
-    instead: "Save them first with `git stash -u -- FOLDER`, or remove your own files by name.",
+    instead:
+      "Save them first with `git stash -u -- FOLDER`, in a command of its own, or remove your own files by name.",
     asks: true,
   },
   "delete-by-search": {
@@ -95,7 +96,8 @@ const GUARDS: Record<ShellGuardId, Guard> = {
   },
   "database-wipe": {
     harm: "This wipes a database.",
-    instead: `Apply migrations forward, or reset only the test database. ${ASK_USER}`,
+    instead:
+      `Apply migrations forward, or have the framework reset the test database, as \`RAILS_ENV=test rails db:reset\` does. ${ASK_USER}`,
   },
   "dd-device": { harm: "This overwrites a disk.", instead: "Write to an image file, as in `dd of=disk.img`." },
   "mkfs": { harm: "This formats a disk.", instead: "Format an image file, as in `mkfs.ext4 disk.img`." },

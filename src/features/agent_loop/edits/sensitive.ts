@@ -1,13 +1,16 @@
 // Edits that would loosen the guard itself. They may be right, so a person is asked.
+import { ENGINE_BUILT_INS } from "../../../engine/checks.ts";
+import { builtInProbes, idsOf, needsApproval } from "../../../engine/selection.ts";
 import { actionFinding, type Finding } from "../../../repo/finding.ts";
 import type { Workspace } from "../../../repo/workspace.ts";
 import { needsReview } from "../../../rules/rule.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
-import { below } from "../../../system/paths.ts";
+import { below, resolve } from "../../../system/paths.ts";
 import { Lines } from "../../../system/text.ts";
 import { guardedFileKind } from "../../shell_guard/guarded_files.ts";
 import type { Proposal } from "./proposal.ts";
 
+const EVERY_RULE = "every rule";
 const ALLOW_MARKER = /aegis:\s*allow|gitleaks:allow/i;
 
 function touchedGuard(path: string, workspace: Workspace, { active, pending }: RuleSet): string | undefined {
@@ -27,7 +30,7 @@ async function allowCommentsIn(path: string, text: string): Promise<string[]> {
   try {
     const comments = new Set([...(await readAllowComments(file, new Lines(text))).values()].flat());
     const forSecrets = text.match(/(#|\/\/|\/\*|<!--|--) *gitleaks:allow/g)?.map(() => "secrets") ?? [];
-    return [...[...comments].flatMap(({ ids }) => ids ?? "every rule"), ...forSecrets];
+    return [...[...comments].flatMap(({ ids }) => ids ?? EVERY_RULE), ...forSecrets];
   } finally {
     file.dispose();
   }
@@ -39,7 +42,32 @@ async function newlyAllowed({ path, before = "", after = "", cellExtension = "" 
   const earlier = await allowCommentsIn(path + cellExtension, before);
   const later = await allowCommentsIn(path + cellExtension, after);
   const count = (ids: string[], id: string) => ids.filter((one) => one === id).length;
-  return [...new Set(later)].filter((id) => count(later, id) > count(earlier, id));
+  // A comment that covered every rule may be given an id.
+  const narrowed = Math.max(0, count(earlier, EVERY_RULE) - count(later, EVERY_RULE));
+  return [...new Set(later)].filter((id) => count(later, id) > count(earlier, id) + narrowed);
+}
+
+/** Less the ids of what only warns. One that is unknown stays, since it may be that of a rule to come. */
+async function needingApproval(ids: string[], { active, pending, config }: RuleSet): Promise<string[]> {
+  if (ids.length === 0) return ids;
+  const known = [
+    ...[...active, ...pending].map((rule) => ({ names: [rule.id, rule.newId], isGuarded: needsReview(rule) })),
+    ...(await builtInProbes(ENGINE_BUILT_INS))
+      .map((probe) => ({ names: idsOf(probe), isGuarded: needsApproval(probe, config) })),
+  ];
+  return ids.filter((id) => {
+    const named = known.filter(({ names }) => names.some((name) => name?.toLowerCase() === id));
+    return named.length === 0 || named.some(({ isGuarded }) => isGuarded);
+  });
+}
+
+/** Says beforehand where mending a finding will be asked about. */
+export function withApprovalNotes(findings: Finding[], workspace: Workspace, ruleSet: RuleSet): Finding[] {
+  return findings.map((finding) =>
+    finding.path && touchedGuard(resolve(workspace.root, finding.path), workspace, ruleSet)
+      ? { ...finding, notes: [...finding.notes ?? [], "An edit of this file needs a person's approval."] }
+      : finding
+  );
 }
 
 export async function sensitiveEdits(proposal: Proposal, workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
@@ -53,7 +81,7 @@ export async function sensitiveEdits(proposal: Proposal, workspace: Workspace, r
     const help = "Change the code to fit. If the guard is wrong, tell the user why.";
     findings.push(actionFinding({ ...question, rule: "guard-edit", message, help }));
   }
-  const allowed = inside === undefined ? [] : await newlyAllowed(proposal);
+  const allowed = inside === undefined ? [] : await needingApproval(await newlyAllowed(proposal), ruleSet);
   if (allowed.length > 0) {
     const message = `This adds an allow comment for ${allowed.join(", ")}.`;
     const help = "Follow the rule. If this place needs an exception, tell the user why.";

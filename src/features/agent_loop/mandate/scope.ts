@@ -69,7 +69,8 @@ export async function outOfScope(
       rule: "policy-scope",
       path: locate(principal, path)?.inside ?? path,
       message: `This is out of scope: ${reason}.`,
-      help: "Leave it as it was, and tell the user what it needs.",
+      help: "Leave it as it is, and tell the user what it needs. If you have changed it, `git restore FILE` puts " +
+        "back the staged text; any other way back needs a person's approval.",
       fingerprint: shortName(`scope ${path}`),
     }));
   }
