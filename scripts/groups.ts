@@ -21,7 +21,7 @@ const WRITES: Group = {
   needs: [EVERY_HOOK],
 };
 const ENGINE: Group = {
-  roots: ["src/app/hook/edits.ts", "src/features/agent_loop/delivery.ts", "src/features/agent_loop/work_record.ts"],
+  roots: ["src/app/hook/edits.ts", "src/features/agent_loop/delivery.ts", "src/features/agent_loop/work_journal.ts"],
   needs: [WRITES],
 };
 const SHELL_GUARD: Group = {

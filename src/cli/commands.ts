@@ -44,6 +44,7 @@ export const COMMANDS: readonly CommandEntry[] = [
   { name: "mcp", load: async () => (await import("./commands/mcp.ts")).default },
   { name: "run", load: async () => (await import("./commands/run.ts")).default },
   { name: "allow", load: async () => (await import("./commands/allow.ts")).default },
+  { name: "undo", load: async () => (await import("./commands/undo.ts")).default },
   { name: "hook run", load: () => Promise.resolve(hookRun) },
   { name: "hook test", load: async () => (await import("./commands/hook_try.ts")).hookTestCommand },
   { name: "hook safety-gate", load: async () => (await import("./commands/hook_try.ts")).hookSafetyGateCommand },

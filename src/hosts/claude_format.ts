@@ -24,6 +24,7 @@ export function decodeEvent(name: EventName, payload: Fields, action: Action): H
     cwd: payload.cwd,
     agent: textOf(payload.agent_id),
     tool: textOf(payload.tool_name),
+    callId: textOf(payload.tool_use_id),
     action,
     result: payload.tool_response ?? payload.error,
     prompt: textOf(payload.prompt),

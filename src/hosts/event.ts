@@ -24,8 +24,8 @@ export type Edit =
 export type Action =
   | { kind: "read"; paths: string[] }
   | { kind: "edit"; edits: Edit[] }
-  /** `exitCode` is known only after it ran, and on some hosts not even then. */
-  | { kind: "shell"; command: string; dialect: "bash" | "powershell"; exitCode?: number }
+  /** `exitCode` is known only after it ran, and on some hosts not even then. `isBackground`: the host leaves it running. */
+  | { kind: "shell"; command: string; dialect: "bash" | "powershell"; exitCode?: number; isBackground?: true }
   | { kind: "other" };
 
 export interface HostEvent {
@@ -42,6 +42,8 @@ export interface HostEvent {
   /** For tool events: the host's name for the tool, and what it does. */
   tool?: string;
   action?: Action;
+  /** The same before and after one call, on a host that numbers them. */
+  callId?: string;
   /** For `post-tool`: the tool's output in the host's own shape, unread until a guard asks `textsIn` for it. */
   result?: unknown;
   /** For `session-start`: the session goes on, with its context compacted. */

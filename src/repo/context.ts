@@ -58,18 +58,9 @@ export class Session {
     appendRows(this.workJournal, [{ v: 1, began: workspace.env.startedAt }]);
   }
 
-  /** Shared by the session's subagents; see own_work.ts. */
+  /** Shared by the session's subagents; see work_journal.ts. */
   get workJournal(): string {
     return `${this.folder}/work.jsonl`;
-  }
-
-  /** Whether it is known what was uncommitted before the agent began. A mark, so that an edit need read no journal. */
-  get hasOrigins(): boolean {
-    return stat(`${this.folder}/origins-known`) !== undefined;
-  }
-
-  markOriginsKnown(): void {
-    if (!this.hasOrigins) appendRows(`${this.folder}/origins-known`, [{ v: 1 }]);
   }
 
   /** The rules that this agent still has in its context. */

@@ -66,6 +66,8 @@ export const STORED_FILES = {
     scans: stored("scans/*", "journal", 1),
     runs: stored("runs/*", "journal", 1),
     synced: stored("synced.json", "journal", 1),
+    /** In place of the one at home, where that cannot be written. */
+    record: stored("record/*", "journal", 1),
   },
   /** `~/.aegis/`. */
   home: {
@@ -80,6 +82,8 @@ export const STORED_FILES = {
     secretsLock: stored("secrets/lock", "cache"),
     ledgerKey: stored("keys/ledger.json", "user's file", 1),
     checkpoints: stored("checkpoints/*.jsonl", "ledger", 1),
+    /** For each workspace: what agents' calls changed, with the content that `aegis undo` restores. */
+    record: stored("record/*", "journal", 1),
     mandates: stored("mandates/*", "journal", 1),
     faults: stored("hook-faults.jsonl", "journal", 1),
     olderFaults: stored("hook-faults.jsonl.old", "journal", 1),

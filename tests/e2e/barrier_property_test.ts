@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { listFiles } from "../../src/system/files.ts";
 import { Agent } from "../support/agent.ts";
 import * as model from "../support/barrier_model.ts";
+import { chooser } from "../support/chooser.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { newSigner } from "../support/signers.ts";
 
@@ -16,11 +17,6 @@ const UPDATES = [
   "rebase",
   "rebase -X theirs",
 ];
-
-function chooser(seed) {
-  let state = seed * 7919 + 1;
-  return (items) => items[(state = state * 48271 % 0x7fffffff) % items.length];
-}
 
 class History {
   story = [];

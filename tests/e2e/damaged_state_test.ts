@@ -42,6 +42,7 @@ sandboxTest("damaged caches and journals neither pass a violation nor crash", as
     assert.equal(edit.verdict, "deny", `${name}: ${edit.text}`);
     assert.deepEqual(places(report), ["no-eval new.py:1", "no-eval old.py:1"], name);
     await agent.send("UserPromptSubmit", { prompt: "Go on." });
+    await agent.before("make");
     box.write({ "new.py": `eval("${name}")\n` });
     damageAll(box, damage);
     const stop = await agent.stop();

@@ -72,14 +72,14 @@ sandboxTest("the stop gate tells an agent of each of its own weakenings once", a
   box.write({ [RULE_FILE]: null });
   const agent = new Agent(box);
   await agent.start();
-  box.write({ [NO_EXIT_FILE]: null });
+  await agent.calls({ [NO_EXIT_FILE]: null });
   const { verdict, text } = await agent.stop();
   assert.equal(verdict, "continue");
   assert.match(text, /warning no-exit: Weakened \(deleted\)/);
   assert.doesNotMatch(text, /no-eval/, "the user deleted that one");
   assert.deepEqual(await agent.stop(true), SILENT);
 
-  box.write({ ".aegis/config.json": '{"observe": true}' });
+  await agent.calls({ ".aegis/config.json": '{"observe": true}' });
   const later = await agent.stop();
   assert.match(later.text, /warning observe: Weakened/);
   assert.doesNotMatch(later.text, /no-exit/);

@@ -16,13 +16,12 @@ async function started(box, uncommitted = {}) {
 
 sandboxTest("what a command wrote is reported once, also when the command failed", async (box) => {
   const agent = await started(box);
-  box.write({ "app.py": "eval(x)\n", "new/b.py": "eval(y)\n", "old.py": "y = 2\neval(old)\n" });
-  assert.deepEqual(errors(await agent.after("make", "PostToolUseFailure")), ["app.py:1", "new/b.py:1"]);
-  assert.deepEqual(await agent.after(), SILENT);
+  const files = { "app.py": "eval(x)\n", "new/b.py": "eval(y)\n", "old.py": "y = 2\neval(old)\n" };
+  assert.deepEqual(errors(await agent.calls(files, "make", "PostToolUseFailure")), ["app.py:1", "new/b.py:1"]);
+  assert.deepEqual(await agent.calls({}), SILENT);
 
-  box.write({ "app.py": "eval(z)\n" });
   const nameTooLong = "漢".repeat(100);
-  assert.deepEqual(errors(await agent.after(`cat ${nameTooLong}`)), ["app.py:1"]);
+  assert.deepEqual(errors(await agent.calls({ "app.py": "eval(z)\n" }, `cat ${nameTooLong} | make`)), ["app.py:1"]);
 });
 
 sandboxTest("an agent is told once that old code in a file that it touches will stop the commit", async (box) => {
@@ -37,43 +36,85 @@ sandboxTest("an agent is told once that old code in a file that it touches will 
 });
 
 sandboxTest("an agent that only moves a file has written none of it", async (box) => {
-  const agent = await started(box);
-  box.write({ "old.py": null, "new.py": "eval(old)\n" });
-  assert.deepEqual(errors(await agent.after("mv old.py new.py")), []);
+  const agent = await started(box, { "draft.py": "eval(mine)\n" });
+  assert.deepEqual(errors(await agent.runsScript("mv old.py new.py; mv draft.py plan.py")), []);
   assert.deepEqual(await agent.stop(), SILENT);
 });
 
-sandboxTest("a stop continues twice at most, and a fix ends that", async (box) => {
+sandboxTest("the stop gate asks twice for a finding, and then tells the person once", async (box) => {
   const agent = await started(box);
-  box.write({ "app.py": "eval(x)\n" });
+  await agent.calls({ "app.py": "eval(x)\n" });
+  assert.deepEqual([errors(await agent.stop()), errors(await agent.stop(true))], [["app.py:1"], ["app.py:1"]]);
+  const { verdict, notice } = await agent.stop(true);
+  assert.equal(verdict, "pass");
+  assert.match(notice, /still breaks these rules: no-eval at app\.py:1/);
+
+  await agent.prompt();
+  await agent.calls({ "b.py": "x = 1\n" });
+  assert.deepEqual(await agent.stop(), SILENT);
+  await agent.prompt();
+  await agent.calls({ "b.py": "eval(y)\n" });
+  assert.deepEqual(errors(await agent.stop()), ["b.py:1"]);
+});
+
+sandboxTest("an agent that rewrites its fault each time is let go too", async (box) => {
+  const agent = await started(box);
   const verdicts = [];
-  for (const isContinued of [false, true, true, true, false]) verdicts.push((await agent.stop(isContinued)).verdict);
-  assert.deepEqual(verdicts, ["continue", "continue", "pass", "pass", "continue"]);
-  box.write({ "app.py": "x = 2\n" });
-  assert.deepEqual(await agent.stop(true), SILENT);
+  for (const name of "abcde") {
+    await agent.calls({ "app.py": `eval(${name})\n` });
+    verdicts.push((await agent.stop(true)).verdict);
+  }
+  assert.deepEqual(verdicts, ["continue", "continue", "continue", "continue", "pass"]);
 });
 
-sandboxTest("work that was uncommitted before the turn is not the agent's", async (box) => {
+sandboxTest("a person can let a finding of the stop gate stand", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "app.py": "eval(x)\n" });
+  const [, ticket] = /`aegis allow (\w+)`/.exec((await agent.stop()).text);
+  assert.match((await box.atTerminal(["allow", ticket], { stdin: "y\n" })).stdout, /app\.py:1[^]*Allowed/);
+  await agent.calls({ "b.py": "eval(y)\n" });
+  assert.deepEqual(errors(await agent.stop(true)), ["b.py:1"]);
+});
+
+sandboxTest("what changes outside the agent's calls is not its work", async (box) => {
   const agent = await started(box, { "app.py": "eval(mine)\n", "draft.py": "eval(mine)\n" });
-  assert.deepEqual([await agent.after(), await agent.stop()], [SILENT, SILENT]);
-  box.write({ "draft.py": "x = 1\neval(mine)\n" });
-  assert.match((await agent.after()).text, /not your work: tell the user.\ndraft.py: no-eval$/);
-  assert.deepEqual(await agent.stop(), SILENT);
-  box.write({ "later.py": "eval(also_mine)\n", "draft.py": "eval(too)\neval(mine)\n" });
-  await agent.send("UserPromptSubmit", { prompt: "Go on" });
-  box.write({ "app.py": "eval(mine)\neval(agents)\n" });
+  assert.deepEqual([await agent.calls({}), await agent.stop()], [SILENT, SILENT]);
+  const { text } = await agent.calls({ "draft.py": "x = 1\neval(mine)\n" });
+  assert.match(text, /not your work: tell the user.\ndraft.py: no-eval$/);
+  box.write({ "later.py": "eval(also_mine)\n", "draft.py": "x = 1\neval(too)\neval(mine)\n" });
+  await agent.calls({ "app.py": "eval(mine)\neval(agents)\n" });
   await agent.start("compact");
   assert.deepEqual(errors(await agent.stop()), ["app.py:2"]);
 });
 
-sandboxTest("the same holds for a session whose start no hook saw", async (box) => {
-  await box.commit(NO_EVAL);
-  box.write({ "a.py": "eval(mine)\n", "b.py": "eval(mine)\n" });
-  const agent = new Agent(box);
-  await agent.read("a.py");
-  assert.match((await agent.edit("a.py", "eval(mine)", "x = 1\neval(mine)")).text, /not your work/);
-  box.write({ "a.py": "x = 1\neval(mine)\n", "c.py": "eval(agents)\n" });
-  assert.deepEqual(errors(await agent.stop()), ["c.py:1"]);
+sandboxTest("a turn that only reads owes nothing, and a call that never ran takes no blame", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "app.py": "eval(x)\n" });
+  await agent.before("make");
+  box.write({ "mine.py": "eval(mine)\n" });
+  await agent.prompt("Stop that, and explain");
+  await agent.calls({ "also_mine.py": "eval(mine)\n" }, "git log | head");
+  assert.deepEqual(await agent.stop(), SILENT);
+  await agent.prompt();
+  await agent.calls({});
+  assert.deepEqual(errors(await agent.stop()), ["app.py:1"]);
+});
+
+sandboxTest("another server's tool, and a call whose start or end no hook saw, count too", async (box) => {
+  const agent = await started(box, { "mine.py": "eval(mine)\n" });
+  await agent.prompt();
+  box.write({ "unbegun.py": "eval(a)\n" });
+  assert.deepEqual(errors(await agent.after()), ["unbegun.py:1"]);
+  await agent.send("PreToolUse", { tool_name: "mcp__files__write", tool_input: {} });
+  box.write({ "unended.py": "eval(b)\n" });
+  assert.deepEqual(errors(await agent.stop()), ["unbegun.py:1", "unended.py:1"]);
+});
+
+sandboxTest("a file that is not copied still shows whose lines it holds", async (box) => {
+  const mine = `key = "${"AKIA" + "Q3EGRX7TZ5M2WD4N"}"\neval(mine)\n`;
+  const agent = await started(box, { "keys.py": mine });
+  assert.deepEqual(errors(await agent.calls({ "keys.py": `${mine}eval(own)\n` })), ["keys.py:3"]);
+  assert.deepEqual(errors(await agent.stop()), ["keys.py:3"]);
 });
 
 sandboxTest("an ignored file is not judged at a stop, and one that holds secrets is not copied", async (box) => {
@@ -84,7 +125,7 @@ sandboxTest("an ignored file is not judged at a stop, and one that holds secrets
   for (const path of [".env", "local.py"]) assert.deepEqual(await agent.write(path, "y = 1\n"), SILENT);
   box.write({ "local.py": "eval(x)\n" });
   assert.deepEqual(await agent.stop(), SILENT);
-  assert.equal((await box.run(["grep", "-r", "TOKEN=private", ".git/aegis"])).code, 1);
+  assert.equal((await box.run(["grep", "-r", "TOKEN=private", ".git/aegis", box.home])).code, 1);
 });
 
 sandboxTest("what git brings in from existing commits is not the agent's", async (box) => {
@@ -105,17 +146,15 @@ sandboxTest("what git brings in from existing commits is not the agent's", async
       ["merge", "side"],
     ]
   ) {
-    await box.run(["git", ...args]);
-    assert.deepEqual(errors(await agent.after()), [], args.join(" "));
+    assert.deepEqual(errors(await agent.calls(() => box.run(["git", ...args]))), [], args.join(" "));
   }
-  box.write({ "both.py": "x = eval(b)\ny = eval(own)\n" });
+  await agent.calls({ "both.py": "x = eval(b)\ny = eval(own)\n" });
   assert.deepEqual(errors(await agent.stop()), ["both.py:2"]);
 });
 
 sandboxTest("committing in the same command does not hide a violation", async (box) => {
   const agent = await started(box);
-  await box.commit({ "app.py": "eval(x)\n" });
-  assert.deepEqual(errors(await agent.after()), ["app.py:1"]);
+  assert.deepEqual(errors(await agent.calls(() => box.commit({ "app.py": "eval(x)\n" }))), ["app.py:1"]);
   assert.deepEqual(errors(await agent.stop()), ["app.py:1"]);
 });
 
@@ -123,7 +162,7 @@ sandboxTest("a warning about the whole change continues a turn once", async (box
   await box.commit(rule("schema", { type: "trap", co_change: [{ when: ["*.proto"], require: ["gen/**"] }] }));
   const agent = new Agent(box);
   await agent.start();
-  box.write({ "a.proto": "" });
+  await agent.calls({ "a.proto": "" });
   assert.match((await agent.stop()).text, /warning schema/);
   assert.deepEqual(await agent.stop(true), SILENT);
 });
@@ -134,13 +173,14 @@ sandboxTest(
     const skill = (name) => `.claude/skills/${name}/SKILL.md`;
     await box.commit({ ".aegis/config.json": '{"checks": {"agent_setup": "error"}}' });
     const agent = await started(box, { [skill("mine")]: "# Mine\n", "AGENTS.md": "See [the plan](gone.md).\n" });
+    await agent.before("make");
     box.write({
       [skill("sound")]: "---\nname: sound\ndescription: Use when the user asks for a release.\n---\nTag it.\n",
     });
     box.write({ "AGENTS.md": "Be brief.\n\nSee [the plan](gone.md).\n" });
     assert.deepEqual(await agent.stop(), SILENT);
 
-    box.write({ [skill("agents")]: "# The agent's\n" });
+    await agent.calls({ [skill("agents")]: "# The agent's\n" });
     assert.deepEqual(errors(await agent.stop()), [`${skill("agents")}:1`]);
   },
 );

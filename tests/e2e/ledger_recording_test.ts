@@ -63,7 +63,7 @@ sandboxTest("each denied edit or command is one block, with what followed and no
 
 sandboxTest("a continued stop is one block until the work is fixed", async (box) => {
   const agent = await started(box);
-  box.write({ "app.py": "eval(x)\n" });
+  await agent.calls({ "app.py": "eval(x)\n" });
   for (const again of [false, true]) assert.equal((await agent.stop(again)).verdict, "continue");
   assert.deepEqual(story(box), ["stop app.py open"]);
   box.write({ "app.py": "int(x)\n" });

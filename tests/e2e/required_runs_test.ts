@@ -10,15 +10,18 @@ async function atWork(box, files = linted()) {
   await box.commit({ ...LINT, ...files });
   const agent = new Agent(box);
   await agent.start();
-  box.write({ "src/a.txt": "two\n" });
+  await agent.calls({ "src/a.txt": "two\n" });
   return agent;
 }
 
-/** The gate holds a turn only twice, so each question is asked in a new one. */
-async function isHeld(agent) {
-  const { verdict } = await agent.stop();
-  await agent.send("UserPromptSubmit", { prompt: "Go on" });
-  return verdict === "continue";
+/** The gate asks only twice for one finding, so a session of its own repeats the agent's last change. */
+async function isHeld({ box }) {
+  const agent = new Agent(box, { session_id: crypto.randomUUID() });
+  const text = box.read("src/a.txt");
+  box.write({ "src/a.txt": "" });
+  await agent.before("make");
+  box.write({ "src/a.txt": text });
+  return (await agent.stop()).verdict === "continue";
 }
 
 const lint = (box, options = {}) => box.aegis("run", "--", "sh", "lint.sh", options);
@@ -46,7 +49,7 @@ sandboxTest("a required run binds only when the agent changed what its rule cove
   box.write({ "src/a.txt": "the user's own\n" });
   const agent = new Agent(box);
   await agent.start();
-  box.write({ "README.md": "words\n" });
+  await agent.calls({ "README.md": "words\n" });
   assert.deepEqual(await agent.stop(), SILENT);
 });
 

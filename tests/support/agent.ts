@@ -62,6 +62,22 @@ export class Agent {
   after(command = "make", event = "PostToolUse") {
     return this.send(event, { tool_name: "Bash", tool_input: { command }, tool_response: { stdout: "" } });
   }
+
+  /** A whole call, which has this effect: files to write, or a function. Gives the reply after it. */
+  async calls(effect, command = "make", event = undefined) {
+    await this.before(command);
+    await (typeof effect === "function" ? effect() : this.box.write(effect));
+    return await this.after(command, event);
+  }
+
+  /** The same for a script, whose lines the test runs itself. */
+  runsScript(lines) {
+    return this.calls(() => this.box.run(["sh", "-c", lines]), "sh job.sh");
+  }
+
+  prompt(prompt = "Go on") {
+    return this.send("UserPromptSubmit", { prompt });
+  }
 }
 
 export const SILENT = { verdict: "pass", text: "" };

@@ -90,11 +90,11 @@ Deno.test("Claude Code's rarer tools, and commands whose exit code is unknown", 
   const notebook = { notebook_path: "n", cell_id: "c", new_source: "x" };
   for (
     const [tool_name, tool_input, tool_response, expected] of [
-      ["Bash", { command: "x", run_in_background: true }, {}, shell("x")],
-      ["Bash", { command: "x" }, { backgroundTaskId: "b1" }, shell("x")],
+      ["Bash", { command: "x", run_in_background: true }, {}, { ...shell("x"), isBackground: true }],
+      ["Bash", { command: "x" }, { backgroundTaskId: "b1" }, { ...shell("x"), isBackground: true }],
       ["Bash", { command: "x" }, { interrupted: true }, shell("x")],
       ["Bash", { command: "x" }, { returnCodeInterpretation: "No matches found" }, shell("x")],
-      ["Monitor", { command: "x" }, {}, shell("x")],
+      ["Monitor", { command: "x" }, {}, { ...shell("x"), isBackground: true }],
       ["PowerShell", { command: "x" }, {}, shell("x", 0, "powershell")],
       ["MultiEdit", { file_path: "a", edits: [{ old_string: "hello", new_string: "bye" }] }, {}, replace("a")],
       ["NotebookEdit", { ...notebook, edit_mode: "delete" }, {}, cell({ cellId: "c" })],

@@ -16,8 +16,6 @@ export interface Assessment {
   inherited?: Finding[];
   /** The edits that fall to this workspace. */
   proposals: Proposal[];
-  /** The paths from which they take lines. */
-  cut?: string[];
 }
 
 export function pathsIn({ root }: Workspace, proposals: Proposal[]): string[] {

@@ -4,6 +4,7 @@ import { hasOpenBlocks } from "../../features/agent_loop/blocks/marks.ts";
 import type { Delivery } from "../../features/agent_loop/delivery.ts";
 import { principalsIn } from "../../features/agent_loop/mandate/principals.ts";
 import { brokenRulesNotice, inheritedNotice } from "../../features/agent_loop/notices.ts";
+import { canWrite } from "../../features/agent_loop/writing_calls.ts";
 import type { Decision, HostEvent, Wire } from "../../hosts/event.ts";
 import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
@@ -86,13 +87,6 @@ async function decideIn(assessment: Assessment, event: HostEvent, wire: Wire): P
   if (what !== "tool call" && hasOpenBlocks(session.workspace, what, event.session)) {
     await (await loadBlocks()).notePass(session, toolCall(event, assessment));
   }
-  if (assessment.cut?.length) appendRows(session.workJournal, [{ v: 1, cut: assessment.cut }]);
-  if (assessment.proposals.length > 0 && !session.hasOrigins) {
-    (await import("../../features/agent_loop/work_record.ts")).keepOrigins(
-      session,
-      pathsIn(assessment.workspace, assessment.proposals),
-    );
-  }
   const notice = wire.carriesContext.includes("pre-tool") &&
     paragraphs(brokenRulesNotice(session, assessment.ruleSet), inheritedNotice(session, assessment.inherited ?? []));
   const warnings = worst && `Aegis lets this ${what} through, but warns:\n\n${await objectionsText(findings)}`;
@@ -120,5 +114,7 @@ export async function beforeTool(event: HostEvent, wire: Wire, home: Workspace):
   const verdict = (["deny", "ask"] as const).find((one) => decisions.some(({ verdict }) => verdict === one)) ?? "pass";
   const decision = { verdict, text: paragraphs(...decisions.map(({ text }) => text)) } as const;
   byPolicy?.settle(decision);
-  return decision;
+  if (verdict === "deny" || !canWrite(event)) return decision;
+  const news = await (await import("./recording.ts")).beginCall(event, assessments, home);
+  return { ...decision, text: paragraphs(decision.text, news), notice: news };
 }

@@ -1,7 +1,7 @@
 // Runs the one engine on proposed edits.
-import { type Proposal, propose, removesLines } from "../../features/agent_loop/edits/proposal.ts";
+import { type Proposal, propose } from "../../features/agent_loop/edits/proposal.ts";
 import { sensitiveEdits } from "../../features/agent_loop/edits/sensitive.ts";
-import { filesCutFrom } from "../../features/agent_loop/work_record.ts";
+import { filesCutFrom } from "../../features/agent_loop/work_journal.ts";
 import type { Action } from "../../hosts/event.ts";
 import { type ChangedFile, pathsOf, proposedChange } from "../../repo/change.ts";
 import { agentContext, type Caller, type Context } from "../../repo/context.ts";
@@ -102,8 +102,7 @@ export async function assessEdits(
     const context = caller ? agentContext(workspace, caller) : { workspace };
     const findings = configured(await judgeEdits(proposals, context, ruleSet), ruleSet);
     const inherited = findings.filter(({ isInherited }) => isInherited && !ruleSet.config.observe);
-    const cut = pathsIn(workspace, proposals.filter(removesLines));
-    assessments.push({ workspace, ruleSet, proposals, cut, findings: withoutInherited(findings), inherited });
+    assessments.push({ workspace, ruleSet, proposals, findings: withoutInherited(findings), inherited });
   }
   return assessments;
 }

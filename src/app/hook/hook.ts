@@ -28,14 +28,6 @@ async function atStart({ workspace, session }: Required<Context>, event: HostEve
   const ruleSet = await loadRuleSet(workspace, { paths: [] });
   const { deliverAtStart } = await import("../../features/agent_loop/delivery.ts");
   const rules = await deliverAtStart(session, ruleSet, { event, wire });
-  // Compaction may come in the middle of a turn, whose changes stay the agent's.
-  if (event.name === "prompt" ? !isOwnPrompt(event) : event.name === "session-start" && !event.isCompaction) {
-    const [{ beginTurn }, { WorkRecord }] = await Promise.all([
-      import("../../features/agent_loop/own_work.ts"),
-      import("../../features/agent_loop/work_record.ts"),
-    ]);
-    beginTurn(new WorkRecord(session));
-  }
   const notice = wire.carriesContext.includes(event.name) && brokenRulesNotice(session, ruleSet);
   return { ...PASS, text: paragraphs(notice, rules) };
 }
@@ -49,10 +41,12 @@ async function decide(env: Environment, event: HostEvent, wire: Wire): Promise<D
   // A file may lie in a governed repository although the agent works outside it.
   if (event.name === "pre-tool") return await beforeTool(event, wire, workspace);
   if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, workspace);
-  if (!workspace.isGoverned) return PASS;
-  const context = agentContext(workspace, event);
-  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(context, event);
-  return await atStart(context, event, wire);
+  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace);
+  // Compaction may come in the middle of a turn.
+  if (event.name === "prompt" ? !isOwnPrompt(event) : event.name === "session-start" && !event.isCompaction) {
+    await (await import("./recording.ts")).beginTurn(event, workspace);
+  }
+  return workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire) : PASS;
 }
 
 /** Cut here, at a line's end, and not by the host, which may keep only a preview. */

@@ -1,101 +1,155 @@
 // Keeps a turn going while the agent's own work breaks a rule.
 import { hasOpenBlocks } from "../../features/agent_loop/blocks/marks.ts";
 import { principalsIn } from "../../features/agent_loop/mandate/principals.ts";
-import { cameFromGit, lookAtWork } from "../../features/agent_loop/own_work.ts";
-import { WorkRecord } from "../../features/agent_loop/work_record.ts";
-import type { Principal } from "../../features/policy/mandates/principal.ts";
+import { recordDenial, useOverride } from "../../features/agent_loop/overrides.ts";
+import { OwnWork } from "../../features/agent_loop/own_work.ts";
+import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
 import type { Decision, HostEvent } from "../../hosts/event.ts";
-import { pathsOf } from "../../repo/change.ts";
-import type { Context } from "../../repo/context.ts";
+import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
+import type { Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { UserError } from "../../system/errors.ts";
-import { ownFindings } from "./own_findings.ts";
+import { sha256Hex } from "../../system/hash.ts";
+import { firstFew, shellWord } from "../../system/text.ts";
+import { keyOf, ownFindings } from "./own_findings.ts";
+import { faultNews, record, type Recorded, workspacesRecorded } from "./recording.ts";
 
 /** Without a limit an agent that cannot fix a finding would never stop. The commit hook and CI still refuse it. */
-const MAX_CONTINUATIONS = 2;
+const MAX_ASKS = 2;
+/** Nor would one that rewrites its faulty line each time, which makes a new finding. */
+const MAX_CONTINUATIONS = 4;
 /** These need the whole change, so no earlier hook can have raised them. */
 const WHOLE_CHANGE_CHECKS = ["co_change", "test_deleted", "test_skipped", "require_run", "weakening"];
 
-/** What the agent changed outside its scope, by a way that no earlier hook could refuse. `paths` are relative. */
-async function strayedWork(principal: Principal, record: WorkRecord, paths: string[]): Promise<Finding[]> {
-  const state = principal.mandate.state();
-  // An agent that may no longer write could not undo anything.
-  if (state.ended || state.halt) return [];
-  const { outOfScope } = await import("../../features/agent_loop/mandate/scope.ts");
-  const strayed: Finding[] = [];
-  for (const path of new Set(paths)) {
-    // Narrowing holds from then on, and does not condemn earlier work.
-    const [finding] = await outOfScope(principal, { scopes: [] }, [`${record.session.workspace.root}/${path}`]);
-    if (finding && !record.excused.has(finding.fingerprint ?? "") && !cameFromGit(path, record)) {
-      strayed.push(finding);
-    }
-  }
-  return strayed;
-}
-
-async function outsideScope(record: WorkRecord, event: HostEvent, work: { ruleSet: RuleSet; paths: string[] }) {
-  const places = [{ workspace: record.session.workspace, ruleSet: work.ruleSet }];
-  const principals = await principalsIn(record.session.workspace.env, event, places).catch((error) => {
+/** What the agent changed outside its scope, by a way that no earlier hook could refuse. */
+async function outsideScope(workspace: Workspace, event: HostEvent, work: { ruleSet: RuleSet; paths: string[] }) {
+  const places = [{ workspace, ruleSet: work.ruleSet }];
+  const principals = await principalsIn(workspace.env, event, places).catch((error) => {
     // The policy or the mandate is broken. Then every tool call is denied, so the agent could repair nothing.
     if (error instanceof UserError) return [];
     throw error;
   });
   const findings: Finding[] = [];
-  for (const principal of principals) findings.push(...await strayedWork(principal, record, work.paths));
+  for (const principal of principals) {
+    const { ended, halt } = principal.mandate.state();
+    // An agent that may no longer write could not undo anything.
+    if (ended || halt) continue;
+    const { outOfScope } = await import("../../features/agent_loop/mandate/scope.ts");
+    // Narrowing holds from then on, and does not condemn earlier work.
+    for (const path of work.paths) {
+      findings.push(...(await outOfScope(principal, { scopes: [] }, [`${workspace.root}/${path}`])).slice(0, 1));
+    }
+  }
   return findings;
 }
 
-async function findingsInWork(record: WorkRecord, event: HostEvent): Promise<Finding[]> {
-  const { workspace } = record.session;
-  const { files } = lookAtWork(record);
-  const ruleSet = await loadRuleSet(workspace, { paths: [...pathsOf({ files }), ...record.touched] });
-  const strayed = await outsideScope(record, event, { ruleSet, paths: pathsOf({ files }) });
+async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, event: HostEvent): Promise<Finding[]> {
+  const { workspace } = store;
+  const work = new OwnWork(store, journal.stretches);
+  const files = await work.files(calls?.lastSnapshot);
+  const paths = files.map(({ path }) => path);
+  const ruleSet = await loadRuleSet(workspace, { paths });
+  const strayed = await outsideScope(workspace, event, { ruleSet, paths });
   if (ruleSet.config.observe) return strayed;
-  const findings = await ownFindings(record, ruleSet, { files, moment: "work" });
+  const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work" });
+  const loadRuns = () => import("../../features/shell_guard/required_runs/required_runs.ts");
   const runs = requiresRuns(ruleSet)
-    ? await (await import("../../features/shell_guard/required_runs/required_runs.ts")).unmetRuns({
-      workspace,
-      ruleSet,
-      before: "finish",
-      paths: [...record.touched],
-    })
+    ? await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths })
     : [];
   return [...strayed, ...withoutInherited(findings), ...runs];
 }
 
-async function decide(record: WorkRecord, findings: Finding[], { isContinued }: HostEvent): Promise<Decision> {
-  // Only here can an agent hear of a deleted test or a missing companion change, so a warning is worth one more step.
-  const untold = findings.filter(({ severity, check, fingerprint = "" }) =>
-    severity === "error" || (WHOLE_CHANGE_CHECKS.includes(check) && !record.reported.has(fingerprint))
-  );
-  // One past the limit marks a turn that was let go, so that the next turn starts afresh.
-  const earlier = record.continuations > MAX_CONTINUATIONS && !isContinued ? 0 : record.continuations;
-  if (untold.length === 0 || earlier >= MAX_CONTINUATIONS) {
-    const continuations = untold.length === 0 ? 0 : MAX_CONTINUATIONS + 1;
-    if (continuations !== record.continuations) record.add({ continuations });
-    return { verdict: "pass" };
-  }
-  const reported = untold.flatMap(({ fingerprint }) => fingerprint ?? []);
-  // Without a count, only the host's word can end the loop.
-  if (!record.add({ continuations: earlier + 1, reported }) && isContinued !== false) return { verdict: "pass" };
-  const lead = strongestEffect(untold) === "deny"
-    ? "Aegis: your changes are not finished. Fix these, or tell the user why you cannot."
-    : "Aegis has warnings about your changes. Fix them, or tell the user why they should stand.";
-  return { verdict: "continue", text: paragraphs(lead, await objectionsText(untold)) };
+/** The command by which a person lets these findings stand. */
+async function offerOverride(journal: WorkJournal, errors: Finding[], home: Workspace): Promise<string | undefined> {
+  const { workspace, origin } = journal.session;
+  const keys = errors.filter(({ isFinal }) => !isFinal).map(keyOf).sort();
+  if (keys.length === 0) return undefined;
+  const digest = sha256Hex(JSON.stringify([origin.sessionId, keys]));
+  const ticket = recordDenial(workspace, {
+    digest,
+    ids: [...new Set(errors.map(({ rule }) => rule))],
+    subject: `Stop with findings in ${firstFew([...new Set(errors.map(({ path }) => path || "the project"))], 3)}`,
+    reason: await objectionsText(errors),
+  });
+  if (!journal.offered.has(digest)) journal.add({ offered: { [digest]: keys } });
+  return ticket &&
+    `aegis allow ${ticket}${workspace.root === home.root ? "" : ` --workspace ${shellWord(workspace.root)}`}`;
 }
 
-export async function atStop({ session }: Required<Context>, event: HostEvent): Promise<Decision> {
-  const record = new WorkRecord(session);
-  const findings = await findingsInWork(record, event);
-  const decision = await decide(record, findings, event);
+function placeOf({ rule, path, line }: Finding): string {
+  return path ? `${rule} at ${path}:${line}` : rule;
+}
+
+async function decide(journal: WorkJournal, findings: Finding[], event: HostEvent, home: Workspace): Promise<Decision> {
+  const { root } = journal.session.workspace;
+  const where = root === home.root ? "" : ` in ${root}`;
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const times = (finding: Finding) => journal.asked.get(keyOf(finding)) ?? 0;
+  // Only here can an agent hear of a deleted test or a missing companion change, so a warning is worth one more step.
+  const due = findings.filter((one) =>
+    one.severity === "error"
+      ? times(one) < MAX_ASKS
+      : WHOLE_CHANGE_CHECKS.includes(one.check) && !journal.reported.has(keyOf(one))
+  );
+  const continuations = journal.continuations + 1;
+  // A finding that is gone is forgotten, and is asked for again if it comes back.
+  const asked = (count: (one: Finding) => number) => Object.fromEntries(errors.map((one) => [keyOf(one), count(one)]));
+  if (due.length > 0 && continuations <= MAX_CONTINUATIONS) {
+    const row = {
+      continuations,
+      reported: due.map(keyOf),
+      asked: asked((one) => times(one) + Number(due.includes(one))),
+    };
+    // Without a count, only the host's word can end the loop.
+    if (journal.add(row) || event.isContinued === false) {
+      const allow = await offerOverride(journal, errors, home);
+      const lead = strongestEffect(due) === "deny"
+        ? `Aegis: your changes${where} are not finished. Fix these, or tell the user why you cannot.`
+        : `Aegis has warnings about your changes${where}. Fix them, or tell the user why they should stand.`;
+      const offer = strongestEffect(due) === "deny" && allow &&
+        `If the user wants them to stand, they can run \`${allow}\` in their own terminal.`;
+      return { verdict: "continue", text: paragraphs(lead, await objectionsText(due), offer) };
+    }
+  }
+  const isNews = errors.some((one) => times(one) <= MAX_ASKS);
+  if (errors.length + journal.asked.size + journal.continuations > 0) {
+    journal.add({ continuations: 0, asked: asked(() => MAX_ASKS + 1) });
+  }
+  const notice = `Aegis let the turn end, but the agent's work${where} still breaks these rules: ` +
+    `${firstFew(errors.map(placeOf), 10)}. \`aegis check\` says more.`;
+  return { verdict: "pass", notice: isNews ? notice : undefined };
+}
+
+async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace): Promise<Decision> {
+  const recorded = await record(workspace, event, (calls) => calls.catchUp());
+  const session = new Session(workspace, event);
+  const hasBlocks = (["edit", "command", "stop"] as const).some((one) => hasOpenBlocks(workspace, one, event.session));
+  const owesNothing = recorded.calls?.isIdle;
+  if (!workspace.repository || (owesNothing && !hasBlocks)) return { verdict: "pass", notice: recorded.news };
+  const journal = new WorkJournal(session);
+  for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
+  const findings = (await findingsInWork(journal, recorded, event)).filter((one) => !journal.excused.has(keyOf(one)));
+  const decision: Decision = owesNothing ? { verdict: "pass" } : await decide(journal, findings, event, home);
   const refused = decision.verdict === "continue" ? findings : [];
-  const moments = ["edit", "command", "stop"] as const;
-  if (refused.length > 0 || moments.some((moment) => hasOpenBlocks(session.workspace, moment, event.session))) {
+  if (refused.length > 0 || hasBlocks) {
     await (await import("../../features/agent_loop/blocks/blocks.ts")).noteStop(session, findings, refused);
   }
-  return decision;
+  const damage = journal.isDamaged && faultNews(session, `${session.workJournal} is damaged or cannot be written`);
+  const text = decision.text && paragraphs(decision.text, recorded.news);
+  return { ...decision, text, notice: paragraphs(recorded.news, damage, decision.notice) };
+}
+
+/** Judges the agent's work in every workspace that it has worked in. */
+export async function atStop(event: HostEvent, home: Workspace): Promise<Decision> {
+  const workspaces = workspacesRecorded(event, home);
+  const decisions: Decision[] = [];
+  for (const workspace of workspaces) decisions.push(await stopIn(workspace, event, home));
+  const [text, notice] = (["text", "notice"] as const).map((part) => paragraphs(...decisions.map((one) => one[part])));
+  if (text) return { verdict: "continue", text, notice };
+  for (const workspace of workspaces) await record(workspace, event, (calls) => calls.newTurn({ isStopped: true }));
+  return { verdict: "pass", notice };
 }

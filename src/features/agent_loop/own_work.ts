@@ -1,133 +1,141 @@
-// Tells what the agent changed from what was there before its turn, and from what git brought in.
+// What the agent answers for. A line is the agent's once one of its calls has added it and git cannot have brought it,
+// and it stays so whatever then carries it: a commit, a stash, a rebase or the user's own edits around it.
 import type { ChangedFile } from "../../repo/change.ts";
-import { uncommittedChange } from "../../repo/changes.ts";
-import { commitsWithContent, headMovesSince, reflogPosition } from "../../repo/git/commits.ts";
-import { commitDifferences } from "../../repo/git/differences.ts";
-import type { Repository } from "../../repo/git/repository.ts";
+import type { Finding } from "../../repo/finding.ts";
+import { wasCommitted } from "../../repo/git/commits.ts";
 import type { Version } from "../../repo/tree.ts";
-import { lstat } from "../../system/files.ts";
-import { type FileOrigin, originNow, type WorkRecord } from "./work_record.ts";
+import { repositoryOf } from "../../repo/workspace.ts";
+import { append, tally } from "../../system/collections.ts";
+import { orNoExcuse } from "../../system/errors.ts";
+import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
+import { fileInfo, hasSameContent, isLink, isSameState, lineKeys, lookAt } from "../record/states.ts";
+import type { Step, Steps } from "../record/steps.ts";
+import type { Store } from "../record/store.ts";
+import { lineKeysOf, sourceOf, textsAt } from "../record/texts.ts";
 
-/** Of the user's uncommitted files, so many are copied. The rest are left to the commit hook. */
-const MAX_COPIES = 1000;
+type Counts = Map<string, number>;
 
-export interface OwnWork {
-  /** Each file that the agent has changed, against what it held before. */
-  files: ChangedFile[];
-  /** Those of them that have changed since the last look. */
-  fresh: ChangedFile[];
+/** With the commits from which its call can have taken lines. */
+type SourcedStep = Step & Pick<Steps, "near" | "tips">;
+
+function countsOf(keys: string[] = []): Counts {
+  return tally(keys.filter(Boolean), (key) => key);
 }
 
-/** The signature of a file as it was when its origin was taken. */
-const UNTOUCHED = "=";
-
-function stateOf(file: string): { signature: string; changed: number; exists: boolean } {
-  const info = lstat(file);
-  const changed = Math.max(info?.ctime?.getTime() ?? 0, info?.mtime?.getTime() ?? 0);
-  return { signature: info ? `${info.size}:${changed}:${info.ino}` : "-", changed, exists: !!info };
+function raise(known: Counts, keys: string[] | undefined): void {
+  for (const [key, count] of countsOf(keys)) known.set(key, Math.max(count, known.get(key) ?? 0));
 }
 
-/** Takes these files, as they are now, for the user's work. */
-function adopt(record: WorkRecord, files: ChangedFile[], reflog: number): void {
-  const { root } = record.session.workspace;
-  record.session.markOriginsKnown();
-  record.add({
-    reflog,
-    origins: Object.fromEntries(
-      files.map((file, rank) => [file.path, rank < MAX_COPIES ? originNow(record.session, file.path) : "unknown"]),
-    ),
-    looked: Object.fromEntries(files.map(({ path }) => [path, UNTOUCHED + stateOf(`${root}/${path}`).signature])),
-  });
+function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
+  const found = new Map<string, SourcedStep[]>();
+  for (const { steps, near, tips } of stretches) {
+    for (const step of steps) append(found, step.path, { ...step, near, tips });
+  }
+  return found;
 }
 
-function hasMoved(record: WorkRecord, path: string): boolean {
-  const { signature } = stateOf(`${record.session.workspace.root}/${path}`);
-  return record.looked.get(path)?.replace(UNTOUCHED, "") !== signature;
-}
+export class OwnWork {
+  private readonly all: Map<string, SourcedStep[]>;
+  private readonly asked: Map<string, SourcedStep[]>;
+  private readonly ownLines = new Map<string, Promise<Set<string> | undefined>>();
 
-/** A turn begins: whatever has changed since the last look, the user changed. */
-export function beginTurn(record: WorkRecord): void {
-  const { workspace } = record.session;
-  if (!workspace.repository) return;
-  const dirty = uncommittedChange(workspace).files;
-  const isDirty = new Set(dirty.map(({ path }) => path));
-  const settled = [...record.origins.keys()].filter((path) => !isDirty.has(path));
-  record.add({ continuations: 0, origins: Object.fromEntries(settled.map((path) => [path, null])) });
-  adopt(record, dirty.filter(({ path }) => hasMoved(record, path)), reflogPosition(workspace.repository));
-}
+  /** `stretches` are the whole session's. Only the work of those `asked` about is judged. */
+  constructor(readonly store: Store, stretches: Steps[], asked = stretches) {
+    this.all = byPath(stretches);
+    this.asked = asked === stretches ? this.all : byPath(asked);
+  }
 
-/** The agent's commits stay its work. After any other move of HEAD, a file that equals HEAD is git's. */
-function followHead(record: WorkRecord, repository: Repository, isDirty: Set<string>): void {
-  const moves = headMovesSince(repository, record.reflog ?? 0);
-  if (moves.length === 0) return;
-  const origins: Record<string, FileOrigin | null> = {};
-  const touched: string[] = [];
-  const hasOrigin = (path: string) => Object.hasOwn(origins, path) ? origins[path] !== null : record.origins.has(path);
-  for (const move of moves) {
-    if (!move.isCommit) {
-      const known = [...record.origins.keys(), ...Object.keys(origins)];
-      for (const path of known) if (!isDirty.has(path)) origins[path] = null;
-      continue;
+  /** Each file that still holds some of that work, against what it held before. A snapshot spares reading them. */
+  async files(snapshot: WorkSnapshot | undefined): Promise<ChangedFile[]> {
+    const known = filesByPath(snapshot ?? { files: [] });
+    const { store, store: { workspace } } = this;
+    const files: ChangedFile[] = [];
+    for (const [path, steps] of this.asked) {
+      const own = steps.filter(({ isOwn }) => isOwn);
+      const [first] = own;
+      if (!first) continue;
+      const looking = { info: fileInfo(workspace, path), earlier: known.get(path)?.state, keeps: false };
+      const present = await lookAt(store, path, looking);
+      const left = own.findLast(({ isAside }) => !isAside);
+      if (isSameState(present, first.before)) continue;
+      const isAsLeft = left && hasSameContent(present, left.after);
+      if (!isAsLeft && !(present && await this.holdsOwnLine(path))) continue;
+      const before = first.before ? [this.versionBefore(first)] : [];
+      const source = present && !isLink(present) ? { file: `${workspace.root}/${path}` } : undefined;
+      files.push({ path, source, status: !present ? "deleted" : first.before ? "modified" : "added", before });
     }
-    for (const { before, after } of commitDifferences(repository, record.session.workspace.prefix, move)) {
-      const path = after?.path ?? before?.path ?? "";
-      touched.push(path);
-      if (!hasOrigin(path)) origins[path] = before ? { source: { oid: before.oid }, path: before.path } : "absent";
+    return files;
+  }
+
+  /** Of the findings that are new in those files, whether this one is not due to somebody else's lines. */
+  async answersFor({ path, line, end_line, excerpt }: Finding): Promise<boolean> {
+    const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const [first] = steps;
+    // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
+    if (!first) return true;
+    const [own, present] = [await this.linesAdded(path), await this.linesOnDisk(path)];
+    if (!own || !present) return true;
+    const [origin] = await lineKeysOf(this.store, [first.before]);
+    const [then, now] = [countsOf(origin), countsOf(present)];
+    const isForeign = (key: string) => (now.get(key) ?? 0) > (then.get(key) ?? 0);
+    const keys = excerpt ? present.slice(line - 1, end_line) : present;
+    if (keys.some((key) => own.has(key))) return true;
+    if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
+    // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
+    return !keys.some(isForeign) && (!first.before || sourceOf(this.store, first.before) !== undefined);
+  }
+
+  private versionBefore({ path, before, committed }: Step): Version {
+    const state = [before, committed].find((one) => one && !isLink(one) && sourceOf(this.store, one));
+    return { path, source: state ? sourceOf(this.store, state) : undefined };
+  }
+
+  private async linesOnDisk(path: string): Promise<string[] | undefined> {
+    const [text] = await textsAt(this.store, [{ file: `${this.store.workspace.root}/${path}` }]);
+    return text === undefined ? undefined : lineKeys(text);
+  }
+
+  private async holdsOwnLine(path: string): Promise<boolean> {
+    const own = await this.linesAdded(path);
+    return (await this.linesOnDisk(path))?.some((key) => !own || own.has(key)) ?? false;
+  }
+
+  /** Undefined where the record lacks a text that it would take to tell. */
+  private linesAdded(path: string): Promise<Set<string> | undefined> {
+    const known = this.ownLines.get(path) ?? this.findLinesAdded(path);
+    this.ownLines.set(path, known);
+    return known;
+  }
+
+  private async findLinesAdded(path: string): Promise<Set<string> | undefined> {
+    const from = this.all.get(path)?.find((step) => step.from)?.from;
+    const steps = [...from ? this.all.get(from) ?? [] : [], ...this.all.get(path) ?? []];
+    const keys = await lineKeysOf(this.store, steps.flatMap(({ before, after }) => [before, after]));
+    const own = new Set<string>();
+    // What the file has held before a call is not that call's work when it comes back.
+    const known: Counts = new Map();
+    for (const [index, step] of steps.entries()) {
+      const [before, after] = keys.slice(index * 2, index * 2 + 2);
+      raise(known, before);
+      if (!step.isOwn) continue;
+      if (!before || !after) return undefined;
+      const added = [...countsOf(after)].filter(([key, count]) => count > (known.get(key) ?? 0));
+      const brought = added.length > 0 ? await orNoExcuse(() => this.linesBrought(step, after)) : undefined;
+      for (const [key, count] of added) if (count > (brought?.get(key) ?? 0)) own.add(key);
     }
+    return own;
   }
-  const commits = moves.filter(({ isCommit }) => isCommit).map(({ to }) => to);
-  record.add({
-    origins,
-    touched,
-    commits,
-    reflog: reflogPosition(repository),
-    tookCommits: commits.length < moves.length,
-  });
-}
 
-function againstOrigin(record: WorkRecord, path: string, dirty: ChangedFile | undefined): ChangedFile[] {
-  const origin = record.origins.get(path);
-  const file = `${record.session.workspace.root}/${path}`;
-  const { signature, exists } = stateOf(file);
-  if (origin === "unknown" || record.looked.get(path) === UNTOUCHED + signature) return [];
-  if (!origin) return dirty ? [dirty] : [];
-  const own: Version[] = origin === "absent" ? [] : [{ path: origin.path ?? path, source: origin.source }];
-  const before = [...own, ...record.tookCommits ? dirty?.before ?? [] : []];
-  if (!exists) return own.length > 0 ? [{ path, status: "deleted", before }] : [];
-  return [{
-    path,
-    source: { file },
-    status: own.length === 0 ? "added" : own[0]?.path === path ? "modified" : "renamed",
-    before,
-  }];
-}
-
-/** `graceMs`: if no turn was seen to begin, files changed up to this long before the first hook are the agent's. */
-export function lookAtWork(record: WorkRecord, graceMs = 0): OwnWork {
-  const { workspace } = record.session;
-  const { repository, root } = workspace;
-  if (!repository) return { files: [], fresh: [] };
-  const dirty = new Map(uncommittedChange(workspace).files.map((file) => [file.path, file]));
-  if (record.reflog === undefined) {
-    const wasThere = ({ path }: ChangedFile) =>
-      !record.origins.has(path) && stateOf(`${root}/${path}`).changed < record.began - graceMs;
-    adopt(record, [...dirty.values()].filter(wasThere), reflogPosition(repository));
+  private async linesBrought({ path, from, after, isMixed, near, tips }: SourcedStep, keys: string[]): Promise<Counts> {
+    const { workspace } = this.store;
+    const paths = [path, ...from ? [from] : []].filter((one) => !one.includes("\n"));
+    const commits = [...near, ...isMixed ? tips : []];
+    if (commits.length === 0) return new Map();
+    const file = { path: workspace.prefix + path, oid: after?.id ?? "" };
+    if (wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return countsOf(keys);
+    const sources = commits.flatMap((commit) => paths.map((one) => ({ oid: `${commit}:${workspace.prefix}${one}` })));
+    const brought: Counts = new Map();
+    for (const text of new Set(await textsAt(this.store, sources))) raise(brought, lineKeys(text ?? ""));
+    return brought;
   }
-  followHead(record, repository, new Set(dirty.keys()));
-
-  // A path that git does not list is unchanged or ignored, unless the agent has committed it.
-  const paths = new Set([...dirty.keys(), ...[...record.origins.keys()].filter((path) => record.touched.has(path))]);
-  const files = [...paths].flatMap((path) => againstOrigin(record, path, dirty.get(path)));
-  const fresh = files.filter(({ path }) => hasMoved(record, path));
-  if (fresh.length > 0) {
-    const looked = Object.fromEntries(fresh.map(({ path }) => [path, stateOf(`${root}/${path}`).signature]));
-    record.add({ looked, touched: fresh.map(({ path }) => path).filter((path) => !record.touched.has(path)) });
-  }
-  return { files, fresh };
-}
-
-export function cameFromGit(path: string, record: WorkRecord): boolean {
-  const { repository, root, prefix } = record.session.workspace;
-  if (!repository || !lstat(`${root}/${path}`)?.isFile) return false;
-  return commitsWithContent(repository, prefix + path).some((commit) => !record.commits.has(commit));
 }

@@ -26,7 +26,8 @@ export const CLAUDE_EVENTS = [
   ...UNBLOCKABLE_EVENTS,
 ];
 
-const SHELLS = "Bash|PowerShell|Monitor";
+/** Another server's tool may write any file. */
+const WRITERS = "Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|mcp__.*";
 
 /** Tools that change nothing of the user's. The others keep their permission prompt. */
 const UNPROMPTED_TOOLS = ["aegis_scan", "aegis_check", "aegis_list_rules", "aegis_create_rule", "aegis_session"];
@@ -40,9 +41,9 @@ export const details: HostDetails = {
     key: "hooks",
     item: group,
     points: [
-      point("pre-tool", `${SHELLS}|Write|Edit|MultiEdit|NotebookEdit`),
-      point("post-tool", `^(${SHELLS}|Read|mcp__aegis__.*)$`),
-      { event: "post-tool", on: "PostToolUseFailure", matcher: SHELLS },
+      point("pre-tool", `^(${WRITERS})$`),
+      point("post-tool", `^(${WRITERS}|Read)$`),
+      { event: "post-tool", on: "PostToolUseFailure", matcher: `^(${WRITERS})$` },
       ...TURN_POINTS,
     ],
     isClaudeFormat: true,

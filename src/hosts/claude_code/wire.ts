@@ -34,15 +34,23 @@ function cellEdit({ notebook_path: path, cell_id, cell_type, new_source, edit_mo
   return { kind: "edit", edits: [{ kind: "cell", path, cellId, source, isCode }] };
 }
 
+/** A command that outlasts its timeout is moved to the background too, which only its result shows. */
+function shellAction(payload: Fields, dialect?: "powershell"): Action {
+  const { command, run_in_background } = fieldsOf(payload.tool_input);
+  const isMonitor = payload.tool_name === "Monitor";
+  const action = running(command, isMonitor ? undefined : exitCodeOf(payload), dialect);
+  const goesOn = isMonitor || run_in_background || fieldsOf(payload.tool_response).backgroundTaskId;
+  return goesOn && action.kind === "shell" ? { ...action, isBackground: true } : action;
+}
+
 function actionOf(payload: Fields): Action {
   const input = fieldsOf(payload.tool_input);
   switch (payload.tool_name) {
     case "Bash":
-      return running(input.command, exitCodeOf(payload));
-    case "PowerShell":
-      return running(input.command, exitCodeOf(payload), "powershell");
     case "Monitor":
-      return running(input.command);
+      return shellAction(payload);
+    case "PowerShell":
+      return shellAction(payload, "powershell");
     case "Read":
       return payload.hook_event_name === "PostToolUseFailure" ? GLANCE : reading(input.file_path);
     case "Grep":

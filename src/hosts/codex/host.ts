@@ -50,8 +50,14 @@ export const details: HostDetails = {
     kind: "commands",
     key: "hooks",
     item: group,
-    // Any change to these voids the trust that users gave them.
-    points: [point("pre-tool", "Bash|apply_patch"), point("post-tool", "^(Bash|mcp__aegis__.*)$"), ...TURN_POINTS],
+    // Any change to one of these voids the trust that users gave it, so more tools get entries of their own.
+    points: [
+      point("pre-tool", "Bash|apply_patch"),
+      point("post-tool", "^(Bash|mcp__aegis__.*)$"),
+      ...TURN_POINTS,
+      point("pre-tool", "^mcp__"),
+      point("post-tool", "^(apply_patch$|mcp__)"),
+    ],
     onlyKeys: ["hooks", "description"],
     isClaudeFormat: true,
     events: { own: [], andClaudes: true },

@@ -1,7 +1,7 @@
 // Reads any number of blobs through one `git cat-file --batch`.
 import { SNIFFED_BYTES } from "../../system/text.ts";
 import type { Repository } from "./repository.ts";
-import { failureIn, gitCommand, notFetched, promisorOf } from "./run.ts";
+import { failureIn, feedGit, gitCommand, notFetched, promisorOf } from "./run.ts";
 
 /** `bytes` is absent when the blob is over the limit; `size` too when git does not have it. */
 interface Blob {
@@ -92,4 +92,13 @@ export async function* readBlobs<Request extends { oid: string }>(
   } finally {
     await Promise.all([stdout.cancel(), stderr.cancel(), child.status]);
   }
+}
+
+/** The id behind each name such as `COMMIT:PATH`, in order. Undefined where there is none. No name holds a line feed. */
+export async function blobIds(repository: Repository, names: string[]): Promise<(string | undefined)[]> {
+  if (names.length === 0) return [];
+  const args = ["cat-file", "--batch-check=%(objectname)", "--buffer"];
+  const { success, stdout, stderr } = await feedGit(repository, args, names.map((name) => `${name}\n`).join(""));
+  if (!success) throw failureIn(repository, args, stderr);
+  return new TextDecoder().decode(stdout).split("\n", names.length).map((line) => /^[0-9a-f]+$/.exec(line)?.[0]);
 }

@@ -1,5 +1,5 @@
-// Commits: those of a range and what each one did, the one that is being made, and how HEAD has moved among them.
-import { readBytes, readText, stat } from "../../system/files.ts";
+// Commits: those of a range and what each one did, and the one that is being made.
+import { readText } from "../../system/files.ts";
 import { type Difference, parseRaw, RAW } from "./differences.ts";
 import { literalPathspecs } from "./listing.ts";
 import { mergeHeads } from "./refs.ts";
@@ -84,13 +84,21 @@ export function logDifferences(
   return commits;
 }
 
-/** Some of the commits that gave `path`, relative to the git top, the content that it has on disk, or took it away. */
-export function commitsWithContent(repository: Repository, path: string): string[] {
-  const oid = git(repository, ["hash-object", "--", path], { readsWorkTree: true }).trim();
+/** Whether the history of these commits has had this content at this path, which is relative to the git top. */
+export function wasCommitted(repository: Repository, file: { path: string; oid: string }, commits: string[]): boolean {
   // Nearly always the content is new, and the walk can be spared.
-  if (tryGit(repository, ["cat-file", "-e", oid]) === undefined) return [];
-  const args = ["log", "--all", "-m", "-s", "--no-ext-diff", "--format=%H", "--max-count=20", `--find-object=${oid}`];
-  return git(repository, [...args, ...literalPathspecs(path)]).match(/^[0-9a-f]{40,64}$/gm) ?? [];
+  if (!file.oid || tryGit(repository, ["cat-file", "-e", file.oid]) === undefined) return false;
+  const args = [
+    "log",
+    "--ignore-missing",
+    "-m",
+    "-s",
+    "--no-ext-diff",
+    "--format=%H",
+    "-1",
+    `--find-object=${file.oid}`,
+  ];
+  return git(repository, [...args, ...commits, ...literalPathspecs(file.path)]) !== "";
 }
 
 /** The commits that a merge, cherry-pick, rebase or revert under way is bringing in. */
@@ -131,29 +139,4 @@ export function commitInProgress(repository: Repository, written: string): Commi
     repository.env.variable("GIT_AUTHOR_EMAIL") ?? ""
   }>`;
   return { message, author, isMerge: mergeHeads(repository).length > 0 || MERGE_SUBJECT.test(message) };
-}
-
-interface HeadMove {
-  /** Undefined for the first commit. */
-  from: string | undefined;
-  to: string;
-  /** A commit of work done here, and not a checkout, merge, rebase or reset, which bring existing commits. */
-  isCommit: boolean;
-}
-
-/** A bookmark in HEAD's log on disk. It stays 0 where git keeps none, as with reftables. */
-export function reflogPosition({ gitDir }: Repository): number {
-  return stat(`${gitDir}/logs/HEAD`)?.size ?? 0;
-}
-
-export function headMovesSince(repository: Repository, position: number): HeadMove[] {
-  if (reflogPosition(repository) <= position) return [];
-  const text = new TextDecoder().decode(readBytes(`${repository.gitDir}/logs/HEAD`)?.subarray(position));
-  return [...text.matchAll(/^([0-9a-f]{40,64}) ([0-9a-f]{40,64}) [^\t\n]*\t?(.*)$/gm)].map((
-    [, from = "", to = "", message = ""],
-  ) => ({
-    from: /^0+$/.test(from) ? undefined : from,
-    to,
-    isCommit: /^commit( \((amend|initial)\))?:/.test(message),
-  }));
 }

@@ -93,27 +93,65 @@ export function movesBetween(repository: Repository, prefix: string, range: { fr
 /** How many fields stand before the path in each kind of `status --porcelain=v2` row. */
 const STATUS_FIELDS: Record<string, number> = { "1": 8, "2": 9, "u": 10, "?": 1 };
 
-/** The work tree against HEAD. Unlike `git diff`, `git status` can be told not to write the index. */
+interface StatusRow {
+  /** `1` changed, `2` renamed, `u` in conflict, `?` untracked, or `#` for a header. */
+  kind: string;
+  word(index: number): string;
+  path: string;
+  oldPath: string;
+}
+
+/** Unlike `git diff`, `git status` can be told not to write the index. A repository nested in this one is left out. */
+function statusRows(repository: Repository, prefix: string, options: string[]): StatusRow[] {
+  const args = ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all", ...options];
+  const fields = records(git(repository, [...args, ...literalPathspecs(prefix)], { readsWorkTree: true }));
+  const rows: StatusRow[] = [];
+  for (let next = 0; next < fields.length;) {
+    const words = (fields[next++] ?? "").split(" ");
+    const [kind = ""] = words;
+    const path = words.slice(STATUS_FIELDS[kind]).join(" ").slice(prefix.length);
+    const oldPath = kind === "2" ? (fields[next++] ?? "").slice(prefix.length) : path;
+    if (!path.endsWith("/")) rows.push({ kind, word: (index) => words[index] ?? "", path, oldPath });
+  }
+  return rows;
+}
+
+function differenceOf({ kind, word, path, oldPath }: StatusRow): Difference {
+  return kind === "u"
+    ? { before: entry(word(4), word(8), path), after: entry(word(6), "", path) }
+    : { before: entry(word(3), word(6), oldPath), after: entry(word(5), "", path) };
+}
+
+/** The work tree against HEAD. */
 export function uncommittedDifferences(
   repository: Repository,
   prefix: string,
 ): { tracked: Difference[]; untracked: string[] } {
-  const args = ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--find-renames", "--ignore-submodules=all"];
-  const rows = records(git(repository, [...args, ...literalPathspecs(prefix)], { readsWorkTree: true }));
-  const tracked: Difference[] = [];
-  const untracked: string[] = [];
-  for (let next = 0; next < rows.length;) {
-    const words = (rows[next++] ?? "").split(" ");
-    const [kind = ""] = words;
-    const word = (index: number) => words[index] ?? "";
-    const path = words.slice(STATUS_FIELDS[kind]).join(" ").slice(prefix.length);
-    const oldPath = kind === "2" ? (rows[next++] ?? "").slice(prefix.length) : path;
-    // A name that ends in a slash is a repository nested in this one.
-    if (kind === "?" && !path.endsWith("/")) untracked.push(path);
-    if (kind === "u") tracked.push({ before: entry(word(4), word(8), path), after: entry(word(6), "", path) });
-    if (kind === "1" || kind === "2") {
-      tracked.push({ before: entry(word(3), word(6), oldPath), after: entry(word(5), "", path) });
-    }
+  const rows = statusRows(repository, prefix, ["--find-renames"]);
+  return {
+    tracked: rows.filter(({ kind }) => kind !== "?").map(differenceOf),
+    untracked: rows.filter(({ kind }) => kind === "?").map(({ path }) => path),
+  };
+}
+
+interface StatusEntry {
+  path: string;
+  /** What HEAD has there. */
+  committed?: Entry;
+  isStaged?: boolean;
+}
+
+/** HEAD, and each path that differs from it in the index or on disk, from one git process. */
+export function workTreeStatus(repository: Repository, prefix: string): { head?: string; entries: StatusEntry[] } {
+  const entries = new Map<string, StatusEntry>();
+  let head: string | undefined;
+  for (const row of statusRows(repository, prefix, ["--no-renames", "--branch", "--no-ahead-behind"])) {
+    const { kind, word, path } = row;
+    if (kind === "#") head ??= word(1) === "branch.oid" ? /^[0-9a-f]+$/.exec(word(2))?.[0] : undefined;
+    else if (kind !== "?") {
+      entries.set(path, { path, committed: differenceOf(row).before, isStaged: word(1)[0] !== "." });
+    } // After `git rm --cached` a file is both deleted and untracked.
+    else if (!entries.has(path)) entries.set(path, { path });
   }
-  return { tracked, untracked };
+  return { head, entries: [...entries.values()] };
 }

@@ -170,7 +170,7 @@ export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   const rank = ({ before, after }: PlannedChange) => !before ? 0 : after ? 1 : 2;
   const changes = plan.changes.sort((a, b) => rank(a) - rank(b));
   changes.forEach(requireUnchanged);
-  const backup = backUp(plan.env, changes);
+  const backup = plan.needsBackup ? backUp(plan.env, changes) : undefined;
   for (const prepare of plan.preparations) prepare();
   const paths = changes.map(({ path }) => path);
   const newFolders = missingFolders(paths);

@@ -86,6 +86,8 @@ export class Plan {
   readonly erasures = new Map<string, string>();
   /** The backup lasts only while the plan is being written. */
   dropsBackup = false;
+  /** False where a preparation keeps the old files in its own way. */
+  needsBackup = true;
   private readonly files = new Map<string, PlannedChange>();
 
   /** Paths are shown relative to `root`. */

@@ -124,11 +124,6 @@ class Overlay {
   }
 }
 
-export function removesLines({ before, after = "" }: Proposal): boolean {
-  const kept = new Set(after.split("\n"));
-  return before?.split("\n").some((line) => !kept.has(line)) ?? false;
-}
-
 export function propose(edits: Edit[], cwd: string): Proposal[] {
   const overlay = new Overlay(cwd);
   for (const edit of edits) overlay.apply(edit);

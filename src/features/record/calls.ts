@@ -1,0 +1,252 @@
+// The calls of one session that are under way in one workspace. Each hook ends a stretch of time: what changed in it
+// belongs to a call if one was open, and otherwise to the user. An edit that runs alone is spared `git status`, since
+// it names its files.
+import type { Difference } from "../../repo/git/differences.ts";
+import { isIgnored } from "../../repo/git/listing.ts";
+import { shortName } from "../../repo/stored_files.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { Shape } from "../../system/shape.ts";
+import { newPointName, type Point, savePoint } from "./points.ts";
+import {
+  changedAt,
+  changesBetween,
+  changesSince,
+  type FileChange,
+  headDifferences,
+  takeSnapshot,
+  type WorkSnapshot,
+} from "./snapshot.ts";
+import { lookAtAll, type State } from "./states.ts";
+import type { Store } from "./store.ts";
+
+/** Where no hook saw a call or its turn begin, it is taken to be no older than this. */
+const UNSEEN_CALL_MS = 2 * 60 * 1000;
+
+export interface RecordedCall {
+  /** The same in the hooks before and after it. */
+  key: string;
+  /** For people, with secrets masked. */
+  label: string;
+  /** It leaves something running, and so lasts until the stop. */
+  isBackground?: boolean;
+  /** For an edit: the files that it names. */
+  paths?: string[];
+  /** It is an edit that replaces pieces of files, which discards nothing by accident. */
+  isPartial?: boolean;
+}
+
+interface OpenCall extends RecordedCall {
+  point: string;
+  time: number;
+  /** For an edit that runs alone: its files as they were. */
+  files?: { path: string; state: State }[];
+}
+
+interface Turn {
+  /** Absent until a hook has seen one begin. */
+  began?: number;
+  /** A call that can write has been made in it. */
+  hasCalled?: boolean;
+  open: OpenCall[];
+}
+
+/** What changed in one stretch of one call. */
+export interface Stretch {
+  call: RecordedCall;
+  /** Absent where the state before is only a guess, which nothing may be restored to. */
+  point?: string;
+  changes: FileChange[];
+  /** Absent for an edit, and where git could not be asked. `moved` is how HEAD's files changed. */
+  snapshots?: { before: WorkSnapshot; after: WorkSnapshot; moved: Difference[] };
+}
+
+const SNAPSHOT: Shape<WorkSnapshot> = { time: "number", head: "string?", tips: "object" };
+
+export function turnFile(session: string): string {
+  return `sessions/${shortName(session)}.turn`;
+}
+
+function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
+  const snapshot = store.read(file, SNAPSHOT);
+  return Array.isArray(snapshot?.files) ? snapshot : undefined;
+}
+
+/** Use it while the store is locked, and `save` it then. */
+export class Calls {
+  /** Those that this object has ended. */
+  stretches: Stretch[] = [];
+  /** Why git could not say what has changed. */
+  gitFault: string | undefined;
+  private readonly turn: Turn;
+  private readonly snapshotFile: string;
+
+  constructor(private readonly store: Store, private readonly file: string) {
+    const turn = store.read<Turn>(file, { began: "number?", hasCalled: "boolean?" });
+    // With the file damaged, any call may be under way.
+    const unknown = { key: "", label: "an unknown call", point: newPointName(), time: store.workspace.env.now() };
+    this.turn = Array.isArray(turn?.open) ? turn : { open: store.timeOf(file) === undefined ? [] : [unknown] };
+    this.snapshotFile = file.replace(/\w+$/, "snapshot");
+  }
+
+  /** Whether the turn is known to have made no call that can write. */
+  get isIdle(): boolean {
+    return this.turn.hasCalled === false;
+  }
+
+  isOpen({ key }: RecordedCall): boolean {
+    return this.turn.open.some((call) => call.key === key);
+  }
+
+  /** The files of the edits that are not known to have ended. */
+  get editedPaths(): string[] {
+    return this.turn.open.flatMap(({ paths = [] }) => paths);
+  }
+
+  get lastSnapshot(): WorkSnapshot | undefined {
+    return readSnapshot(this.store, this.snapshotFile);
+  }
+
+  save(): void {
+    this.store.write(this.file, this.turn);
+  }
+
+  async begin(call: RecordedCall): Promise<void> {
+    const { turn, store } = this;
+    const { root, repository, env } = store.workspace;
+    const isAlone = call.paths && turn.open.every(({ files }) => files);
+    turn.hasCalled = true;
+    await this.endEdits(({ paths }) => !isAlone || !!paths?.some((path) => call.paths?.includes(path)));
+    const opened: OpenCall = { ...call, point: newPointName(), time: env.now() };
+    if (isAlone) {
+      const paths = call.paths?.filter((path) => repository && !isIgnored(repository, `${root}/${path}`)) ?? [];
+      opened.files = [...await lookAtAll(store, paths)].map(([path, state]) => ({ path, state }));
+    } else await this.endStretch(this.running);
+    turn.open = [...turn.open.filter(({ key, isBackground }) => key !== call.key || isBackground), opened];
+  }
+
+  async end(call: RecordedCall): Promise<void> {
+    const { turn } = this;
+    const opened = turn.open.findLast(({ key }) => key === call.key);
+    turn.hasCalled = true;
+    turn.open = turn.open.filter((one) => one !== opened);
+    if (opened?.files) return await this.endEdit(opened, undefined);
+    if (!opened && call.paths) return;
+    const ended = { ...opened ?? { point: newPointName(), time: this.store.workspace.env.now() }, ...call };
+    if (call.isBackground) turn.open.push(ended);
+    await this.endStretch(ended, { isEnd: true, isUnseen: !opened });
+  }
+
+  /** Ends the stretch of whatever is still open. Those calls stay open, in case the turn goes on. */
+  async catchUp(): Promise<void> {
+    await this.endEdits(() => false);
+    if (this.running) await this.endStretch(this.running);
+  }
+
+  /**
+   * Only what runs in the background outlasts a new prompt, and nothing outlasts a stop. Any other call that is open at
+   * a prompt was refused or cut short, and what has changed since may well be the user's.
+   */
+  newTurn({ isStopped }: { isStopped: boolean }): void {
+    if (!isStopped) this.stretches = this.stretches.filter(({ call }) => call.isBackground);
+    const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
+    Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
+  }
+
+  /** What each open call may have changed so far. Nothing is ended or saved. */
+  async pointsSoFar(): Promise<Point[]> {
+    const points: Point[] = [];
+    for (const call of this.turn.open) {
+      const stretch = call.files
+        ? { changes: await changesSince(this.store, call.files) }
+        : call === this.running && await this.since(this.lastSnapshot);
+      if (stretch) points.push(this.pointOf(call, stretch, "present"));
+    }
+    return points;
+  }
+
+  /** The latest open call that may write anywhere. */
+  private get running(): OpenCall | undefined {
+    return this.turn.open.findLast(({ files }) => !files);
+  }
+
+  /** Some hosts run no hook after an edit. One that has changed nothing may yet run, unless it `isReplaced`. */
+  private async endEdits(isReplaced: (edit: OpenCall) => boolean): Promise<void> {
+    for (const edit of this.turn.open.filter(({ files }) => files)) {
+      const earlier = this.stretches.length;
+      await this.endEdit(edit, "next_record");
+      if (this.stretches.length > earlier || isReplaced(edit)) {
+        this.turn.open = this.turn.open.filter((one) => one !== edit);
+      }
+    }
+  }
+
+  private async endEdit(edit: OpenCall, reach: Point["reach"]): Promise<void> {
+    this.note(edit, { changes: await changesSince(this.store, edit.files ?? []) }, reach);
+  }
+
+  private async since(before: WorkSnapshot | undefined): Promise<Pick<Stretch, "changes" | "snapshots">> {
+    const { store } = this;
+    if (!before) return { changes: [] };
+    try {
+      const after = await takeSnapshot(store, before);
+      const moved = headDifferences(store.workspace, before.head, after.head);
+      return { changes: await changesBetween(store, before, after, moved), snapshots: { before, after, moved } };
+    } catch (error) {
+      // The call may have deleted the repository. What was uncommitted can still be compared, and restored.
+      if (store.workspace.repository) this.gitFault = messageOf(error);
+      return { changes: await changesSince(store, before.files) };
+    }
+  }
+
+  /** Another session's snapshot spares the first one of this session the reading of every file. */
+  private anySnapshot(): WorkSnapshot | undefined {
+    const newest = this.store.newestFirst("sessions").find((file) => file.endsWith(".snapshot"));
+    return newest === undefined ? undefined : readSnapshot(this.store, newest);
+  }
+
+  private async endStretch(call: OpenCall | undefined, { isEnd = false, isUnseen = false } = {}): Promise<void> {
+    const { store, turn: { began } } = this;
+    const last = this.lastSnapshot;
+    const isKnown = last && (!isUnseen || last.time >= (began ?? 0));
+    if (call && isKnown) {
+      const stretch = await this.since(last);
+      this.note(call, stretch, isEnd || call.isBackground ? undefined : "next_record");
+      if (stretch.snapshots) store.write(this.snapshotFile, stretch.snapshots.after);
+      else store.remove(this.snapshotFile);
+      return;
+    }
+    if (!store.workspace.repository) return;
+    // Should git fail, the old one must not pass for the state before this call.
+    store.remove(this.snapshotFile);
+    const after = await takeSnapshot(store, last ?? this.anySnapshot());
+    if (call) {
+      const time = began ?? after.time - UNSEEN_CALL_MS;
+      const files = after.files.filter(({ path, state }) => !state || changedAt(store.workspace, path) < time);
+      const before = { ...after, time, files };
+      const changes = await changesBetween(store, before, after, []);
+      this.stretches.push({ call, changes, snapshots: { before, after, moved: [] } });
+    }
+    store.write(this.snapshotFile, after);
+  }
+
+  private pointOf(call: OpenCall, stretch: Pick<Stretch, "changes" | "snapshots">, reach: Point["reach"]): Point {
+    const { before, after } = stretch.snapshots ?? {};
+    const formerHead = before?.head === after?.head ? undefined : before?.head;
+    const { point: name, time, label } = call;
+    return {
+      name,
+      time,
+      ended: this.store.workspace.env.now(),
+      call: label,
+      changes: stretch.changes,
+      formerHead,
+      reach,
+    };
+  }
+
+  private note(call: OpenCall, stretch: Pick<Stretch, "changes" | "snapshots">, reach: Point["reach"]): void {
+    const hasChanges = stretch.changes.length > 0;
+    if (hasChanges || stretch.snapshots) this.stretches.push({ call, point: call.point, ...stretch });
+    if (hasChanges) savePoint(this.store, this.pointOf(call, stretch, reach));
+  }
+}

@@ -1,0 +1,106 @@
+// A snapshot is the uncommitted state of a work tree: its HEAD, and each file that differs from that and is not
+// ignored. It costs one `git status`, and reads only the files that have changed since the one before.
+import { commitDifferences, type Difference, workTreeStatus } from "../../repo/git/differences.ts";
+import { treeEntries } from "../../repo/git/listing.ts";
+import { readTips, type Tips } from "../../repo/git/tips.ts";
+import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { basename } from "../../system/paths.ts";
+import { fileInfo, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
+import { LIMITS, type Store } from "./store.ts";
+
+export interface UncommittedFile {
+  path: string;
+  state: State;
+  /** What HEAD has there. */
+  committed: State;
+  isStaged?: boolean;
+}
+
+export interface WorkSnapshot {
+  time: number;
+  /** Absent before the first commit. */
+  head?: string;
+  tips: Tips;
+  files: UncommittedFile[];
+}
+
+export interface FileChange {
+  path: string;
+  before: State;
+  after: State;
+}
+
+export function filesByPath({ files }: Pick<WorkSnapshot, "files">): Map<string, UncommittedFile> {
+  return new Map(files.map((file) => [file.path, file]));
+}
+
+export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefined): Promise<WorkSnapshot> {
+  const { workspace } = store;
+  const repository = repositoryOf(workspace);
+  const time = workspace.env.now();
+  const { head, entries } = workTreeStatus(repository, workspace.prefix);
+  const known = filesByPath(earlier ?? { files: [] });
+  // Where room runs out, edits of tracked files and small new files are the likeliest to be somebody's work.
+  const listed = entries.map((entry) => ({ ...entry, info: fileInfo(workspace, entry.path) }))
+    .sort((a, b) => Number(!a.committed) - Number(!b.committed) || (a.info?.size ?? 0) - (b.info?.size ?? 0));
+  const files: UncommittedFile[] = [];
+  let bytes = 0;
+  for (const { path, info, committed, isStaged } of listed) {
+    const fits = info && info.size <= LIMITS.fileBytes;
+    if (fits) bytes += info.size;
+    const isFull = fits && (bytes > LIMITS.snapshotBytes || files.length >= LIMITS.snapshotFiles);
+    const state = await lookAt(store, path, { info, earlier: known.get(path)?.state, isFull });
+    files.push({ path, state, committed: stateOfEntry(committed), isStaged: isStaged || undefined });
+  }
+  return { time, head, tips: readTips(repository, earlier?.tips), files };
+}
+
+/** When a file was last written or given its name, to the second or better. */
+export function changedAt(workspace: Workspace, path: string): number {
+  const info = fileInfo(workspace, path);
+  return Math.max(info?.mtime?.getTime() ?? 0, (info?.ctime ?? info?.birthtime)?.getTime() ?? Infinity);
+}
+
+export function headDifferences(workspace: Workspace, from: string | undefined, to: string | undefined): Difference[] {
+  if (from === to) return [];
+  const repository = repositoryOf(workspace);
+  if (from && to) return commitDifferences(repository, workspace.prefix, { from, to });
+  return treeEntries(repository, from ?? to ?? "", workspace.prefix)
+    .map((entry) => ({ before: from ? entry : undefined, after: to ? entry : undefined }));
+}
+
+/** A file that was ignored until now is not new. One in a renamed folder keeps its times too, but leaves a gap. */
+function withoutUnhidden(workspace: Workspace, changes: FileChange[], since: number): FileChange[] {
+  const gone = new Set(changes.filter(({ after }) => !after).map(({ path }) => basename(path)));
+  return changes.filter(({ path, before }) =>
+    before || gone.has(basename(path)) || changedAt(workspace, path) >= Math.floor(since / 1000) * 1000 - 1000
+  );
+}
+
+/** Each path whose state differs, also where only HEAD has moved. `later` must be the present. */
+export async function changesBetween(
+  store: Store,
+  earlier: WorkSnapshot,
+  later: WorkSnapshot,
+  moved: Difference[],
+): Promise<FileChange[]> {
+  const [was, is] = [filesByPath(earlier), filesByPath(later)];
+  const entries = (side: "before" | "after") =>
+    new Map(moved.flatMap(({ [side]: entry }) => entry ? [[entry.path, stateOfEntry(entry)] as const] : []));
+  const [old, next] = [entries("before"), entries("after")];
+  const settled = await lookAtAll(store, [...was.keys()].filter((path) => !is.has(path)));
+  const changes = [...new Set([...was.keys(), ...is.keys(), ...old.keys(), ...next.keys()])].map((path) => {
+    const committed = old.has(path) || next.has(path) ? old.get(path) : is.get(path)?.committed;
+    const before = was.has(path) ? was.get(path)?.state : committed;
+    const after = is.has(path) ? is.get(path)?.state : (was.has(path) ? settled : next).get(path);
+    return { path, before: before ?? null, after: after ?? null };
+  });
+  return withoutUnhidden(store.workspace, changes.filter((one) => !isSameState(one.before, one.after)), earlier.time);
+}
+
+/** The changes since these states, for a few paths or where git can no longer be asked. */
+export async function changesSince(store: Store, files: { path: string; state: State }[]): Promise<FileChange[]> {
+  const present = await lookAtAll(store, files.map(({ path }) => path));
+  return files.map(({ path, state }) => ({ path, before: state, after: present.get(path) ?? null }))
+    .filter(({ before, after }) => !isSameState(before, after));
+}

@@ -1,0 +1,157 @@
+// The record says what each of an agent's calls changed in a work tree. It tells the agent's work from the user's, and
+// it is what `aegis undo` restores. A snapshot (`snapshot.ts`) is taken before and after each call that can write
+// (`calls.ts`), and their difference is a restore point (`points.ts`).
+//
+// This file is where one workspace's record lies: under `~/.aegis/`, so that it adds nothing to the repository and
+// outlives it. Content is stored once, under its hash.
+import { shortName, statePath, userPath } from "../../repo/stored_files.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import type { Environment } from "../../system/environment.ts";
+import { messageOf } from "../../system/errors.ts";
+import { listFolder, lstat, readBytes, readText, tryRemove, writeAtomic } from "../../system/files.ts";
+import { fieldsOf, hasShape, type Shape, tryParseJson } from "../../system/shape.ts";
+
+const MIB = 1024 * 1024;
+const TIDY_EVERY_MS = 6 * 60 * 60 * 1000;
+
+export const LIMITS = {
+  days: 7,
+  fileBytes: 10 * MIB,
+  /** Well below the total, so that a folder of images leaves room for the changes of other files. */
+  snapshotBytes: 200 * MIB,
+  snapshotFiles: 50_000,
+  totalBytes: 500 * MIB,
+};
+
+interface Summary {
+  root: string;
+  /** Bytes in use, as far as writers have counted since the last tidying. */
+  used: number;
+  tidied: number;
+}
+
+const SUMMARY = "workspace.json";
+const SUMMARY_SHAPE: Shape<Summary> = { root: "string", used: "number", tidied: "number" };
+
+function readJson<Value>(path: string, shape: Shape<Value>): Value | undefined {
+  const value = tryParseJson(readText(path));
+  return fieldsOf(value).v === 1 && hasShape(value, shape) ? value : undefined;
+}
+
+/** The roots of the workspaces whose record holds this file. */
+export function rootsRecorded(env: Environment, file = SUMMARY): string[] {
+  const all = userPath(env, "record");
+  return (all ? listFolder(all) : []).flatMap(({ name }) =>
+    (lstat(`${all}/${name}/${file}`) && readJson(`${all}/${name}/${SUMMARY}`, SUMMARY_SHAPE)?.root) ?? []
+  );
+}
+
+export class Store {
+  folder: string;
+  /** Why something could not be recorded, as on a full disk. */
+  fault: string | undefined;
+  private added = 0;
+
+  constructor(readonly workspace: Workspace) {
+    const atHome = userPath(workspace.env, "record", shortName(workspace.root));
+    const inGit = () => statePath(workspace, "record");
+    this.folder = atHome && (lstat(atHome) || !lstat(inGit())) ? atHome : inGit();
+  }
+
+  /** Undefined when it is absent or damaged. */
+  read<Value>(name: string, shape: Shape<Value>): Value | undefined {
+    return readJson(`${this.folder}/${name}`, shape);
+  }
+
+  /** What cannot be replaced is removed, since an outdated snapshot would give the user's work to the agent. */
+  write(name: string, value: object): void {
+    if (!this.put(name, JSON.stringify({ v: 1, ...value }))) this.remove(name);
+  }
+
+  list(folder: string): string[] {
+    return listFolder(`${this.folder}/${folder}`).map(({ name }) => `${folder}/${name}`);
+  }
+
+  /** When it was written. Undefined if it is absent. */
+  timeOf(name: string): number | undefined {
+    return lstat(`${this.folder}/${name}`)?.mtime?.getTime();
+  }
+
+  newestFirst(...folders: string[]): string[] {
+    const files = folders.flatMap((folder) => this.list(folder)).map((name) => ({
+      name,
+      time: this.timeOf(name) ?? 0,
+    }));
+    return files.sort((a, b) => b.time - a.time).map(({ name }) => name);
+  }
+
+  remove(name: string): void {
+    tryRemove(`${this.folder}/${name}`);
+  }
+
+  objectFile(id: string): string {
+    return `${this.folder}/objects/${id}`;
+  }
+
+  /** Undefined if it is absent. */
+  objectSize(id: string): number | undefined {
+    return lstat(this.objectFile(id))?.size;
+  }
+
+  readObject(id: string): Uint8Array | undefined {
+    return readBytes(this.objectFile(id));
+  }
+
+  /** False when it could not be stored. */
+  writeObject(id: string, content: Uint8Array | string): boolean {
+    return this.put(`objects/${id}`, content);
+  }
+
+  private put(name: string, content: Uint8Array | string): boolean {
+    const path = `${this.folder}/${name}`;
+    try {
+      const replaced = lstat(path)?.size ?? 0;
+      writeAtomic(path, content, { mode: 0o600, durable: false });
+      this.added += content.length - replaced;
+      return true;
+    } catch (error) {
+      this.fault ??= messageOf(error);
+      return false;
+    }
+  }
+
+  private openLock(): Deno.FsFile {
+    Deno.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    return Deno.openSync(`${this.folder}/lock`, { write: true, create: true, mode: 0o600 });
+  }
+
+  /** All reading and writing of the record happens in here, since sessions and subagents share it. */
+  async locked<Result>(work: () => Promise<Result> | Result): Promise<Result> {
+    let lock: Deno.FsFile;
+    try {
+      lock = this.openLock();
+    } catch {
+      // A container's home may be read-only.
+      this.folder = statePath(this.workspace, "record");
+      lock = this.openLock();
+    }
+    try {
+      lock.lockSync(true);
+      const result = await work();
+      await this.account();
+      return result;
+    } finally {
+      lock.close();
+    }
+  }
+
+  private async account(): Promise<void> {
+    const { env, root } = this.workspace;
+    const known = this.read(SUMMARY, SUMMARY_SHAPE);
+    const summary = { root, used: (known?.used ?? 0) + this.added, tidied: known?.tidied ?? env.now() };
+    const isDue = summary.used > LIMITS.totalBytes || env.now() - summary.tidied > TIDY_EVERY_MS;
+    if (isDue) Object.assign(summary, { used: (await import("./tidy.ts")).tidy(this), tidied: env.now() });
+    if (isDue || !known || this.added > 0) this.write(SUMMARY, summary);
+    this.added = 0;
+  }
+}

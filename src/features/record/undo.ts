@@ -1,0 +1,113 @@
+// `aegis undo`: lists a workspace's restore points, and plans the way back from one.
+import { gitCommand } from "../../repo/git/run.ts";
+import { type FileEntry, Plan } from "../../repo/plan/plan.ts";
+import { UserError } from "../../system/errors.ts";
+import { lstat, realPath } from "../../system/files.ts";
+import { gitBlobId } from "../../system/hash.ts";
+import { ancestors, below, dirname } from "../../system/paths.ts";
+import { Calls } from "./calls.ts";
+import { joined, newPointName, type Point, savedPoints, savePoint } from "./points.ts";
+import type { FileChange } from "./snapshot.ts";
+import { type FileState, isFromGit, isLink, isSameState, LACKS, lookAtAll, type State } from "./states.ts";
+import type { Store } from "./store.ts";
+
+/** Those that changed something, the latest first. A call that no hook saw end is compared with the present. */
+export async function restorePoints(store: Store): Promise<Point[]> {
+  const points = new Map(savedPoints(store).map((point) => [point.name, point]));
+  for (const file of store.list("sessions").filter((one) => one.endsWith(".turn"))) {
+    for (const point of await new Calls(store, file).pointsSoFar()) {
+      if (point.changes.length > 0) points.set(point.name, joined(points.get(point.name), point));
+    }
+  }
+  return [...points.values()].filter(({ changes }) => changes.length > 0).sort((a, b) => b.time - a.time);
+}
+
+/** A committed file comes as a checkout would write it, with its line ends and filters. */
+async function bytesOf(store: Store, path: string, state: FileState): Promise<Uint8Array | undefined> {
+  const { repository, prefix } = store.workspace;
+  const kept = state.id && !(isFromGit(state) && repository) ? store.readObject(state.id) : undefined;
+  if (kept && await gitBlobId(kept, state.id.length === 64 ? "SHA-256" : "SHA-1") === state.id) return kept;
+  if (!state.id || !repository) return undefined;
+  const form = isFromGit(state) && !isLink(state) ? ["--filters", `--path=${prefix}${path}`] : ["blob"];
+  const { success, stdout } = gitCommand(repository, ["cat-file", ...form, state.id], { readsWorkTree: true })
+    .outputSync();
+  return success ? stdout : undefined;
+}
+
+function entryOf(state: FileState, bytes: Uint8Array, present: State): FileEntry {
+  if (isLink(state)) return { kind: "link", target: new TextDecoder().decode(bytes) };
+  const keepsMode = isFromGit(state) && present && isSameState({ ...present, id: state.id }, state);
+  return { kind: "file", bytes, mode: (keepsMode ? present : state).mode & 0o7777 };
+}
+
+/** What keeps a file from being written at its place. */
+function obstacleTo(root: string, path: string): string | undefined {
+  const file = `${root}/${path}`;
+  const folders = ancestors(dirname(file)).filter((folder) => below(root, folder));
+  const blocking = folders.findLast((folder) => lstat(folder)?.isDirectory === false);
+  if (blocking || realPath(dirname(file)) !== dirname(file)) return `${below(root, blocking ?? root)} is no folder now`;
+  return lstat(file)?.isDirectory ? "a folder is there now" : undefined;
+}
+
+function chosen({ name, changes }: Point, paths: string[]): FileChange[] {
+  const isUnder = (named: string) => ({ path }: FileChange) => named === "" || below(named, path) !== undefined;
+  const unknown = paths.find((named) => !changes.some(isUnder(named)));
+  if (unknown !== undefined) {
+    throw new UserError(`That call did not change ${unknown}`, {
+      reason: "not_in_point",
+      hint: `\`aegis undo ${name} --dry-run\` lists what it changed.`,
+    });
+  }
+  return paths.length === 0 ? changes : changes.filter((change) => paths.some((named) => isUnder(named)(change)));
+}
+
+const REACHES = {
+  present: "No record was made after that call, so this compares with the present.",
+  next_record: "No record was made right after that call, so this compares with the next one.",
+};
+
+/** `paths` are relative to the root. Applying the plan first saves `redo`, the point that undoes it. */
+export async function planUndo(store: Store, point: Point, paths: string[]): Promise<{ plan: Plan; redo: string }> {
+  const { env, root } = store.workspace;
+  const plan = new Plan(env, root);
+  const changes = chosen(point, paths);
+  const present = await lookAtAll(store, changes.map(({ path }) => path));
+  const undone: FileChange[] = [];
+  for (const { path, before, after } of changes) {
+    const now = present.get(path) ?? null;
+    if (isSameState(now, before)) continue;
+    const obstacle = obstacleTo(root, path);
+    const bytes = before && await bytesOf(store, path, before);
+    if (obstacle) plan.warn(`${path} is not restored: ${obstacle}.`, "Once that is gone, run this again.");
+    else if (before && !bytes) {
+      const why = before.lack ? `it ${LACKS[before.lack]}, so no copy was kept` : "neither Aegis nor git still has it";
+      plan.warn(`${path} cannot be restored: ${why}.`, "");
+    } else if (now?.lack && !paths.includes(path)) {
+      const help = `To lose it for good, name it after \`aegis undo ${point.name}\`.`;
+      plan.warn(`${path} is left as it is: it ${LACKS[now.lack]}, so this could not be undone.`, help);
+    } else {
+      const purpose = isSameState(now, after) ? "" : "changed since that call";
+      plan.put(`${root}/${path}`, before && bytes ? entryOf(before, bytes, now) : undefined, purpose);
+      undone.push({ path, before: now, after: before });
+    }
+  }
+  if (point.reach) plan.inform(REACHES[point.reach], "It may hold changes that the call did not make.");
+  if (point.formerHead) {
+    plan.inform(`That call moved HEAD from ${point.formerHead.slice(0, 10)}. Only files are restored, not commits.`);
+  }
+  const emptied = undone.filter(({ after }) => !after).flatMap(({ path }) => ancestors(dirname(`${root}/${path}`)));
+  plan.foldersToPrune.push(
+    ...[...new Set(emptied)].filter((folder) => below(root, folder)).sort((a, b) => b.length - a.length),
+  );
+  const redo = { name: newPointName(), call: `aegis undo ${point.name}`, changes: undone };
+  plan.needsBackup = false;
+  plan.preparations.push(() => {
+    savePoint(store, { ...redo, time: env.now(), ended: env.now() });
+    if (store.fault === undefined) return;
+    throw new UserError(`Cannot keep the present files, so nothing was changed: ${store.fault}`, {
+      reason: "backup_failed",
+      hint: "Free some disk space, then try again.",
+    });
+  });
+  return { plan, redo: redo.name };
+}

@@ -1,0 +1,81 @@
+// The commits at the ends of a repository's branches and stashes, from which one can later tell which commits are new.
+import { reachable } from "../../system/collections.ts";
+import { listFolder, stat } from "../../system/files.ts";
+import type { Repository } from "./repository.ts";
+import { git, gitCommand, tryGit } from "./run.ts";
+
+/** Only a recent commit can be taken for a new one, so older branches and stashes are left out. */
+const MAX_BRANCHES = 100;
+const MAX_STASHES = 10;
+/** A ref that moves within a clock's tick of the last look could leave the same time. */
+const SETTLING_MS = 50;
+
+export interface Tips {
+  /** Local and remote-tracking ones, the latest first. */
+  branches: string[];
+  stashes: string[];
+  /** When the files behind them had last changed. Absent if that was too recent to rely on. */
+  changed?: number;
+}
+
+function foldersFrom(folder: string): string[] {
+  return [folder, ...listFolder(folder).flatMap((one) => one.isDirectory ? foldersFrom(`${folder}/${one.name}`) : [])];
+}
+
+/** Git writes a ref by renaming a file, which moves the time of its folder. */
+function lastChange({ commonDir }: Repository): number {
+  const places = [...foldersFrom(`${commonDir}/refs`), `${commonDir}/packed-refs`, `${commonDir}/reftable`];
+  return Math.max(...places.map((place) => stat(place)?.mtime?.getTime() ?? 0));
+}
+
+/** Git is asked only if a ref has changed since `earlier`. */
+export function readTips(repository: Repository, earlier?: Tips): Tips {
+  const changed = lastChange(repository);
+  if (earlier?.changed === changed) return earlier;
+  const isSettled = Date.now() - changed > SETTLING_MS && changed % 1000 !== 0;
+  const lines = (output = "") => [...new Set(output.split("\n").filter(Boolean))];
+  const latest = ["--sort=-committerdate", `--count=${MAX_BRANCHES}`, "--format=%(objectname)"];
+  const stashes = ["--walk-reflogs", `--max-count=${MAX_STASHES}`, "--ignore-missing", "refs/stash", "--"];
+  return {
+    branches: lines(git(repository, ["for-each-ref", ...latest, "refs/heads", "refs/remotes"])),
+    stashes: lines(tryGit(repository, ["rev-list", ...stashes])),
+    changed: isSettled ? changed : undefined,
+  };
+}
+
+/** The parents of each. */
+export type MadeCommits = Map<string, string[]>;
+
+interface RefsAt {
+  time: number;
+  head?: string;
+  tips: Tips;
+}
+
+function ownAddress(repository: Repository): string | undefined {
+  const { stdout } = gitCommand(repository, ["var", "GIT_COMMITTER_IDENT"]).outputSync();
+  return /<(.*)>/.exec(new TextDecoder().decode(stdout))?.[1];
+}
+
+/** The commits that were made here between two moments. One that a remote has was fetched, unless it was pushed. */
+export function commitsMade(repository: Repository, before: RefsAt, after: RefsAt): MadeCommits {
+  const old = [before.head ?? [], before.tips.branches, before.tips.stashes].flat();
+  const fresh = [after.head ?? [], after.tips.branches].flat().filter((commit) => !old.includes(commit));
+  if (fresh.length === 0) return new Map();
+  const range = ["--ignore-missing", `--since=@${Math.floor(before.time / 1000)}`, ...fresh, "--not", ...old];
+  const rows = git(repository, ["log", "--format=%H %P%x00%ce", ...range, "--"]).split("\n").filter(Boolean);
+  if (rows.length === 0) return new Map();
+  const unpushed = git(repository, ["rev-list", ...range, "--remotes", "--"]);
+  const hasCommitted = (stat(`${repository.gitDir}/COMMIT_EDITMSG`)?.mtime?.getTime() ?? 0) >= before.time;
+  const own = hasCommitted ? ownAddress(repository) : undefined;
+  return new Map(rows.flatMap((row) => {
+    const [ids = "", address] = row.split("\0");
+    const [id = "", ...parents] = ids.trim().split(" ");
+    return unpushed.includes(id) || address === own ? [[id, parents] as const] : [];
+  }));
+}
+
+/** The commit itself or, if it was made, the nearest ancestors that were not. */
+export function startingPoints(commit: string, made: MadeCommits): string[] {
+  return reachable([commit], (one) => made.get(one) ?? []).filter((one) => !made.has(one));
+}

@@ -1,0 +1,142 @@
+// Restore points around an agent's calls, and `aegis undo`.
+import assert from "node:assert/strict";
+import { listFiles } from "../../src/system/files.ts";
+import { Agent, SILENT } from "../support/agent.ts";
+import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
+
+const WIPE = "git checkout -q -- .; git clean -fdq";
+const WORK = { "a.txt": "one\nmine\n", "notes/n é.txt": "draft\n" };
+const KEY = "AKIA" + "Q3EGRX7TZ5M2WD4N";
+
+async function started(box, uncommitted = WORK) {
+  await box.commit({ ...NO_EVAL, "a.txt": "one\n", "b.txt": "one\n", ".gitignore": "build/\n" });
+  box.write(uncommitted);
+  return new Agent(box);
+}
+
+const texts = (box, files) => Object.fromEntries(Object.keys(files).map((path) => [path, box.read(path)]));
+const modeOf = (path) => Deno.lstatSync(path).mode & 0o777;
+const recordOf = (box) => `${box.home}/.aegis/record`;
+
+sandboxTest("discarded work is told to both, and comes back with its modes and links", async (box) => {
+  const agent = await started(box);
+  Deno.chmodSync(box.path("notes/n é.txt"), 0o750);
+  Deno.symlinkSync("nowhere", box.path("link"));
+  const inGit = () => box.run(["sh", "-c", "git for-each-ref; git count-objects; git ls-files -s"]);
+  const untouched = await inGit();
+  const { text, notice } = await agent.runsScript(WIPE);
+  assert.equal(text, notice);
+  const [, id] = /`sh job\.sh` discarded uncommitted work in .*a\.txt.* `aegis undo (\w+)` brings it back/.exec(notice);
+  assert.match((await box.aegis("undo")).stdout, new RegExp(`^${id} +just now +sh job.sh +a.txt, `));
+
+  box.write({ "b.txt": "later\n" });
+  assert.equal((await box.aegis("undo", id)).code, 2, "nobody has agreed");
+  assert.equal((await box.aegis("undo", id, "--yes", { cwd: ".aegis" })).code, 0);
+  assert.deepEqual([texts(box, WORK), box.read("b.txt")], [WORK, "later\n"]);
+  assert.deepEqual([modeOf(box.path("notes/n é.txt")), Deno.readLinkSync(box.path("link"))], [0o750, "nowhere"]);
+  assert.deepEqual(await inGit(), untouched);
+
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([box.read("a.txt"), box.exists("notes")], ["one\n", false]);
+});
+
+sandboxTest("a call that loses nothing gets no word about undo", async (box) => {
+  const agent = await started(box, { ...WORK, "c.txt": "a long draft with more than eight words in it\n" });
+  const scripts = [
+    "echo new >made.txt",
+    "echo other >made.txt",
+    "mv notes plans",
+    "sed -i 's/draft/text/; s/ /\\n/g' c.txt",
+    "git stash -qu",
+    "git stash apply -q",
+    WIPE,
+    "git stash pop -q",
+    "git switch -qc side; git add -A; git commit -qm Work; git switch -q main",
+  ];
+  for (const script of scripts) assert.deepEqual(await agent.runsScript(script), SILENT, script);
+  await agent.calls({ "scratch.txt": "mine alone\n" });
+  assert.deepEqual(await agent.calls({ "scratch.txt": null }, "rm scratch.txt"), SILENT);
+});
+
+sandboxTest("an edit has a restore point, and one that writes over the user's draft is told", async (box) => {
+  const agent = await started(box);
+  const call = { tool_name: "Write", tool_input: { file_path: box.path("notes/n é.txt"), content: "other\n" } };
+  await agent.send("PreToolUse", call);
+  box.write({ "notes/n é.txt": "other\n", "b.txt": "the user's\n" });
+  assert.match((await agent.send("PostToolUse", call)).notice, /`Write` discarded uncommitted work in notes/);
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([texts(box, WORK), box.read("b.txt")], [WORK, "the user's\n"]);
+});
+
+sandboxTest("paths narrow an undo, and a file that has changed since is shown as such", async (box) => {
+  const agent = await started(box);
+  await agent.runsScript(WIPE);
+  box.write({ "a.txt": "since\n" });
+  assert.match((await box.aegis("undo", "--last", "--dry-run")).stdout, /update +a\.txt +changed since that call/);
+  assert.match((await box.json("undo", "--last", "b.txt")).error, /did not change b\.txt/);
+  assert.equal((await box.json("undo", "nothing")).reason, "no_such_point");
+  await box.aegis("undo", "--last", "notes", "--yes");
+  assert.deepEqual(texts(box, WORK), { ...WORK, "a.txt": "since\n" });
+});
+
+sandboxTest("uncommitted files come back after the whole folder was deleted", async (box) => {
+  const agent = await started(box);
+  await agent.before("sh job.sh");
+  Deno.removeSync(box.repo, { recursive: true });
+  const { stdout } = await box.aegis("undo", "--last", "--yes", "--workspace", box.repo, { cwd: box.home });
+  assert.match(stdout, /compares with the present/);
+  assert.deepEqual(texts(box, WORK), WORK);
+});
+
+sandboxTest("secrets, ignored and large files are not copied, and the loss of one is named", async (box) => {
+  const unkept = { "app.cfg": `key = ${KEY}\n`, ".npmrc": "pass=hunter2\n", "big.bin": new Uint8Array(11 << 20) };
+  const agent = await started(box, { ...WORK, ...unkept, "build/out.txt": "hunter2\n", "copy.txt": "draft\n" });
+  const { notice } = await agent.runsScript(`${WIPE} # --password hunter2`);
+  assert.match(notice, /no copy.*\.npmrc may hold a secret, app\.cfg may hold a secret, big\.bin is over 10 MiB/);
+  await agent.calls({ "c.txt": "" }, `deploy --password hunter2`);
+  assert.equal((await box.run(["grep", "-rE", `${KEY}|hunter2`, box.home, ".git"])).stdout, "");
+
+  const stored = listFiles(recordOf(box)).map((name) => `${recordOf(box)}/${name}`);
+  assert.deepEqual([...new Set(stored.map(modeOf))], [0o600]);
+  assert.equal(stored.filter((path) => Deno.readTextFileSync(path) === "draft\n").length, 1);
+  const { code, stdout } = await box.aegis("undo", /undo (\w+)/.exec(notice)[1], "--yes");
+  assert.deepEqual([code, texts(box, WORK)], [1, WORK]);
+  assert.match(stdout, /app\.cfg cannot be restored/);
+});
+
+sandboxTest("an undo keeps a file that it could not bring back, and one that was only ignored before", async (box) => {
+  const agent = await started(box, { "build/old.txt": "kept\n" });
+  await new Promise((done) => setTimeout(done, 2100)); // a file's time counts in whole seconds
+  await agent.calls({ ".gitignore": null, "new.cfg": `key = ${KEY}\n` });
+  assert.match((await box.aegis("undo", "--last", "--yes")).stdout, /new\.cfg is left as it is/);
+  assert.deepEqual(["build/old.txt", "new.cfg", ".gitignore"].map((path) => box.exists(path)), [true, true, true]);
+});
+
+sandboxTest("a command that only reads has no restore point, and old ones expire with their content", async (box) => {
+  const agent = await started(box);
+  await agent.calls({}, "git log | head -3");
+  assert.equal(box.exists(recordOf(box)), false);
+
+  await agent.runsScript(WIPE);
+  const [folder] = [...Deno.readDirSync(recordOf(box))].map(({ name }) => `${recordOf(box)}/${name}`);
+  const old = new Date(Date.now() - 8 * 24 * 3600 * 1000);
+  for (const name of listFiles(folder)) Deno.utimeSync(`${folder}/${name}`, old, old);
+  const summary = JSON.parse(box.read(`${folder}/workspace.json`));
+  box.write({ [`${folder}/workspace.json`]: JSON.stringify({ ...summary, tidied: old.getTime() }) });
+  await agent.calls({ "c.txt": "new\n" });
+  assert.deepEqual((await box.json("undo")).points.map(({ files }) => files), [["c.txt"]]);
+  assert.equal((await box.run(["grep", "-r", "draft", folder])).code, 1);
+});
+
+sandboxTest("a record that cannot be written stops nothing, and is told once", async (box) => {
+  const agent = await started(box);
+  await agent.calls({});
+  const [folder] = [...Deno.readDirSync(recordOf(box))].map(({ name }) => `${recordOf(box)}/${name}`);
+  box.write({ [`${folder}/objects`]: null });
+  box.write({ [`${folder}/objects`]: "", "c.txt": "new\n" });
+  const { verdict, notice } = await agent.before("make");
+  assert.deepEqual([verdict, /cannot keep its record/.test(notice)], ["pass", true]);
+  box.write({ "d.py": "eval(x)\n" });
+  const after = await agent.after();
+  assert.deepEqual([/d\.py:1/.test(after.text), after.notice], [true, undefined]);
+});
