@@ -188,3 +188,31 @@ sandboxTest("nor is an import of CLAUDE.md repeated to Claude Code, which loads 
   assert.match(text, /Be brief/);
   assert.doesNotMatch(text, /Keep functions short/);
 });
+
+sandboxTest(
+  "only the sections that the host lacks are sent, and mandatory prose that it has holds no edit",
+  async (box) => {
+    await box.commit({
+      "CLAUDE.md": "# Kept\n\nStay short.\n\n# Dropped\n\nStay plain.\n",
+      "pay/CLAUDE.md": "Count in cents.\n",
+      ...rule("cents", { target_paths: ["pay/**"] }, "Count in cents."),
+      ...rule("exported", { target_paths: ["pay/**"], forbid_text: ["float"] }, "Floats drift."),
+    });
+    assert.equal((await box.aegis("rule", "import", "--from", "auto", "--yes")).code, 0);
+    assert.equal((await box.aegis("rule", "export", "--format", "claude", "exported", "--yes")).code, 0);
+    await box.commit({ "CLAUDE.md": "# Kept\n\nStay short.\n" });
+    const agent = new Agent(box);
+    const { text } = await agent.read("pay/a.py");
+    assert.match(text, /Its text is in pay\/CLAUDE\.md.*Forbids: text matching `float`.*# Dropped\n\nStay plain/s);
+    assert.doesNotMatch(text, /Stay short|Count in cents|Floats drift/);
+    assert.deepEqual(await agent.write("pay/a.py", ""), SILENT);
+    // The host would load it only after this edit.
+    const held = await new Agent(box, { session_id: "other" }).write("pay/new.py", "");
+    assert.deepEqual([held.verdict, /Count in cents/.test(held.text)], ["deny", true]);
+
+    const scan = async (session) =>
+      (await box.aegis("scan", "pay/a.py", { env: { CLAUDE_CODE_SESSION_ID: session } })).stdout;
+    assert.doesNotMatch(await scan("session"), /Stay short|Count in cents/);
+    assert.match(await scan("unknown"), /Count in cents.*your host loads them: CLAUDE\.md\.$/ms);
+  },
+);
