@@ -203,7 +203,7 @@ sandboxTest(
     await box.commit({ "CLAUDE.md": "# Kept\n\nStay short.\n" });
     const agent = new Agent(box);
     const { text } = await agent.read("pay/a.py");
-    assert.match(text, /Its text is in pay\/CLAUDE\.md.*Forbids: text matching `float`.*# Dropped\n\nStay plain/s);
+    assert.match(text, /Forbids: text matching `float`.*Its text is in pay\/CLAUDE\.md.*# Dropped\n\nStay plain/s);
     assert.doesNotMatch(text, /Stay short|Count in cents|Floats drift/);
     assert.deepEqual(await agent.write("pay/a.py", ""), SILENT);
     // The host would load it only after this edit.

@@ -8,7 +8,7 @@ import { instructionFiles, loadsOn } from "../../hosts/loaded.ts";
 import type { Session } from "../../repo/context.ts";
 import { ledgerOf } from "../../repo/stored_files.ts";
 import { isAboutFile } from "../../rules/reach.ts";
-import { isMandatoryProse, type Rule } from "../../rules/rule.ts";
+import { isMandatoryProse, type Rule, sourceOf } from "../../rules/rule.ts";
 import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
 import { budgetOf, claimScans, deliveredIds, deliveredKeys, deliveryKey, keyOf } from "../../rules/scan/deliveries.ts";
 import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
@@ -58,20 +58,24 @@ async function unseenRules(
   const isAbout = (rule: Rule) => paths.some((path) => isAboutFile(rule, path));
   if (forCommands.length === 0 && !ruleSet.active.some(isAbout) && !ruleSet.pending.some(isAbout)) return undefined;
   const seen = new Set([...creditScans(session, ruleSet), ...session.seen()]);
-  const matches = [...fileMatches(ruleSet, paths, (rule) => !seen.has(deliveryKey(rule))), ...forCommands]
-    .filter((match) => !seen.has(keyOf(match)))
-    .map((match) => ({ ...match, isNamed: seen.has(deliveryKey(match.rule, "line")) }));
   const host = findHost(wire.host);
-  if (matches.length === 0 || !host) return { matches, repeated: [] };
+  const touched = host && loadsOn(host, event) ? paths : [];
+  const isUnseen = (match: Match) => !seen.has(keyOf(match));
+  // The host may now load the source of a rule that a scan has shown. A later scan must know that.
+  const isWanted = (rule: Rule) => !seen.has(deliveryKey(rule)) || (touched.length > 0 && sourceOf(rule) !== undefined);
+  const matches = [...fileMatches(ruleSet, paths, isWanted), ...forCommands.filter(isUnseen)]
+    .map((match) => ({ ...match, isNamed: seen.has(deliveryKey(match.rule, "line")) }));
+  if (matches.length === 0) return undefined;
 
   const { workspace } = session;
-  const files = instructionFiles(workspace.root, paths, {
-    ...hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false }),
-    touched: loadsOn(host, event) ? paths : [],
-    isBeforeEdit: event.name === "pre-tool",
-  });
+  const view = host && hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false });
+  const isBeforeEdit = event.name === "pre-tool";
+  const files = view ? instructionFiles(workspace.root, paths, { ...view, touched, isBeforeEdit }) : [];
   const novel = await withoutRepeats(matches, files);
-  return { ...novel, repeated: novel.repeated.filter((path) => !seen.has(loadedKey(path))) };
+  return {
+    matches: novel.matches.filter(isUnseen),
+    repeated: novel.repeated.filter((path) => !seen.has(loadedKey(path))),
+  };
 }
 
 /** A predicate refuses a bad edit by itself. Prose can only be read first, so it is worth a second try of the edit. */
