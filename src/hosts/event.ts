@@ -80,6 +80,8 @@ export interface Wire {
   encode(event: HostEvent, decision: Decision): HookAnswer;
   /** The events on which a pass can carry text to the model. */
   carriesContext: readonly EventName[];
+  /** A session's start is announced only after its first prompt. */
+  startsAfterPrompt?: boolean;
   /** Longer context is cut by the host. */
   maxContextBytes: number;
   /** Whether `ask` reaches a person. Where it would not, Aegis denies. */

@@ -61,7 +61,7 @@ function tapAegis(box) {
     });
 }
 
-hostTest(host, "under 5% of what Aegis sends is text that the host had loaded", async (box) => {
+hostTest(host, "under 5% of what Aegis sends is text that the host had loaded", async (box, t) => {
   await setUp(box, PROJECT);
   assert.equal((await box.aegis("rule", "import", "--from", "auto", "--yes")).code, 0);
   await box.commit({}, "Import the instructions");
@@ -83,8 +83,9 @@ hostTest(host, "under 5% of what Aegis sends is text that the host had loaded", 
     size.repeated += sharedWith(hostsOwn(arrival));
     size.repeatedLater += sharedWith(hostsOwn(contexts.at(-1))) - sharedWith(hostsOwn(arrival));
   }
-  console.log({ requests: session.requests.length, ...size });
-  assert.ok(size.repeated < 0.05 * size.sent);
+  await t.step(JSON.stringify({ requests: session.requests.length, ...size }), () => {
+    assert.ok(size.repeated < 0.05 * size.sent);
+  });
 
   // What Aegis left out, the host did load, and what the host does not load, Aegis sent.
   const all = Object.values(PROJECT).flatMap((text) => text.match(ADVICE) ?? []);

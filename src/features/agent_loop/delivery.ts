@@ -45,6 +45,7 @@ export function creditScans(session: Session, { config }: RuleSet): string[] {
 
 /** Rules about commands come when an agent starts. Where the host takes no text then, they come with the first reply. */
 function carriesCommandRules({ event, wire }: DeliveryRequest): boolean {
+  if (event.name === "prompt") return !wire.startsAfterPrompt;
   return !event.name.endsWith("-tool") || !wire.carriesContext.includes("session-start");
 }
 

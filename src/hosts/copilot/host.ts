@@ -75,6 +75,7 @@ function actionOf(tool: unknown, args: unknown, result: Fields): Action {
 export const wire: Wire = {
   host: "copilot",
   carriesContext: ["pre-tool", "post-tool", "prompt", "session-start"],
+  startsAfterPrompt: true,
   maxContextBytes: 9_500,
   canAsk: true,
   decode(name, payload) {
