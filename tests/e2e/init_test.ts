@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { shortName } from "../../src/repo/stored_files.ts";
-import { listFiles } from "../../src/system/files.ts";
+import { listFiles, listFolder } from "../../src/system/files.ts";
 import { sha256Hex } from "../../src/system/hash.ts";
 import { Agent } from "../support/agent.ts";
 import { rule, sandboxTest } from "../support/sandbox.ts";
@@ -161,9 +161,13 @@ sandboxTest("uninstall --purge leaves nothing of the project's, and host backups
   await box.commit({});
   await box.git("worktree", "add", "-q", "../linked");
   for (const cwd of [box.repo, box.path("../linked")]) {
-    await new Agent(box, { cwd }).before("git stash clear");
-    box.write({ [`${box.home}/.aegis/record/${shortName(Deno.realPathSync(cwd))}/a`]: "" });
+    const agent = new Agent(box, { cwd });
+    await agent.before("git stash clear");
+    await agent.before("make");
+    box.write({ [`${cwd}/draft.txt`]: "work" });
+    await agent.after("make");
   }
+  assert.equal(listFolder(`${box.home}/.aegis/record`).filter(({ isDirectory }) => isDirectory).length, 2);
   await box.git("update-ref", "refs/aegis/lane-state", "HEAD");
 
   assert.equal((await box.json("uninstall", "--yes", "--purge")).backup, null);

@@ -66,7 +66,7 @@ function planLeaseRemoval(plan: Plan, repository: Repository): void {
 function inHome(checkout: Workspace): (string | undefined)[] {
   const { env, root } = checkout;
   return [
-    `${userPath(env)}/record/${shortName(root)}`,
+    userPath(env, "record", shortName(root)),
     userPath(env, "outsideGit", shortName(root)),
     insightsFile(checkout),
     checkpointFiles(checkout).at(-1),

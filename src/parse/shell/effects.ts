@@ -91,20 +91,21 @@ export function onlyReads(command: string, dialect: ShellDialect): boolean {
   }) ?? false;
 }
 
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]*)\n([^]*?)^\t*\2$/;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w-]*)\1([^\n]{0,1000})\n([^]*?)(?:^\t*\2$|(?![^]))/;
 /** Also escapes, strings, comments and arithmetic. */
 const INERT = new RegExp(
   String.raw`${HERE_DOCUMENT.source}|\\[^]|'[^']*'|"(?:[^"\\]|\\[^])*"|(?<!\S)#.*|\(\([^()]*\)\)`,
   "gm",
 );
+const MAX_NESTED_SHELLS = 3;
 const TAKES_CODE = /\b(?:(?:ba|z|da)?sh(?: +-\w+)*|eval) +$/;
 
 /** The line less its text, unless a shell is given that text to run. */
-function codeOf(line: string): string {
+function codeOf(line: string, depth = 0): string {
   return line.replace(INERT, (text: string, _quote, _end, rest?: string, body?: string, at = 0) => {
-    const isCode = TAKES_CODE.test(line.slice(Math.max(0, at - 40), at));
-    if (rest !== undefined) return `_${codeOf(rest)}\n${isCode ? codeOf(body ?? "") : ""}`;
-    return isCode && /^['"]/.test(text) ? `;${codeOf(text.slice(1, -1))};` : "_";
+    const isCode = depth < MAX_NESTED_SHELLS && TAKES_CODE.test(line.slice(Math.max(0, at - 40), at));
+    if (rest !== undefined) return `_${codeOf(rest, depth)}\n${isCode ? codeOf(body ?? "", depth + 1) : ""}`;
+    return isCode && /^['"]/.test(text) ? `;${codeOf(text.slice(1, -1), depth + 1)};` : "_";
   });
 }
 
