@@ -164,3 +164,8 @@ export function singleQuoted(text: string): string {
 export function shellWord(word: string): string {
   return /^[\w./@%+:,-]+$/.test(word) ? word : singleQuoted(word);
 }
+
+/** A regex that matches exactly this text. Not every runtime that Aegis is built on has `RegExp.escape`. */
+export function regexFor(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -10,6 +10,7 @@ import { isGenerated, isLockFile, isTestOrSupport } from "../../repo/path_kinds.
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import type { Examples } from "../../rules/rule.ts";
 import { UserError } from "../../system/errors.ts";
+import { regexFor } from "../../system/text.ts";
 
 const MAX_LINES = 5;
 const MAX_EDITS = 4000;
@@ -87,7 +88,7 @@ function removalsIn({ path, before, after }: FixedFile): Removal[] {
 
 /** The whole line, however it is indented or spaced. */
 function patternOf(line: string): string {
-  const words = line.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const words = line.split(/\s+/).map(regexFor);
   return `(?m)^[ \\t]*${words.join(" *")}[ \\t\\r]*$`;
 }
 

@@ -2,6 +2,7 @@
 import type { Tree } from "../../../repo/tree.ts";
 import { basename, dirname } from "../../../system/paths.ts";
 import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
+import { regexFor } from "../../../system/text.ts";
 import { isTaskFile } from "./test_places.ts";
 
 interface Task {
@@ -35,12 +36,12 @@ const anyWord = (pattern: string) => new RegExp(`(?<!\\w)(${pattern})(?!\\w)`, "
 /** By its program, its name, its module, or a wildcard or variable in its folder. */
 function callOf(path: string): RegExp {
   const name = basename(path);
-  const folder = RegExp.escape(basename(dirname(path)));
-  const stem = RegExp.escape(/^\.?([^.]*)/.exec(name)?.[1] ?? name);
+  const folder = regexFor(basename(dirname(path)));
+  const stem = regexFor(/^\.?([^.]*)/.exec(name)?.[1] ?? name);
   return anyWord([
     ...READERS.filter(([file]) => file.test(name)).map(([, programs]) => programs),
     ...name.startsWith(".") ? [stem] : [],
-    RegExp.escape(name),
+    regexFor(name),
     `${folder}[/.]${stem}`,
     `${folder}/\\S*[*$]\\S*`,
     .../^action\.ya?ml$/.test(name) ? [folder] : [],
@@ -52,7 +53,7 @@ function tasksIn(tree: Tree, path: string): Task[] {
   if (basename(path) !== "package.json") return [{ path, text, call: callOf(path) }];
   return Object.entries(fieldsOf(fieldsOf(tryParseJson(text)).scripts)).map(([name, command]) => {
     // `run-s check:*` starts a group, and `npm test` also `pretest`.
-    const names = [name, name.replace(/^(pre|post)(?=\w)/, "")].map((one) => RegExp.escape(one.split(":")[0] || one));
+    const names = [name, name.replace(/^(pre|post)(?=\w)/, "")].map((one) => regexFor(one.split(":")[0] || one));
     const unnamed = LIFECYCLE.test(name) ? "p?npm|yarn|bun" : "(p?npm|yarn|bun)( run)? [\"']?[$/].*";
     return { path, text: String(command), call: anyWord([...names, unnamed].join("|")) };
   });

@@ -4,6 +4,7 @@ import { messageOf } from "../../../system/errors.ts";
 import { nearest } from "../../../system/spelling.ts";
 import type { Language } from "../languages.ts";
 import { parse, parserFor } from "../parser.ts";
+import { regexFor } from "../../../system/text.ts";
 import { META, searcherFor, unshielded } from "./ast_grep.ts";
 import { type FragmentReading, isReserved, readContext, readPattern } from "./fragments.ts";
 
@@ -57,7 +58,7 @@ function isConcrete(grammar: Grammar, type: string): boolean {
 async function wordRules(word: string, readings: FragmentReading[], language: Language): Promise<CodeRule[]> {
   const grammar = (await parserFor(language)).language;
   if (!grammar) return [];
-  const regex = `^${language.ignoresCase ? "(?i)" : ""}${word.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")}$`;
+  const regex = `^${language.ignoresCase ? "(?i)" : ""}${regexFor(word)}$`;
   const kinds = /^[a-z_]\w*$/i.test(word) ? [...new Set(grammar.types)] : [];
   const names = kinds.filter((type) => type && isName(type) && isConcrete(grammar, type));
   if (!grammar.idForNodeType(word, false)) return names.map((kind) => ({ kind, regex }));
