@@ -87,4 +87,15 @@ async function chain(meter: Meter, times: number): Promise<void> {
   await meter.run("Chain: `check FILE`", ["check", "app.js", "--json"], FINDS);
 }
 
-export const GROUPS = new Map(Object.entries({ files, rules, commit, line, chain }));
+async function dirty(meter: Meter, times: number): Promise<void> {
+  await meter.repository(noEval("**/*.py"));
+  meter.sandbox.write(sources(2000 * times));
+  await new Promise((resolve) => setTimeout(resolve, 2500));
+  await meter.hook("Dirty: first restore point", "PreToolUse", { command: "make" }, /^/);
+  await meter.hook("", "PostToolUse", { command: "make" }, /^/);
+  await meter.hook("Dirty: before a command", "PreToolUse", { command: "make" }, /^/);
+  meter.sandbox.write({ "src/p0/m1.py": BAD });
+  await meter.hook("Dirty: after a command", "PostToolUse", { command: "make" }, /m1\.py/);
+}
+
+export const GROUPS = new Map(Object.entries({ files, dirty, rules, commit, line, chain }));

@@ -36,6 +36,7 @@ sandboxTest("a pass is tied to content: not to the index, a commit or a timestam
   Deno.utimeSync(box.path("src/a.txt"), 5, 5);
   assert.deepEqual(await agent.stop(), SILENT);
 
+  await box.git("reset", "-q", "HEAD~1");
   box.write({ "src/a.txt": "2wo\n" });
   assert.equal(await isHeld(agent), true);
   box.write({ "src/a.txt": "two\n" });

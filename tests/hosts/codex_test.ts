@@ -7,6 +7,7 @@ import * as scenario from "./scenarios.ts";
 const { APP, finish, LINE, step } = scenario;
 
 scenario.testWithoutAegis(host);
+scenario.testUndo(host);
 
 hostTest(host, "a session after aegis init", async (box, t) => {
   await scenario.setUp(box, { ...NO_EVAL, ...scenario.SCOPED_RULES });

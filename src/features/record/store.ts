@@ -7,7 +7,7 @@
 import { shortName, statePath, userPath } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
-import { messageOf } from "../../system/errors.ts";
+import { messageOf, UserError } from "../../system/errors.ts";
 import { listFolder, lstat, readBytes, readText, tryRemove, writeAtomic } from "../../system/files.ts";
 import { fieldsOf, hasShape, type Shape, tryParseJson } from "../../system/shape.ts";
 
@@ -130,7 +130,14 @@ export class Store {
     let lock: Deno.FsFile;
     try {
       lock = this.openLock();
-    } catch {
+    } catch (cause) {
+      if (lstat(this.folder)) {
+        throw new UserError(`Cannot write ${this.folder}`, {
+          cause,
+          reason: "write_failed",
+          hint: "An agent's sandbox may forbid that. Then run this in your own terminal.",
+        });
+      }
       // A container's home may be read-only.
       this.folder = statePath(this.workspace, "record");
       lock = this.openLock();
