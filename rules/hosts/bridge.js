@@ -30,10 +30,17 @@ function run(event, payload) {
 
 let hasWarned = false;
 
+/** Shows a line to the person. The host's half of the script sets it. */
+// deno-lint-ignore prefer-const
+let notify = (_line) => {};
+
 /** Gives `{verdict, text, result}`, and never throws: the host would block the tool. */
 async function askAegis(event, makePayload) {
   try {
-    return { ...JSON.parse((await run(event, makePayload())).trim() || "{}") };
+    const answer = { ...JSON.parse((await run(event, makePayload())).trim() || "{}") };
+    // A host without a screen may refuse, and the answer stands.
+    if (answer.notice) Promise.resolve(answer.notice).then(notify).catch(() => {});
+    return answer;
   } catch (error) {
     if (!hasWarned) process.stderr.write(`Aegis did not run, so nothing is checked: ${error?.message}\n`);
     hasWarned = true;

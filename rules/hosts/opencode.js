@@ -1,4 +1,5 @@
 export const Aegis = ({ client, directory }) => {
+  notify = (message) => client.tui.showToast({ body: { message, variant: "warning", duration: 15_000 } });
   /** For a subagent's session, the session that a person started. */
   const roots = new Map();
   /** For each running turn, its agent and model. */

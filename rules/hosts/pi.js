@@ -1,10 +1,9 @@
 export default function aegis(pi) {
   let isContinued = false;
-  const payload = (event, ctx) => () => ({
-    event,
-    ctx: { cwd: ctx.cwd, sessionId: ctx.sessionManager.getSessionId() },
-    isContinued,
-  });
+  const payload = (event, ctx) => () => {
+    notify = (line) => ctx.ui.notify(line, "warning");
+    return { event, ctx: { cwd: ctx.cwd, sessionId: ctx.sessionManager.getSessionId() }, isContinued };
+  };
 
   for (const type of ["session_start", "session_compact"]) {
     pi.on(type, async (_event, ctx) => void await askAegis("session-start", payload({ type }, ctx)));

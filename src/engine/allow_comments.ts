@@ -38,7 +38,7 @@ export async function readAllowComments(
   for (const marker of file.text.matchAll(MARKER)) {
     const { line } = lines.positionAt(marker.index);
     const comment = file.language && file.text.length <= MAX_CODE_BYTES
-      ? await file.commentAt(marker.index)
+      ? await file.commentAt(marker.index).catch(() => undefined) // without its grammar, nothing is excused
       : likelyComment(lines, line, marker.index);
     if (!comment) continue;
     const lineStart = lines.startOf(line);

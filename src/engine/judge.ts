@@ -86,8 +86,9 @@ async function judgeText(file: SourceFile, content: ReadContent, probes: Probe[]
       if (found.length === 0) continue;
       for (const hit of await mindingTests(file, probe, found)) hits.push({ slot, probe, hit });
     } catch (error) {
-      if (!(error instanceof SlowRegex)) throw error;
-      unchecked.push(unverified(slot, "slow_regex", error.message));
+      // The other probes may not need what has failed, such as a grammar.
+      if (error instanceof SlowRegex) unchecked.push(unverified(slot, "slow_regex", error.message));
+      else unchecked.push(unverified(slot, "crashed", `The check failed: ${messageOf(error)}`));
     }
   }
   if (hits.length === 0) return unchecked;

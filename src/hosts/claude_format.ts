@@ -1,6 +1,6 @@
 // Claude Code's hook format, which Codex shares and other hosts imitate.
 import { fieldsOf } from "../system/shape.ts";
-import type { Action, Decision, EventName, HostEvent, Wire } from "./event.ts";
+import type { Action, Decision, EventName, HookAnswer, HostEvent, Wire } from "./event.ts";
 import { eventOf, type Fields, jsonReply, textOf } from "./fields.ts";
 import { type CommandHooks, HOOK_TIMEOUT, type HookPoint, SAMPLE_SESSION } from "./host.ts";
 
@@ -45,14 +45,17 @@ export function wrapped({ name, hookName }: HostEvent, fields: Fields): Fields {
   return { hookSpecificOutput: { hookEventName: hookName ?? NAMES[name], ...fields } };
 }
 
+/** `systemMessage` is for the person, and valid on every event. */
+export function replyWith(decision: Decision, body: Fields): HookAnswer {
+  const { verdict, text, notice } = decision;
+  if (!notice) return jsonReply(decision, body);
+  return { exitCode: 0, stdout: JSON.stringify({ ...verdict === "pass" && !text ? {} : body, systemMessage: notice }) };
+}
+
 /** No key besides these: one that Codex does not know makes it run the tool. */
 export const encode: Wire["encode"] = (event, decision) => {
   const fields = replyFields(decision);
-  const isSilent = decision.verdict === "pass" && !decision.text;
-  const reply = isSilent ? {} : decision.verdict === "continue" ? fields : wrapped(event, fields);
-  return decision.notice
-    ? { exitCode: 0, stdout: JSON.stringify({ ...reply, systemMessage: decision.notice }) }
-    : jsonReply(decision, reply);
+  return replyWith(decision, decision.verdict === "continue" ? fields : wrapped(event, fields));
 };
 
 export function point(event: EventName, matcher?: string): HookPoint {

@@ -26,7 +26,8 @@ export type Action =
   | { kind: "edit"; edits: Edit[] }
   /** `exitCode` is known only after it ran, and on some hosts not even then. `isBackground`: the host leaves it running. */
   | { kind: "shell"; command: string; dialect: "bash" | "powershell"; exitCode?: number; isBackground?: true }
-  | { kind: "other" };
+  /** `isUnreadable` is a tool that edits or runs, whose arguments are not as its host documents them. */
+  | { kind: "other"; isUnreadable?: boolean };
 
 export interface HostEvent {
   name: EventName;
@@ -86,6 +87,8 @@ export interface Wire {
   maxContextBytes: number;
   /** Whether `ask` reaches a person. Where it would not, Aegis denies. */
   canAsk: boolean;
+  /** Whether the person would see this decision's `notice`. */
+  showsNotice(event: HostEvent, decision: Decision): boolean;
   /** Whether a decision can replace this result before the model reads it. */
   canReplaceResult?(event: HostEvent): boolean;
 }

@@ -7,6 +7,8 @@ export type Fields = Record<string, unknown>;
 
 export const OTHER: Action = { kind: "other" };
 
+export const UNREADABLE: Action = { kind: "other", isUnreadable: true };
+
 /** A read that shows no file whole: a search, or one that failed. */
 export const GLANCE: Action = { kind: "read", paths: [] };
 
@@ -44,7 +46,7 @@ export function reading(path: unknown): Action {
 }
 
 export function writing(path: unknown, content: unknown): Action {
-  if (typeof path !== "string" || typeof content !== "string") return OTHER;
+  if (typeof path !== "string" || typeof content !== "string") return UNREADABLE;
   return { kind: "edit", edits: [{ kind: "write", path, content }] };
 }
 
@@ -55,15 +57,15 @@ export function replacing(path: unknown, items: unknown[], keys: [old: string, n
     new: textOf(item[keys[1]]) ?? "",
     all: item[keys[2] ?? ""] === true,
   }));
-  return typeof path === "string" ? { kind: "edit", edits: [{ kind: "replace", path, replacements }] } : OTHER;
+  return typeof path === "string" ? { kind: "edit", edits: [{ kind: "replace", path, replacements }] } : UNREADABLE;
 }
 
 export function patching(text: unknown): Action {
-  return typeof text === "string" ? { kind: "edit", edits: [{ kind: "patch", text }] } : OTHER;
+  return typeof text === "string" ? { kind: "edit", edits: [{ kind: "patch", text }] } : UNREADABLE;
 }
 
 export function running(command: unknown, exitCode?: number, dialect: "bash" | "powershell" = "bash"): Action {
-  return typeof command === "string" ? { kind: "shell", command, dialect, exitCode } : OTHER;
+  return typeof command === "string" ? { kind: "shell", command, dialect, exitCode } : UNREADABLE;
 }
 
 /** For hosts whose one shell tool is PowerShell on Windows. */
@@ -78,6 +80,11 @@ export function exitCodeIn(result: unknown, pattern: RegExp): number | undefined
 /** A pass with nothing to say prints nothing: some hosts read even `{}` as a denial. */
 export function jsonReply({ verdict, text }: Decision, body: Fields): HookAnswer {
   return verdict === "pass" && !text ? { exitCode: 0 } : { exitCode: 0, stdout: JSON.stringify(body) };
+}
+
+/** For the scripts that Aegis writes itself, which read a decision as it is. */
+export function plainReply(decision: Decision): HookAnswer {
+  return decision.notice ? { exitCode: 0, stdout: JSON.stringify(decision) } : jsonReply(decision, { ...decision });
 }
 
 /** Some hosts wrap JSON in a string. Any other value is given back as it is. */

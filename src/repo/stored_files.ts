@@ -87,6 +87,7 @@ export const STORED_FILES = {
     mandates: stored("mandates/*", "journal", 1),
     faults: stored("hook-faults.jsonl", "journal", 1),
     olderFaults: stored("hook-faults.jsonl.old", "journal", 1),
+    sessions: stored("sessions/*.jsonl", "journal", 1),
     blanks: stored("blanks.json", "journal", 1),
     unfinishedPlan: stored("unfinished-*.json", "journal", 1),
     /** The areas `ledger` and `state` of each workspace that is outside git. */

@@ -1,7 +1,7 @@
 // A Workspace is the folder whose `.aegis/` holds the rules, with the repository around it. This file finds the one
 // for a command or a folder, and places paths in it.
 import type { Environment } from "../system/environment.ts";
-import { UserError } from "../system/errors.ts";
+import { attempt, UserError } from "../system/errors.ts";
 import { realPath, stat } from "../system/files.ts";
 import { ancestors, basename, below, dirname, join, resolve } from "../system/paths.ts";
 import { findRepository, type Repository } from "./git/repository.ts";
@@ -10,7 +10,7 @@ export interface Workspace {
   env: Environment;
   /** A real, absolute path. The paths of rules and findings are relative to it. */
   root: string;
-  /** Whether `.aegis/` is there. Without it, `root` is the git top or the starting folder. */
+  /** Whether `.aegis/` is there or, for a hook, in the reviewed base. Without it, `root` is the git top or the starting folder. */
   isGoverned: boolean;
   repository: Repository | undefined;
   /** From the git top to `root`: "" or a path that ends in a slash. */
@@ -65,6 +65,12 @@ export function workspaceAround(env: Environment, folder: string): Workspace {
   const inRepository = ancestors(start).filter((candidate) => below(repository.top, candidate) !== undefined);
   const governed = inRepository.findLast((one) => holdsAegis(env, one));
   return workspaceAt(env, governed ?? repository.top, repository, governed !== undefined);
+}
+
+/** For a folder that cannot be entered, or whose `.git` cannot be read. It never throws. */
+export function workspaceWithoutGit(env: Environment, folder: string): Workspace {
+  const root = ancestors(folder).find((one) => attempt(() => holdsAegis(env, one)));
+  return { env, root: root ?? folder, isGoverned: root !== undefined, repository: undefined, prefix: "" };
 }
 
 /** The one whose rules judge a folder that was named. Taken alone, a package would escape the root's. */

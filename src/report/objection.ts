@@ -3,7 +3,7 @@ import type { Finding } from "../repo/finding.ts";
 import { harmless, PLAIN } from "./style.ts";
 
 /** The gravest first. A `warn` is passed on as context, and stops nothing. */
-const EFFECTS = ["deny", "ask", "warn"] as const;
+export const EFFECTS = ["deny", "ask", "warn"] as const;
 type Effect = typeof EFFECTS[number];
 
 const MAX_SHOWN = 10;

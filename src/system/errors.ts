@@ -15,6 +15,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Undefined where `read` fails, for a caller that can do without it. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** A rule's regex was still matching at its time limit. It is here so that catching it loads no regex engine. */
 export class SlowRegex extends Error {}
 

@@ -521,7 +521,7 @@ sandboxTest("an agent is told the cure for a partial clone", async (box) => {
   const call = { tool_name: "Write", tool_input: { file_path: `${cwd}/c.py`, content: "print(1)\n" } };
   const stdin = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s", cwd, ...call });
   const { stdout } = await box.aegis("hook", "run", "pre-tool", "--host", "claude-code", { stdin });
-  assert.match(stdout, /did not check this: .*git fetch --refetch/);
+  assert.match(stdout, /cannot read the reviewed rules.*git fetch --refetch/);
 });
 
 for (const filter of ["blob:none", "tree:0"]) {

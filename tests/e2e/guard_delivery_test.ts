@@ -116,7 +116,9 @@ sandboxTest("when nothing can be stored, no edit is held, and bad edits, scan an
   await box.commit(NO_EVAL);
   box.write({ ".git/aegis": "in the way", "bad.py": "eval(x)\n" });
   const agent = new Agent(box);
-  assert.deepEqual(await agent.write("app.py", "x = 1\n"), SILENT);
+  const { notice, ...reply } = await agent.write("app.py", "x = 1\n");
+  assert.deepEqual(reply, SILENT);
+  assert.match(notice, /^Aegis cannot write in /);
   assert.equal((await agent.write("app.py", "eval(x)\n")).verdict, "deny");
   assert.match((await box.aegis("scan", "app.py")).stdout, RULE_TEXT);
   assert.equal((await box.aegis("check")).code, 1);
@@ -157,15 +159,15 @@ sandboxTest("a fault never exits with a code that a host reads as a denial, and 
   ];
   for (const [args, stdin] of calls) {
     const { code, stdout, stderr } = await box.aegis("hook", "run", ...args, { stdin });
-    assert.deepEqual([code, stdout], [0, ""]);
-    // A wrong hook line is the user's to mend. Another program's payload is not.
-    assert.match(stderr, args.length === 3 && args[2] === "claude-code" ? /^$/ : /^aegis: .*was not checked/);
+    assert.equal(code, 0);
+    const isPayload = args.length === 3 && args[2] === "claude-code";
+    assert.match(stderr, isPayload ? /^$/ : /^aegis: .*was not checked/);
+    assert.match(stdout, isPayload ? /"additionalContext":"Aegis did not check this: .*"systemMessage":/ : /^$/);
   }
   assert.equal(box.read(`${box.home}/.aegis/hook-faults.jsonl`).trim().split("\n").length, calls.length);
-  await box.run(["sh", "-c", "echo '[broken' >>.git/config"]);
-  const { verdict, text } = await new Agent(box).write("app.py", "eval(x)\n");
+  const { verdict, text } = await new Agent(box).write("app.py", undefined);
   assert.equal(verdict, "pass");
-  assert.match(text, /^Aegis did not check this: .*bad config[^\n]*$/);
+  assert.match(text, /^Aegis did not check this: the hook's payload/);
 });
 
 sandboxTest("an import of AGENTS.md is not repeated to the agent, until only the rule has its text", async (box) => {

@@ -1,11 +1,10 @@
 // Every reader of shell sees through every wrapper. The commands here are data: none is ever run.
 import assert from "node:assert/strict";
-import { judgeCommand } from "../../src/features/shell_guard/judge.ts";
 import { WRAPPERS } from "../../src/parse/shell/wrapper_table.ts";
 import { workspaceAround } from "../../src/repo/workspace.ts";
-import { loadRuleSet } from "../../src/rules/load.ts";
 import { processEnvironment } from "../../src/system/environment.ts";
 import { places, rule, sandboxTest } from "../support/sandbox.ts";
+import { shellJudge } from "../support/shell_judge.ts";
 
 const optionsIn = (names) => names?.split(" ") ?? [];
 
@@ -52,11 +51,10 @@ function assertSame(found, expected) {
 sandboxTest("the shell guard sees through every wrapper", async (box) => {
   await box.commit(rule("no-curl", { target_paths: ["**/*.sh"], forbid_ast: { calls: ["curl"] } }));
   const workspace = workspaceAround({ ...processEnvironment(), variables: () => box.env }, box.repo);
-  const setting = { cwd: box.repo, workspace, ruleSet: await loadRuleSet(workspace, { paths: [] }) };
+  const judge = await shellJudge(workspace);
   const denied = [];
   for (const one of ALL) {
-    const action = { kind: "shell", dialect: "bash", command: one.form("git push --mirror") };
-    if ((await judgeCommand(action, setting)).some(({ rule }) => rule === "git-push-mirror")) denied.push(one);
+    if ((await judge(one.form("git push --mirror"))).some(({ rule }) => rule === "git-push-mirror")) denied.push(one);
   }
   assertSame(denied, RUNNING);
 });

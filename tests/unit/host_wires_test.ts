@@ -104,7 +104,7 @@ Deno.test("Claude Code's rarer tools, and commands whose exit code is unknown", 
         {},
         cell({ source: "x", isCode: false }),
       ],
-      ["Write", null, {}, { kind: "other" }],
+      ["Write", null, {}, { kind: "other", isUnreadable: true }],
     ]
   ) {
     const payload = {
@@ -144,6 +144,39 @@ Deno.test("each host gets context and a continued turn in its own form", async (
     const decision = { verdict: name === "stop" ? "continue" : "pass", text: "T" };
     const { stdout, exitCode } = (await wireFor(host, {})).encode({ name, hookName }, decision);
     assert.deepEqual([exitCode, JSON.parse(stdout)], [0, expected], `${host} ${name}`);
+  }
+});
+
+Deno.test("a line for the person goes where each host shows it, and spoils no reply", async () => {
+  const system = '{"systemMessage":"N"}';
+  for (
+    const [host, event, decision, expected] of [
+      ["claude-code", { name: "stop" }, {}, system],
+      [
+        "claude-code",
+        { name: "post-tool" },
+        { text: "T", result: "R" },
+        /"updatedToolOutput":"R"},"systemMessage":"N"}$/,
+      ],
+      ["codex", { name: "post-tool" }, { text: "T", result: "R" }, /^{"decision":"block".*"systemMessage":"N"}$/],
+      ["codex", { name: "stop" }, { verdict: "continue", text: "T" }, /"reason":"T","systemMessage":"N"}$/],
+      ["copilot", { name: "stop" }, {}, '{"type":"progress","message":"N"}\n'],
+      ["copilot", { name: "stop", hookName: "Stop" }, {}, system],
+      ["pi", { name: "stop" }, {}, '{"verdict":"pass","notice":"N"}'],
+      ["opencode", { name: "prompt" }, {}, '{"verdict":"pass","notice":"N"}'],
+      ["cursor", { name: "pre-tool" }, { verdict: "deny", text: "T" }, /"agent_message":"T","user_message":"T\\n\\nN"/],
+      ["cursor", { name: "pre-tool" }, {}, ""],
+      ["kiro", { name: "stop" }, {}, "N"],
+      ["kiro", { name: "pre-tool" }, {}, ""],
+      ["windsurf", { name: "pre-tool" }, {}, "N"],
+      ["antigravity", { name: "pre-tool" }, {}, ""],
+    ]
+  ) {
+    const wire = await wireFor(host, {});
+    const whole = { verdict: "pass", ...decision, notice: "N" };
+    const { stdout = "", stderr = "", exitCode } = wire.encode(event, whole);
+    (typeof expected === "string" ? assert.equal : assert.match)(stdout + stderr, expected, host);
+    assert.deepEqual([wire.showsNotice(event, whole), exitCode], [expected !== "", stderr ? 1 : 0], host);
   }
 });
 

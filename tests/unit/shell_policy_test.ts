@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { judgeInvocations } from "../../src/features/shell_guard/families.ts";
-import { judgeCommand } from "../../src/features/shell_guard/judge.ts";
 import { surroundingsOf } from "../../src/features/shell_guard/line.ts";
-import { isOrdinaryLine } from "../../src/features/shell_guard/skim.ts";
+import { skim } from "../../src/features/shell_guard/skim.ts";
 import { walk } from "../../src/parse/shell/walk.ts";
+import { Faults } from "../../src/system/faults.ts";
+import { shellJudge } from "../support/shell_judge.ts";
 import { workspaceAround } from "../../src/repo/workspace.ts";
 import { effectOf } from "../../src/report/objection.ts";
 import { SHELL_GUARD_IDS } from "../../src/rules/config/guard_ids.ts";
@@ -44,8 +45,7 @@ async function project(box, home = box.home) {
   });
   await box.git("switch", "-qc", "feature/search");
   const workspace = workspaceAround({ ...processEnvironment(), home }, box.repo);
-  const setting = { cwd: box.repo, workspace, ruleSet: await loadRuleSet(workspace, { paths: [] }) };
-  return (command) => judgeCommand({ kind: "shell", dialect: "bash", command }, setting);
+  return await shellJudge(workspace);
 }
 
 async function busyProject(box, home) {
@@ -151,7 +151,7 @@ sandboxTest("a line that is let through unparsed is one that parses, and to whic
   const workspace = workspaceAround(processEnvironment(), box.repo);
   const setting = { cwd: box.repo, workspace, ruleSet: await loadRuleSet(workspace, { paths: [] }) };
   for (const line of ["git status", "cd web && npm test 2>&1 | tail -20", `grep -rn "a | b" src 2>/dev/null; ls`]) {
-    assert.ok(isOrdinaryLine(line, box.repo), line);
+    assert.ok(skim(line, box.repo), line);
   }
   const words = `ls git stash clear sh -c eval xargs time if then fi do in function export A=1 cd .. cat .env echo yarn
     ; ; && || | | & 2>&1 >/dev/null >.git/hooks/a ' " \\ # ! { } ( ) $A`.split(/\s+/).concat("'git stash clear'", "\n");
@@ -162,11 +162,14 @@ sandboxTest("a line that is let through unparsed is one that parses, and to whic
     ...commandsOf("cases.txt"),
     ...await fc.sample(made, { seed: 4, numRuns: 30_000 }),
   ];
-  const skimmed = new Set(lines.filter((line) => isOrdinaryLine(line, box.repo)));
+  const faults = new Faults();
+  const skimmed = new Set(lines.filter((line) => skim(line, box.repo)));
   assert.ok(skimmed.size > 300);
   for (const line of skimmed) {
     const { invocations, problem } = walk(line, surroundingsOf(box.repo, workspace));
-    assert.deepEqual([problem, (await judgeInvocations(invocations, setting)).findings], [undefined, []], line);
+    assert.deepEqual([problem, (await judgeInvocations(invocations, setting, faults)).findings], [undefined, []], line);
+    const folders = (some) => [...new Set(some.map(({ cwd }) => cwd))];
+    assert.deepEqual(folders(skim(line, box.repo)), folders(invocations), line);
   }
 });
 

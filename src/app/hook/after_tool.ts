@@ -8,13 +8,15 @@ import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
 import type { ShellAction } from "../../features/shell_guard/judge.ts";
 import type { Action, Decision, HostEvent, Wire } from "../../hosts/event.ts";
 import { Session } from "../../repo/context.ts";
-import { pathInWorkspace, type Workspace, workspaceAround } from "../../repo/workspace.ts";
+import { innermostWorkspace } from "../../repo/locator.ts";
+import { pathInWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
-import { loadRuleSet } from "../../rules/load.ts";
+import { IN_PART, UNCHECKED } from "../../system/faults.ts";
 import { realPath } from "../../system/files.ts";
 import { dirname, resolve } from "../../system/paths.ts";
 import { byteLength } from "../../system/text.ts";
 import type { Aftermath } from "./aftermath.ts";
+import type { Scene } from "./scene.ts";
 
 const MAX_READ_FILES = 20;
 
@@ -74,22 +76,26 @@ async function tellMandates(
   return { text: paragraphs(...told), result };
 }
 
-export async function afterTool(event: HostEvent, wire: Wire, home: Workspace): Promise<Decision> {
+interface Call {
+  event: HostEvent;
+  wire: Wire;
+  scene: Scene;
+  home: Workspace;
+  /** The one that holds what it named. */
+  workspace: Workspace;
+  named: string[];
+}
+
+async function reply({ event, wire, scene, home, workspace, named }: Call, aftermath: Aftermath): Promise<Decision> {
   const { action, cwd } = event;
-  const aftermath: Aftermath = canWrite(event)
-    ? await (await import("./aftermath.ts")).aftermathOf(event, home)
-    : { changed: [] };
   const { report, notice } = aftermath;
-  const named = await namedPaths(action, cwd, home);
-  const [first] = named;
-  const workspace = first && action?.kind !== "shell" ? workspaceAround(home.env, dirname(resolve(cwd, first))) : home;
   if (!workspace.isGoverned) {
     const { text, result } = await tellMandates(await principalsFrom(event, home), event, { wire, named });
     return { verdict: "pass", text: paragraphs(text, report), result, notice };
   }
   const session = new Session(workspace, event);
   const paths = [...named, ...aftermath.changed].flatMap((path) => pathInWorkspace(workspace, path, cwd) ?? []);
-  const ruleSet = await loadRuleSet(workspace, { paths });
+  const ruleSet = await scene.rulesOf(workspace, paths);
   if (action?.kind === "shell" && action.exitCode !== undefined && requiresRuns(ruleSet)) {
     const { recordCommand } = await import("../../features/shell_guard/required_runs/required_runs.ts");
     await recordCommand(action, { cwd, workspace, ruleSet });
@@ -105,4 +111,19 @@ export async function afterTool(event: HostEvent, wire: Wire, home: Workspace): 
     ? await deliver(session, ruleSet, { event, wire, paths, maxBytes: room })
     : undefined;
   return { verdict: "pass", text: paragraphs(told, rules?.text), result: byPolicy.result, notice };
+}
+
+export async function afterTool(event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
+  const { faults, locator } = scene;
+  const home = await scene.home();
+  const aftermath: Aftermath = canWrite(event) &&
+      await faults.spare(UNCHECKED, async () => (await import("./aftermath.ts")).aftermathOf(event, home, faults)) ||
+    { changed: [] };
+  const named = await faults.spare(IN_PART, () => namedPaths(event.action, event.cwd, home)) ?? [];
+  const folder = named[0] && event.action?.kind !== "shell" ? dirname(resolve(event.cwd, named[0])) : undefined;
+  await locator.visit([folder]);
+  const workspace = folder ? locator.around(folder)[0] ?? innermostWorkspace(scene.env, folder) : home;
+  const call = { event, wire, scene, home, workspace, named };
+  return await faults.spare(IN_PART, () => reply(call, aftermath)) ??
+    { verdict: "pass", text: aftermath.report, notice: aftermath.notice };
 }

@@ -8,6 +8,7 @@ import { Session } from "../../repo/context.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
+import { type Faults, UNCHECKED } from "../../system/faults.ts";
 import { endCall } from "./recording.ts";
 
 export interface Aftermath {
@@ -36,7 +37,7 @@ async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[
   return paragraphs(lead, await objectionsText(findings), inherited);
 }
 
-export async function aftermathOf(event: HostEvent, home: Workspace): Promise<Aftermath> {
+export async function aftermathOf(event: HostEvent, home: Workspace, faults: Faults): Promise<Aftermath> {
   const recorded = await endCall(event, home);
   const notice = paragraphs(...recorded.map(({ news }) => news));
   const changed: string[] = [];
@@ -47,7 +48,7 @@ export async function aftermathOf(event: HostEvent, home: Workspace): Promise<Af
     const work = new OwnWork(store, journal.stretches, stretches);
     const files = await work.files(calls?.lastSnapshot);
     for (const { path } of files) changed.push(`${workspace.root}/${path}`);
-    if (files.length > 0) reports.push(await reportOn(journal, work, files, home));
+    if (files.length > 0) reports.push(await faults.spare(UNCHECKED, () => reportOn(journal, work, files, home)));
   }
   return { changed, report: paragraphs(...reports), notice };
 }

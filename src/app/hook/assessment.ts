@@ -1,12 +1,14 @@
 // What the rules make of an edit or a command. Nothing here changes any state, so it also answers "what if".
 import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
+import type { ShellAction } from "../../features/shell_guard/judge.ts";
 import type { Action } from "../../hosts/event.ts";
 import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { loadRuleSet } from "../../rules/load.ts";
+import { effectOf, EFFECTS } from "../../report/objection.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { below } from "../../system/paths.ts";
+import { below, resolve } from "../../system/paths.ts";
+import type { Scene } from "./scene.ts";
 
 export interface Assessment {
   workspace: Workspace;
@@ -48,19 +50,40 @@ async function masked(findings: Finding[], command: string): Promise<Finding[]> 
   }));
 }
 
-/** `home` is the workspace around `cwd`. */
-export async function assess(
-  action: Action | undefined,
-  cwd: string,
-  home: Workspace,
-  caller?: Caller,
-): Promise<Assessment[]> {
-  if (action?.kind === "edit") return await (await import("./edits.ts")).assessEdits(action, cwd, home, caller);
-  if (action?.kind !== "shell" || !home.isGoverned) return [];
-  const [{ judgeCommand }, ruleSet] = await Promise.all([
-    import("../../features/shell_guard/judge.ts"),
-    loadRuleSet(home, { paths: [] }),
-  ]);
-  const findings = configured(await judgeCommand(action, { cwd, workspace: home, ruleSet }), ruleSet);
-  return [{ workspace: home, ruleSet, findings: await masked(findings, action.command), proposals: [] }];
+async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessment[]> {
+  const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
+  const assessments: Assessment[] = [];
+  for (const { workspace, ruleSet, findings: found } of await judgeCommand(action, scene)) {
+    const graded = configured(found, ruleSet);
+    const findings = await scene.faults.spare("cannot quote this command", () => masked(graded, action.command)) ??
+      graded.map((finding) => ({ ...finding, message: "This command is refused.", action: {} }));
+    assessments.push({ workspace, ruleSet, findings, proposals: [] });
+  }
+  return assessments;
+}
+
+/** Where several workspaces find the same thing, the strictest says it, and of those the first. */
+function withoutRepeats(assessments: Assessment[]): Assessment[] {
+  if (assessments.length < 2) return assessments;
+  const keyOf = ({ root }: Workspace, { rule, path, line, column, message }: Finding) =>
+    JSON.stringify([rule, path && resolve(root, path), line, column, message]);
+  const all = assessments.flatMap(({ workspace, findings }) =>
+    findings.map((finding) => ({ workspace, key: keyOf(workspace, finding), effect: effectOf(finding) }))
+  );
+  const speakers = new Map<string, Workspace>();
+  for (const effect of EFFECTS) {
+    for (const one of all) if (one.effect === effect && !speakers.has(one.key)) speakers.set(one.key, one.workspace);
+  }
+  return assessments.map(({ workspace, findings, ...rest }) => ({
+    ...rest,
+    workspace,
+    findings: findings.filter((finding) => speakers.get(keyOf(workspace, finding)) === workspace),
+  }));
+}
+
+/** One for each governed workspace that the action touches, also where nothing is found. */
+export async function assess(action: Action | undefined, scene: Scene, caller?: Caller): Promise<Assessment[]> {
+  if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, scene));
+  if (action?.kind !== "edit") return [];
+  return withoutRepeats(await (await import("./edits.ts")).assessEdits(action, scene, caller));
 }

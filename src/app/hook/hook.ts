@@ -3,16 +3,18 @@
 // format. The rarer branches load on demand, since start-up is most of a hook's time.
 import { brokenRulesNotice } from "../../features/agent_loop/notices.ts";
 import type { Decision, EventName, HookAnswer, HostEvent, Wire } from "../../hosts/event.ts";
-import { wireFor } from "../../hosts/hosts.ts";
+import { findHost, wireFor } from "../../hosts/hosts.ts";
 import { agentContext, type Context, isKnownSession } from "../../repo/context.ts";
-import { workspaceAround } from "../../repo/workspace.ts";
+import { SessionMemory } from "../../repo/session_memory.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { harmless } from "../../report/style.ts";
-import { loadRuleSet } from "../../rules/load.ts";
 import type { Environment } from "../../system/environment.ts";
-import { messageOf } from "../../system/errors.ts";
+import { attempt, messageOf, UserError } from "../../system/errors.ts";
+import { UNCHECKED } from "../../system/faults.ts";
+import { isAbsolute } from "../../system/paths.ts";
 import { isRecord, tryParseJson } from "../../system/shape.ts";
 import { beforeTool } from "./before_tool.ts";
+import { Scene } from "./scene.ts";
 
 const PASS: Decision = { verdict: "pass" };
 
@@ -23,30 +25,40 @@ function isOwnPrompt({ prompt }: HostEvent): boolean {
   return /^Aegis(:| has warnings) /m.test(prompt ?? "");
 }
 
-async function atStart({ workspace, session }: Required<Context>, event: HostEvent, wire: Wire): Promise<Decision> {
+async function atStart(context: Required<Context>, event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
+  const { workspace, session } = context;
   // Loading also warms the snapshot for the tool hooks that follow.
-  const ruleSet = await loadRuleSet(workspace, { paths: [] });
+  const ruleSet = await scene.rulesOf(workspace);
   const { deliverAtStart } = await import("../../features/agent_loop/delivery.ts");
   const rules = await deliverAtStart(session, ruleSet, { event, wire });
   const notice = wire.carriesContext.includes(event.name) && brokenRulesNotice(session, ruleSet);
   return { ...PASS, text: paragraphs(notice, rules) };
 }
 
-async function decide(env: Environment, event: HostEvent, wire: Wire): Promise<Decision> {
-  const workspace = workspaceAround(env, event.cwd);
+/** Where the session began, as its host names it. Another host's variable may only be inherited. */
+function namedStart(env: Environment, host: string): string | undefined {
+  return findHost(host)?.variables?.project?.map((name) => env.variable(name)).find((one) => one && isAbsolute(one));
+}
+
+async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
+  const { faults } = scene;
   const isStart = event.name === "session-start" && !event.isCompaction;
-  if (workspace.isGoverned && (isStart || !isKnownSession(workspace, event.session))) {
+  const workspace = await scene.home({ isThorough: isStart });
+  await faults.spare("did not tidy its records", async () => {
+    if (!workspace.isGoverned || (!isStart && isKnownSession(workspace, event.session))) return;
     await (await import("../../features/migrate/leftovers.ts")).removeStoredSecrets(workspace);
-  }
-  // A file may lie in a governed repository although the agent works outside it.
-  if (event.name === "pre-tool") return await beforeTool(event, wire, workspace);
-  if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, workspace);
-  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace);
+  }, { isStanding: true });
+  if (event.name === "pre-tool") return await beforeTool(event, wire, scene);
+  if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, scene);
+  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace, faults);
   // Compaction may come in the middle of a turn.
-  if (event.name === "prompt" ? !isOwnPrompt(event) : event.name === "session-start" && !event.isCompaction) {
-    await (await import("./recording.ts")).beginTurn(event, workspace);
+  if (event.name === "prompt" ? !isOwnPrompt(event) : isStart) {
+    await faults.spare(
+      "took no restore point",
+      async () => (await import("./recording.ts")).beginTurn(event, workspace),
+    );
   }
-  return workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire) : PASS;
+  return workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire, scene) : PASS;
 }
 
 /** Cut here, at a line's end, and not by the host, which may keep only a preview. */
@@ -57,8 +69,11 @@ function fitted(text: string, maxBytes: number): string {
   return new TextDecoder().decode(bytes.subarray(0, maxBytes - more.length - 3)).replace(/\n[^\n]*$/, "") + more;
 }
 
-async function respond(env: Environment, event: HostEvent, wire: Wire): Promise<Decision> {
-  const { verdict, text: quoted, result, notice: forPerson } = await decide(env, event, wire);
+function presented(
+  { verdict, text: quoted, result, notice: forPerson }: Decision,
+  event: HostEvent,
+  wire: Wire,
+): Decision {
   // The host decodes its JSON, and shows this on a terminal.
   const text = quoted && harmless(quoted.replaceAll("\r\n", "\n"));
   const notice = forPerson && harmless(forPerson);
@@ -92,26 +107,40 @@ interface HookCall {
   payload: string | undefined;
 }
 
-/** What to send the host, in its own format. Undefined is a silent pass. */
-export async function hook(env: Environment, call: HookCall): Promise<HookAnswer | undefined> {
+function unreadable({ payload }: HookCall, decoded: HostEvent | undefined): UserError | undefined {
+  if (payload === undefined) {
+    return new UserError("the hook's payload is over 64 MiB", { reason: "too_large", hint: "" });
+  }
+  const isLost = decoded?.name === "pre-tool" && decoded.action?.kind === "other" && decoded.action.isUnreadable;
+  if (decoded && !isLost) return undefined;
+  return new UserError("the hook's payload is not in this host's format", { reason: "foreign_payload", hint: "" });
+}
+
+/** What to send the host, in its own format. */
+export async function hook(env: Environment, call: HookCall): Promise<HookAnswer> {
   const { name, host } = call;
   const parsed = tryParseJson(call.payload);
   const payload = isRecord(parsed) ? parsed : undefined;
   const wire = await wireFor(host, payload ?? {});
   const decoded = payload && wire.decode(name, payload, env);
   // Where the payload says nothing, the hook's own folder must tell whether Aegis governs here.
-  const event = { ...decoded ?? { name, session: "", cwd: env.cwd() }, host };
-  const judge = async () => {
-    if (call.payload === undefined) {
-      return (await loadFaults()).answerTooLarge(env, event, wire, "the hook's payload is over 64 MiB");
-    }
-    if (!decoded) return (await loadFaults()).answerForeignPayload(env, event);
-    return respond(env, event, wire).catch(async (error) =>
-      (await loadFaults()).answerFailure(env, event, wire, error)
-    );
-  };
-  const decision = await judge();
-  if (!decision) return undefined;
+  const event = { ...decoded ?? { name, session: "", cwd: attempt(env.cwd) ?? "/" }, host };
+  const memory = new SessionMemory(env, event.session);
+  const named = namedStart(env, host);
+  const scene = new Scene(env, event.cwd, named ?? memory.began);
+  const { faults } = scene;
+
+  const error = unreadable(call, decoded);
+  if (error) faults.lapses.push({ cost: UNCHECKED, error });
+  let decision = !error && await faults.spare(UNCHECKED, () => decide(event, wire, scene)) || PASS;
+  const [home] = scene.locator.around(scene.start);
+  if (home && !named && !memory.began && (name === "session-start" || name === "prompt")) {
+    memory.note("began", home.root);
+  }
+  if (faults.lapses.length + faults.remarks.length > 0) {
+    const workspaces = [...new Set([...scene.consulted.keys(), ...await scene.homes()])];
+    decision = await (await loadFaults()).withFaults(decision, faults, { env, event, wire, workspaces, memory });
+  }
   if (decoded?.name === "prompt" && !isOwnPrompt(event)) await noteCorrection(env, event);
-  return wire.encode(event, decision);
+  return wire.encode(event, presented(decision, event, wire));
 }

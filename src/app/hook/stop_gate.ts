@@ -13,6 +13,7 @@ import { objectionsText, paragraphs, strongestEffect, withoutInherited } from ".
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { UserError } from "../../system/errors.ts";
+import { type Faults, UNCHECKED } from "../../system/faults.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { firstFew, shellWord } from "../../system/text.ts";
 import { keyOf, ownFindings } from "./own_findings.ts";
@@ -144,10 +145,12 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace): 
 }
 
 /** Judges the agent's work in every workspace that it has worked in. */
-export async function atStop(event: HostEvent, home: Workspace): Promise<Decision> {
+export async function atStop(event: HostEvent, home: Workspace, faults: Faults): Promise<Decision> {
   const workspaces = workspacesRecorded(event, home);
   const decisions: Decision[] = [];
-  for (const workspace of workspaces) decisions.push(await stopIn(workspace, event, home));
+  for (const workspace of workspaces) {
+    decisions.push(await faults.spare(UNCHECKED, () => stopIn(workspace, event, home)) ?? { verdict: "pass" });
+  }
   const [text, notice] = (["text", "notice"] as const).map((part) => paragraphs(...decisions.map((one) => one[part])));
   if (text) return { verdict: "continue", text, notice };
   for (const workspace of workspaces) await record(workspace, event, (calls) => calls.newTurn({ isStopped: true }));

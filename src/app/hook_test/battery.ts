@@ -34,7 +34,9 @@ export interface Stage {
 }
 
 function environmentIn(env: Environment, base: string): Record<string, string> {
-  const inherited = Object.entries(env.variables()).filter(([name]) => !/^(GIT_|AEGIS_|XDG_CONFIG|PATH$)/i.test(name));
+  const inherited = Object.entries(env.variables()).filter(([name]) =>
+    !/^(GIT_|AEGIS_|XDG_CONFIG|PATH$|\w+_PROJECT_DIR$)/i.test(name)
+  );
   // A project's hook also looks below the user's real home.
   const shared = sharedProgram(env);
   const PATH = [...searchPath(env), ...shared ? [dirname(shared)] : []].join(PATH_SEPARATOR);

@@ -17,11 +17,13 @@ import { askBroker, GITHUB_REPOSITORY } from "../../features/vault/broker/protoc
 import type { Action } from "../../hosts/event.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
+import { stopsAction } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { UserError } from "../../system/errors.ts";
 import { IS_WINDOWS } from "../../system/paths.ts";
 import { descendantsOf } from "../../system/processes.ts";
 import { assess } from "../hook/assessment.ts";
+import { supposedScene } from "../hook/scene.ts";
 
 /**
  * A host that filters its servers' environment hides the mandate's name, but its hook has just counted this call.
@@ -68,7 +70,10 @@ async function previewPolicy(action: Action, cwd: string, workspace: Workspace):
 
 /** What the pre-tool hook would say of a command or an edit. It records nothing. */
 export async function previewAction(action: Action, cwd: string, workspace: Workspace): Promise<Finding[]> {
-  const byRules = (await assess(action, cwd, workspace)).flatMap(({ findings }) => findings);
+  const scene = supposedScene(workspace, cwd);
+  const byRules = (await assess(action, scene)).flatMap(({ findings }) => findings);
+  const [lapse] = scene.faults.lapses;
+  if (lapse && !byRules.some(stopsAction)) throw lapse.error;
   return [...await previewPolicy(action, cwd, workspace), ...byRules];
 }
 

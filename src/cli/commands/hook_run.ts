@@ -19,9 +19,9 @@ export default defineCommand({
       });
     }
     const answer = await hook(env, { name, host, payload: terminal.readInput(MAX_PAYLOAD_BYTES) });
-    if (answer?.stderr) terminal.warn(answer.stderr);
-    terminal.print(answer?.stdout ?? "");
-    return { ...SILENT_PASS, exitCode: answer?.exitCode };
+    if (answer.stderr) terminal.warn(answer.stderr);
+    terminal.print(answer.stdout ?? "");
+    return { ...SILENT_PASS, exitCode: answer.exitCode };
   },
   async onError({ message, hint }, env, terminal) {
     const { logFault } = await import("../../features/agent_loop/faults.ts");

@@ -1,14 +1,17 @@
-// What a hook answers when it could not judge. It must not stop the work, nor pass it in silence: it says so, and logs
-// the fault for `aegis doctor`.
+// What a hook answers when it could not judge all of a call. It must not stop the work, nor pass it in silence: it
+// tells the agent, tells the person once, and logs the fault for `aegis doctor`.
 import { redactCommand } from "../../engine/built_in/secrets/redact.ts";
 import type { Decision, HostEvent, Wire } from "../../hosts/event.ts";
+import { Session } from "../../repo/context.ts";
+import type { SessionMemory } from "../../repo/session_memory.ts";
 import { actorOf, tryAppend } from "../../repo/ledger/ledger.ts";
-import { ledgerOf, userPath } from "../../repo/stored_files.ts";
-import { workspaceAround } from "../../repo/workspace.ts";
-import { harmless } from "../../report/style.ts";
+import { ledgerOf, shortName, userPath } from "../../repo/stored_files.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import { paragraphs } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { type Environment, timestamp } from "../../system/environment.ts";
-import { messageOf, UserError } from "../../system/errors.ts";
+import { attempt, messageOf, UserError } from "../../system/errors.ts";
+import type { Faults, Lapse } from "../../system/faults.ts";
 import { stat } from "../../system/files.ts";
 import { appendRows, readRows } from "../../system/journal.ts";
 import { MANDATE_VARIABLE } from "../policy/mandates/mandate.ts";
@@ -44,11 +47,20 @@ export function recentFaults(env: Environment, sinceMs: number): Fault[] {
     .filter(({ time }) => env.now() - Date.parse(time) < sinceMs);
 }
 
+interface Occasion {
+  env: Environment;
+  event: HostEvent;
+  wire: Wire;
+  /** The governed ones that the call is known to concern. */
+  workspaces: Workspace[];
+  memory: SessionMemory;
+}
+
 /** A call that is denied before any profile could be applied is a decision too. */
-function recordUnjudged(env: Environment, { cwd, tool = "", session, host }: HostEvent): void {
-  try {
-    const workspace = workspaceAround(env, cwd);
-    if (!workspace.isGoverned) return;
+function recordUnjudged({ env, event: { tool = "", session, host }, workspaces: [workspace] }: Occasion): void {
+  if (!workspace) return;
+  // Whatever kept the call from being judged may break this too, and the denial must still be given.
+  attempt(() =>
     tryAppend(ledgerOf(workspace), [{
       event: "decision",
       mandate: env.variable(MANDATE_VARIABLE)?.slice(0, 100) ?? "",
@@ -57,63 +69,92 @@ function recordUnjudged(env: Environment, { cwd, tool = "", session, host }: Hos
       verdict: "deny",
       guards: ["policy-fault"],
       ...actorOf({ sessionId: session, host }),
-    }]);
-  } catch {
-    // Whatever kept the call from being judged may break this too, and the denial must still be given.
-  }
+    }])
+  );
 }
 
 const MAX_QUOTED = 200;
+const MAX_SHOWN = 3;
+const KINDS_OF_CALL = ["foreign_payload", "too_large", "unparsed_command"] as const;
 
-/** Under a policy, what could not be judged is not allowed. */
-async function policyDenial(env: Environment, event: HostEvent, problem: string): Promise<Decision | undefined> {
-  if (event.name !== "pre-tool" || !await isUnderPolicy(env, event.cwd)) return undefined;
-  recordUnjudged(env, event);
-  const text = `Aegis denied this, since a policy is in force and it could not be judged. ${harmless(problem)}`;
-  return { verdict: "deny", text };
+interface Account extends Lapse {
+  kind: Fault["kind"];
+  problem: string;
+  hint: string;
+  /** The same for each check that one broken part has cost. */
+  cause: string;
 }
 
-function uncheckedPass({ name }: HostEvent, wire: Wire, problem: string, hint = ""): Decision {
-  const quoted = (text: string) => harmless(text).split("\n")[0]?.slice(0, MAX_QUOTED);
-  const text = `Aegis did not check this: ${quoted(problem)}. ${quoted(hint) || "`aegis doctor` says more."}`;
-  return { verdict: "pass", text: wire.carriesContext.includes(name) ? text : undefined };
+function accountOf(lapse: Lapse): Account {
+  const quoted = (text: string) => (text.split("\n")[0] ?? "").slice(0, MAX_QUOTED);
+  const { reason, hint = "" } = lapse.error instanceof UserError ? lapse.error : {};
+  const kind = KINDS_OF_CALL.find((one) => one === reason);
+  const problem = quoted(redactCommand(messageOf(lapse.error)));
+  const cause = kind ?? problem.replace(/^git \S+ failed: /, "");
+  return { ...lapse, kind: kind ?? "crash", problem, hint: quoted(hint), cause };
 }
 
-function log(env: Environment, { host = "", name }: HostEvent, kind: Fault["kind"], message: string): void {
-  logFault(env, { host, event: name, kind, message });
+function lineOf({ cost, problem, hint }: Account): string {
+  return `Aegis ${cost}: ${problem}. ${hint || "`aegis doctor` says more."}`;
 }
 
-async function blocksIn(env: Environment, folder: string): Promise<boolean> {
-  const workspace = workspaceAround(env, folder);
-  const observes = () => loadRuleSet(workspace, { paths: [] }).then(({ config }) => config.observe, () => false);
-  return workspace.isGoverned && !await observes();
+/** True once for each session and key. Where nothing can be stored it is true each time, since silence is worse. */
+function isNews(key: string, { memory, workspaces: [workspace], event }: Occasion): boolean {
+  const digest = shortName(key);
+  if (memory.has("told", digest)) return false;
+  if (memory.note("told", digest) || !workspace || !event.session) return true;
+  const session = attempt(() => new Session(workspace, event));
+  if (session?.seen().has(digest)) return false;
+  session?.markSeen([digest]);
+  return true;
 }
 
-/** Unlike a fault of Aegis's, this is the agent's to mend, and passing it would make size a way around every rule. */
-export async function answerTooLarge(
-  env: Environment,
-  event: HostEvent,
-  wire: Wire,
-  problem: string,
-): Promise<Decision> {
-  if (event.name === "pre-tool" && await blocksIn(env, event.cwd)) {
-    const text = `Aegis denied this, since ${problem} and cannot be checked. Do it in smaller steps.`;
-    return { verdict: "deny", text };
+async function mayBlock(workspaces: Workspace[]): Promise<boolean> {
+  const observes = (one: Workspace) =>
+    loadRuleSet(one, { paths: [] }).then(({ config }) => config.observe, () => false);
+  return (await Promise.all(workspaces.map(observes))).includes(false);
+}
+
+/** Where what could not be judged may not pass. */
+async function refusal(accounts: Account[], occasion: Occasion): Promise<string | undefined> {
+  const { env, event, workspaces } = occasion;
+  const [first] = accounts;
+  if (!first || event.name !== "pre-tool") return undefined;
+  // Unlike a fault of Aegis's, this is the agent's to mend, and passing it would make size a way around every rule.
+  if (first.kind === "too_large" && await mayBlock(workspaces)) {
+    return `Aegis denied this, since ${first.problem} and cannot be checked. Do it in smaller steps.`;
   }
-  log(env, event, "too_large", problem);
-  return await policyDenial(env, event, "It is too large.") ?? uncheckedPass(event, wire, problem);
+  if (!await isUnderPolicy(env, workspaces)) return undefined;
+  recordUnjudged(occasion);
+  return `Aegis denied this, since a policy is in force and it could not be judged: ${first.problem}. ${first.hint}`;
 }
 
-/** Undefined unless it must be denied: nothing can be said to a host whose format is unknown. */
-export function answerForeignPayload(env: Environment, event: HostEvent): Promise<Decision | undefined> {
-  log(env, event, "foreign_payload", "Not this host's payload");
-  return policyDenial(env, event, "The payload is not this host's.");
-}
+/** The decision that the checks which did run have come to, and what is to be said of the others. */
+export async function withFaults(judged: Decision, faults: Faults, occasion: Occasion): Promise<Decision> {
+  const { env, event, wire, workspaces } = occasion;
+  const accounts = faults.lapses.map(accountOf)
+    .filter(({ cause }, index, all) => all.findIndex((one) => one.cause === cause) === index).slice(0, MAX_SHOWN);
+  const refused = judged.verdict === "deny" ? undefined : await refusal(accounts, occasion);
+  const decision: Decision = refused ? { verdict: "deny", text: refused, notice: judged.notice } : judged;
+  // A call that was denied for its own flaw has not gone unchecked.
+  const open = accounts.filter(({ kind }) => decision.verdict !== "deny" || kind === "crash");
+  for (const { kind, problem } of refused && accounts[0]?.kind !== "too_large" ? accounts : open) {
+    logFault(env, { host: event.host ?? "", event: event.name, kind, message: problem });
+  }
+  const isOurs = ({ kind }: Account) => workspaces.length > 0 || kind === "crash";
+  const said = open.filter(isOurs);
 
-export async function answerFailure(env: Environment, event: HostEvent, wire: Wire, error: unknown): Promise<Decision> {
-  const message = messageOf(error);
-  const { reason, hint = "" } = error instanceof UserError ? error : {};
-  if (reason === "too_large") return await answerTooLarge(env, event, wire, message);
-  log(env, event, reason === "unparsed_command" ? reason : "crash", message);
-  return await policyDenial(env, event, `${message}. ${hint}`) ?? uncheckedPass(event, wire, message, hint);
+  const reachesAgent = decision.verdict === "pass" && wire.carriesContext.includes(event.name);
+  const forAgent = said.filter(({ isStanding, cause }) =>
+    reachesAgent && (!isStanding || isNews(`agent ${event.agent} ${cause}`, occasion))
+  ).map(lineOf);
+  const forPerson = !wire.showsNotice(event, decision) ? [] : [
+    ...said.filter(({ cause }) => isNews(cause, occasion)).map(lineOf),
+    ...[...new Set(faults.remarks)].slice(0, MAX_SHOWN).filter((line) => isNews(line, occasion)),
+  ];
+  return {
+    ...decision,
+    text: paragraphs(forAgent.join("\n"), decision.text),
+    notice: paragraphs(decision.notice, forPerson.join("\n")),
+  };
 }

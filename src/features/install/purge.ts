@@ -6,6 +6,7 @@ import { git } from "../../repo/git/run.ts";
 import { checkpointFiles } from "../../repo/ledger/verify.ts";
 import { listBackups, originalOf } from "../../repo/plan/backups.ts";
 import type { Plan } from "../../repo/plan/plan.ts";
+import { sessionsBegunIn } from "../../repo/session_memory.ts";
 import { ledgerOf, repositoryPath, shortName, statePath, userPath } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { listFolder, lstat, realPath, stat, textAt } from "../../system/files.ts";
@@ -69,6 +70,7 @@ function inHome(checkout: Workspace): (string | undefined)[] {
     userPath(env, "record", shortName(root)),
     userPath(env, "outsideGit", shortName(root)),
     insightsFile(checkout),
+    ...sessionsBegunIn(env, root),
     checkpointFiles(checkout).at(-1),
     ...Mandate.all(env, root).map(({ folder }) => folder),
     ...[userPath(env, "faults"), userPath(env, "olderFaults")].filter((log) => log && textAt(log).includes(root)),

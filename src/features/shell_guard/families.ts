@@ -3,6 +3,7 @@
 import { type Invocation, shown, texts, UNKNOWN } from "../../parse/shell/invocation.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { HOME_CREDENTIALS } from "../../repo/path_kinds.ts";
+import { type Faults, IN_PART } from "../../system/faults.ts";
 import type { ShellSetting } from "./judge.ts";
 import { type ShellLine, surroundingsOf } from "./line.ts";
 
@@ -22,13 +23,17 @@ const hintsAtCredential = (text: string) => CREDENTIAL_HINTS.some((hint) => text
 const GIT_SUBCOMMANDS =
   /^(reset|checkout|restore|switch|clean|rm|push|branch|update-ref|stash|reflog|gc|filter-(branch|repo)|commit|merge|rebase|pull|am|cherry-pick|revert|config)$/;
 
+export function isGuardedGit({ program, args }: Invocation): boolean {
+  return program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? "");
+}
+
 function mayNameCredentials({ args, redirections, cwd = "" }: Invocation): boolean {
   return [...args, ...redirections.map(({ target }) => target)]
     .some(({ text, isGlob, from }) => hintsAtCredential(text) || from || (isGlob && /(^|\/)\./.test(text))) ||
     hintsAtCredential(cwd);
 }
 
-function changesFiles({ program, args, redirections }: Invocation): boolean {
+export function changesFiles({ program, args, redirections }: Invocation): boolean {
   return FILE_CHANGERS.test(program) || (program === "git" && /^(rm|mv)$/.test(args[0]?.text ?? "")) ||
     redirections.some(({ mode, target }) => mode !== "read" && target.text !== "/dev/null");
 }
@@ -53,7 +58,7 @@ type FamilyJudge = (invocation: Invocation, line: ShellLine) => Findings | Promi
 export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () => Promise<FamilyJudge>][] = [
   [named(/^aegis$/, TERMINAL_DRIVERS), async () => (await import("./families/own_commands.ts")).judgeOwnCommands],
   [
-    ({ program, args }) => program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? ""),
+    isGuardedGit,
     async () => (await import("./families/git.ts")).judgeGit,
   ],
   [
@@ -94,7 +99,11 @@ interface Judgement {
   problem?: string;
 }
 
-export async function judgeInvocations(invocations: Invocation[], setting: ShellSetting): Promise<Judgement> {
+export async function judgeInvocations(
+  invocations: Invocation[],
+  setting: ShellSetting,
+  faults: Faults,
+): Promise<Judgement> {
   const { cwd, workspace, ruleSet } = setting;
   const pending = invocations.toReversed();
   const known = new Map<unknown, unknown>();
@@ -110,8 +119,8 @@ export async function judgeInvocations(invocations: Invocation[], setting: Shell
     const invocation = asksForHelp(next) ? { ...next, program: "", args: [] } : next;
     for (const [applies, load] of FAMILIES) {
       if (!applies(invocation)) continue;
-      const judge = await once(load, load);
-      for (const finding of [await judge(invocation, line)].flat()) {
+      const judged = await faults.spare(IN_PART, async () => await (await once(load, load))(invocation, line));
+      for (const finding of [judged].flat()) {
         if (finding && !found.has(finding.rule)) found.set(finding.rule, withCommand(finding, next));
       }
     }

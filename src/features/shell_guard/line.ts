@@ -3,6 +3,7 @@ import type { Invocation } from "../../parse/shell/invocation.ts";
 import type { Surroundings } from "../../parse/shell/state.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { accountHome } from "../../system/account.ts";
 import { isAbsolute, resolve } from "../../system/paths.ts";
 
 export interface ShellLine extends Surroundings {
@@ -24,5 +25,5 @@ export function isDryRun({ args }: Invocation): boolean {
 export function surroundingsOf(cwd: string, { env, repository, root }: Workspace): Surroundings & { top: string } {
   const named = env.variable("TMPDIR") ?? env.variable("TEMP");
   const temp = named && isAbsolute(named) ? resolve(named) : "/tmp";
-  return { cwd, home: env.home, temp, top: repository?.top ?? root };
+  return { cwd, home: env.home ?? accountHome(), temp, top: repository?.top ?? root };
 }

@@ -40,6 +40,7 @@ export const wire: Wire = {
   carriesContext: ["prompt"],
   maxContextBytes: 10_000,
   canAsk: false,
+  showsNotice: () => false,
   decode(name, payload) {
     const call = fieldsOf(payload.toolCall);
     const args = fieldsOf(call.args);

@@ -1,18 +1,18 @@
 // Apart from host.ts, since every hook loads it: most calls are Claude Code's.
 import { fieldsOf } from "../../system/shape.ts";
-import { CONTEXT_EVENTS, decodeEvent, encode, wrapped } from "../claude_format.ts";
+import { CONTEXT_EVENTS, decodeEvent, encode, replyWith, wrapped } from "../claude_format.ts";
 import type { Action, Wire } from "../event.ts";
 import {
   exitCodeIn,
   type Fields,
   GLANCE,
-  jsonReply,
   listOf,
   OTHER,
   reading,
   replacing,
   running,
   textOf,
+  UNREADABLE,
   writing,
 } from "../fields.ts";
 
@@ -26,7 +26,7 @@ function exitCodeOf(payload: Fields): number | undefined {
 }
 
 function cellEdit({ notebook_path: path, cell_id, cell_type, new_source, edit_mode }: Fields): Action {
-  if (typeof path !== "string") return OTHER;
+  if (typeof path !== "string") return UNREADABLE;
   // An insertion's `cell_id` names the cell before the new one.
   const cellId = edit_mode === "insert" ? undefined : textOf(cell_id);
   const source = edit_mode === "delete" ? undefined : textOf(new_source) ?? "";
@@ -75,11 +75,12 @@ export const wire: Wire = {
   carriesContext: CONTEXT_EVENTS,
   maxContextBytes: 10_000,
   canAsk: true,
+  showsNotice: () => true,
   decode: (name, payload) => decodeEvent(name, payload, actionOf(payload)),
   canReplaceResult: ({ hookName }) => hookName === "PostToolUse",
   encode(event, decision) {
     const { text, result } = decision;
     if (result === undefined) return encode(event, decision);
-    return jsonReply(decision, wrapped(event, { additionalContext: text, updatedToolOutput: result }));
+    return replyWith(decision, wrapped(event, { additionalContext: text, updatedToolOutput: result }));
   },
 };

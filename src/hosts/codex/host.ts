@@ -6,12 +6,13 @@ import {
   encode,
   group,
   point,
+  replyWith,
   sampleCall,
   TURN_POINTS,
   wrapped,
 } from "../claude_format.ts";
 import type { Action, Wire } from "../event.ts";
-import { type Fields, jsonReply, NATIVE_DIALECT, OTHER, patching, running, textOf } from "../fields.ts";
+import { type Fields, NATIVE_DIALECT, OTHER, patching, running, textOf } from "../fields.ts";
 import type { HostDetails } from "../host.ts";
 
 /** Codex reports no exit code. A patch in a shell heredoc needs no digging out: it fires `apply_patch` too. */
@@ -27,6 +28,7 @@ export const wire: Wire = {
   maxContextBytes: 9_500,
   // On `ask`, Codex runs the tool.
   canAsk: false,
+  showsNotice: () => true,
   decode: (name, payload) => decodeEvent(name, payload, actionOf(payload)),
   canReplaceResult: () => true,
   encode(event, decision) {
@@ -34,7 +36,7 @@ export const wire: Wire = {
     if (result === undefined) return encode(event, decision);
     // After a tool a block undoes nothing: its reason stands in for the result.
     const reason = textOf(result) ?? JSON.stringify(result);
-    return jsonReply(decision, { decision: "block", reason, ...wrapped(event, { additionalContext: text }) });
+    return replyWith(decision, { decision: "block", reason, ...wrapped(event, { additionalContext: text }) });
   },
 };
 

@@ -1,7 +1,7 @@
 // Copilot speaks its own format from its own hook files, and Claude's event names with its own arguments from Claude's.
 import { fieldsOf } from "../../system/shape.ts";
-import { replyFields, wrapped } from "../claude_format.ts";
-import type { Action, Wire } from "../event.ts";
+import { replyFields, replyWith, wrapped } from "../claude_format.ts";
+import type { Action, Decision, HookAnswer, Wire } from "../event.ts";
 import {
   eventOf,
   exitCodeIn,
@@ -72,12 +72,19 @@ function actionOf(tool: unknown, args: unknown, result: Fields): Action {
   }
 }
 
+/** The CLI puts such a line in its timeline, and reads the rest as the reply. */
+function withProgress({ notice }: Decision, answer: HookAnswer): HookAnswer {
+  if (!notice) return answer;
+  return { ...answer, stdout: `${JSON.stringify({ type: "progress", message: notice })}\n${answer.stdout ?? ""}` };
+}
+
 export const wire: Wire = {
   host: "copilot",
   carriesContext: ["pre-tool", "post-tool", "prompt", "session-start"],
   startsAfterPrompt: true,
   maxContextBytes: 9_500,
   canAsk: true,
+  showsNotice: () => true,
   decode(name, payload) {
     const tool = payload.toolName ?? payload.tool_name;
     const args = unwrapped(payload.toolArgs ?? payload.tool_input);
@@ -96,9 +103,11 @@ export const wire: Wire = {
   canReplaceResult: ({ hookName }) => !hookName,
   encode(event, decision) {
     const fields = replyFields(decision);
-    if (!event.hookName) return jsonReply(decision, { ...fields, modifiedResult: decision.result });
+    if (!event.hookName) {
+      return withProgress(decision, jsonReply(decision, { ...fields, modifiedResult: decision.result }));
+    }
     // Under Claude's names, the CLI reads the wrapped form only before a tool, and VS Code always.
-    return jsonReply(decision, { ...event.name === "pre-tool" ? {} : fields, ...wrapped(event, fields) });
+    return replyWith(decision, { ...event.name === "pre-tool" ? {} : fields, ...wrapped(event, fields) });
   },
 };
 

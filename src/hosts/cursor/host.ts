@@ -39,11 +39,11 @@ function actionOf(tool: unknown, input: Fields, { exitCode }: Fields): Action {
   }
 }
 
-function bodyOf({ verdict, text }: Decision): Fields {
+function bodyOf({ verdict, text, notice }: Decision): Fields {
   if (verdict === "pass") return { additional_context: text };
   return verdict === "continue"
     ? { followup_message: text }
-    : { permission: "deny", agent_message: text, user_message: text };
+    : { permission: "deny", agent_message: text, user_message: notice ? `${text}\n\n${notice}` : text };
 }
 
 export const wire: Wire = {
@@ -52,6 +52,8 @@ export const wire: Wire = {
   maxContextBytes: 10_000,
   // `preToolUse` does not enforce `ask`.
   canAsk: false,
+  // It shows `user_message` only with a denial.
+  showsNotice: (_, { verdict }) => verdict === "deny",
   decode(name, payload) {
     const input = fieldsOf(unwrapped(payload.tool_input));
     return eventOf({

@@ -43,11 +43,16 @@ function actionOf(tool: unknown, input: Fields): Action {
   }
 }
 
+/** Kiro shows the stderr of a hook that fails. Some releases then block a tool or a prompt, so only afterwards. */
+const showsNotice: Wire["showsNotice"] = ({ name }, { verdict }) =>
+  verdict === "pass" && (name === "post-tool" || name === "stop");
+
 export const wire: Wire = {
   host: "kiro",
   carriesContext: ["prompt", "session-start"],
   maxContextBytes: 10_000,
   canAsk: false,
+  showsNotice,
   decode: (name, payload) =>
     eventOf({
       name,
@@ -59,7 +64,8 @@ export const wire: Wire = {
       result: payload.tool_response,
       prompt: textOf(payload.prompt),
     }),
-  encode(_, decision) {
+  encode(event, decision) {
+    if (decision.notice && showsNotice(event, decision)) return { exitCode: 1, stderr: decision.notice };
     if (decision.verdict === "continue") return jsonReply(decision, { decision: "block", reason: decision.text });
     return decision.verdict === "pass" ? { exitCode: 0, stdout: decision.text } : exitCodeDenial(decision);
   },

@@ -6,10 +6,10 @@ import {
   eventOf,
   type Fields,
   GLANCE,
-  jsonReply,
   listOf,
   OTHER,
   patching,
+  plainReply,
   reading,
   replacing,
   running,
@@ -46,6 +46,7 @@ export const wire: Wire = {
   carriesContext: ["pre-tool", "post-tool"],
   maxContextBytes: 10_000,
   canAsk: false,
+  showsNotice: () => true,
   decode(name, payload) {
     const input = fieldsOf(payload.input);
     const output = fieldsOf(payload.output);
@@ -71,7 +72,7 @@ export const wire: Wire = {
     });
   },
   canReplaceResult: () => true,
-  encode: (_, decision) => jsonReply(decision, { ...decision }),
+  encode: (_, decision) => plainReply(decision),
 };
 
 /** `permission` holds one action, or one for each tool, or one for each of a tool's patterns. */

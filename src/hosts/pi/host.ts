@@ -7,9 +7,9 @@ import {
   exitCodeIn,
   type Fields,
   GLANCE,
-  jsonReply,
   listOf,
   OTHER,
+  plainReply,
   reading,
   replacing,
   running,
@@ -49,6 +49,7 @@ export const wire: Wire = {
   carriesContext: ["pre-tool", "post-tool", "prompt"],
   maxContextBytes: 10_000,
   canAsk: false,
+  showsNotice: () => true,
   decode(name, payload, env) {
     const event = fieldsOf(payload.event);
     const { sessionId, cwd } = fieldsOf(payload.ctx);
@@ -65,7 +66,7 @@ export const wire: Wire = {
     });
   },
   canReplaceResult: () => true,
-  encode: (_, decision) => jsonReply(decision, { ...decision }),
+  encode: (_, decision) => plainReply(decision),
 };
 
 function sampleCall(cwd: string, toolName: string, input: Fields): Fields {

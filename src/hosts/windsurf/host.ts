@@ -26,6 +26,7 @@ export const wire: Wire = {
   carriesContext: [],
   maxContextBytes: 10_000,
   canAsk: false,
+  showsNotice: () => true,
   decode(name, payload, env) {
     const tool = textOf(payload.agent_action_name)?.replace(/^(pre|post)_/, "");
     const info = fieldsOf(payload.tool_info);
@@ -40,7 +41,11 @@ export const wire: Wire = {
       result: info.mcp_result,
     });
   },
-  encode: (_, decision) => decision.verdict === "deny" ? exitCodeDenial(decision) : { exitCode: 0 },
+  // With `show_output`, the person sees stdout.
+  encode: (_, decision) => ({
+    ...decision.verdict === "deny" ? exitCodeDenial(decision) : { exitCode: 0 },
+    stdout: decision.notice,
+  }),
 };
 
 function sampleCall(agent_action_name: string, tool_info: Fields): Fields {
@@ -55,7 +60,7 @@ export const details: HostDetails = {
   hooks: {
     kind: "commands",
     key: "hooks",
-    item: (_, { sh }) => ({ command: sh }),
+    item: (_, { sh }) => ({ command: sh, show_output: true }),
     // Nothing said after a tool reaches the model, so without a policy the one hook there only credits a scan.
     points: [
       { event: "pre-tool", on: "pre_write_code" },

@@ -2,10 +2,11 @@
 // only when there is one. The other files here hold an agent to its mandate before and after each tool call.
 import type { HostEvent } from "../../../hosts/event.ts";
 import { policyPaths } from "../../../repo/stored_files.ts";
-import { type Workspace, workspaceAround } from "../../../repo/workspace.ts";
+import type { Workspace } from "../../../repo/workspace.ts";
 import { loadRuleSet } from "../../../rules/load.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
 import type { Environment } from "../../../system/environment.ts";
+import { attempt } from "../../../system/errors.ts";
 import { lstat } from "../../../system/files.ts";
 import type { Principal } from "../../policy/mandates/principal.ts";
 
@@ -34,13 +35,11 @@ export async function principalsFrom(
 }
 
 /** For a hook that has failed: under a policy it must then deny. */
-export async function isUnderPolicy(env: Environment, cwd: string): Promise<boolean> {
-  if (hasMandate(env)) return true;
-  const workspace = workspaceAround(env, cwd);
-  if (!workspace.isGoverned) return false;
-  try {
-    return (await loadRuleSet(workspace, { paths: [] })).policies !== undefined;
-  } catch {
-    return policyPaths(workspace).some((path) => lstat(path));
-  }
+export async function isUnderPolicy(env: Environment, workspaces: Workspace[]): Promise<boolean> {
+  const hasPolicy = (workspace: Workspace) =>
+    loadRuleSet(workspace, { paths: [] }).then(
+      ({ policies }) => policies !== undefined,
+      () => policyPaths(workspace).some((path) => attempt(() => lstat(path))),
+    );
+  return hasMandate(env) || (await Promise.all(workspaces.map(hasPolicy))).includes(true);
 }

@@ -6,9 +6,9 @@ import { ledgerOf, shortName } from "../../../repo/stored_files.ts";
 import { type Workspace, workspaceAt } from "../../../repo/workspace.ts";
 import { loadRuleSet } from "../../../rules/load.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
+import { listedAccount } from "../../../system/account.ts";
 import { type Environment, isInCi } from "../../../system/environment.ts";
 import { UserError } from "../../../system/errors.ts";
-import { readText } from "../../../system/files.ts";
 import { IS_WINDOWS } from "../../../system/paths.ts";
 import { runProgram } from "../../../system/programs.ts";
 import { Authority, type Identity, selectAuthority, termsOf } from "../authority.ts";
@@ -37,10 +37,7 @@ function accountNames(): string[] {
     return name ? [name.replace(/^.*\\/, ""), name] : [];
   }
   const uid = String(Deno.uid());
-  // Directory services and macOS keep their accounts elsewhere.
-  const name =
-    readText("/etc/passwd")?.split("\n").map((row) => row.split(":")).find((fields) => fields[2] === uid)?.[0] ??
-      printedBy("/usr/bin/id", ["-un"]);
+  const name = listedAccount()?.name ?? printedBy("/usr/bin/id", ["-un"]);
   return name ? [name, uid] : [uid];
 }
 

@@ -2,9 +2,9 @@
 import { type Invocation, UNKNOWN } from "../../../parse/shell/invocation.ts";
 import { likelyDefaults, Refs } from "../../../repo/git/refs.ts";
 import { findRepository, type Repository } from "../../../repo/git/repository.ts";
+import { attempt } from "../../../system/errors.ts";
 import { realPath } from "../../../system/files.ts";
 import type { ShellLine } from "../line.ts";
-import { attempt } from "./places.ts";
 
 export class Branches {
   current: string | undefined;

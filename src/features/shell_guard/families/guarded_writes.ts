@@ -3,13 +3,14 @@ import { type Invocation, pathFrom, upstream } from "../../../parse/shell/invoca
 import type { Finding } from "../../../repo/finding.ts";
 import { loadRuleSet } from "../../../rules/load.ts";
 import { needsReview } from "../../../rules/rule.ts";
+import { attempt } from "../../../system/errors.ts";
 import { realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import { guardedChildren, guardedFileKind, mayBeGuarded } from "../guarded_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type FileEffect, fileEffects } from "./file_effects.ts";
-import { attempt, DISK, entryAt, inHome, isElsewhere, matchesOf, throughMount } from "./places.ts";
+import { DISK, entryAt, inHome, isElsewhere, matchesOf, throughMount } from "./places.ts";
 import { searchOf } from "./searches.ts";
 
 // The files on which the guard itself rests.

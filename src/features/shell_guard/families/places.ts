@@ -1,5 +1,6 @@
 // What a path is to the guards: work, scratch, or a part of the system.
 import { pathFrom, UNKNOWN, type Whereabouts, type Word } from "../../../parse/shell/invocation.ts";
+import { attempt } from "../../../system/errors.ts";
 import { listFolder, lstat, realPath } from "../../../system/files.ts";
 import { basename, below, dirname, join } from "../../../system/paths.ts";
 import type { ShellLine } from "../line.ts";
@@ -45,14 +46,6 @@ export function isProtected(zone: Zone): boolean {
 }
 
 /** A path that cannot be read, or that no file could have, is judged by its spelling. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 export function entryAt(path: string): Deno.FileInfo | undefined {
   return attempt(() => lstat(path));
 }

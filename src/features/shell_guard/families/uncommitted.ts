@@ -2,10 +2,11 @@
 import { type Invocation, pathFrom, UNKNOWN } from "../../../parse/shell/invocation.ts";
 import { findRepository } from "../../../repo/git/repository.ts";
 import { git, records } from "../../../repo/git/run.ts";
+import { attempt } from "../../../system/errors.ts";
 import { realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import type { ShellLine } from "../line.ts";
-import { attempt, entryAt } from "./places.ts";
+import { entryAt } from "./places.ts";
 
 interface LineState {
   /** How often git has been asked. */

@@ -1,0 +1,57 @@
+// Where one call of an agent takes place: its folder, where its session began, and the rules of each workspace that it
+// touches. Whatever is broken there, the call gets the best rules that can still be had.
+import { innermostWorkspace, Locator } from "../../repo/locator.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import { loadRuleSet } from "../../rules/load.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
+import type { Environment } from "../../system/environment.ts";
+import { Faults } from "../../system/faults.ts";
+
+export class Scene {
+  readonly locator: Locator;
+  readonly faults = new Faults();
+  /** Each workspace whose rules the call has asked for. */
+  readonly consulted = new Map<Workspace, RuleSet>();
+
+  /** Where the session's start is unknown, the call's own folder stands for it. */
+  constructor(readonly env: Environment, readonly cwd: string, readonly start = cwd) {
+    this.locator = new Locator(env);
+  }
+
+  /** The workspaces around the call's folder, and then those in which the session began. */
+  async homes({ isThorough = false } = {}): Promise<Workspace[]> {
+    const { locator, cwd, start } = this;
+    await locator.visit([cwd, start], { isThorough });
+    return [...new Set([...locator.around(cwd), ...locator.around(start)])];
+  }
+
+  /** The first of those, or else the ungoverned place where the call is made. */
+  async home({ isThorough = false } = {}): Promise<Workspace> {
+    return (await this.homes({ isThorough }))[0] ?? innermostWorkspace(this.env, this.cwd);
+  }
+
+  /** It never throws. `paths` are the files in question. */
+  async rulesOf(workspace: Workspace, paths: string[] = []): Promise<RuleSet> {
+    const ruleSet = await loadRuleSet(workspace, { paths }).catch(async (error) => {
+      const { ruleSet, cost } = await (await import("../../rules/salvage.ts")).salvageRuleSet(workspace, paths);
+      this.faults.lapses.push({ cost, error, isStanding: true });
+      return ruleSet;
+    });
+    for (const { severity, check, path, line, message } of ruleSet.current.problems) {
+      if (severity !== "error" || check === "migration") continue;
+      const problem = message.includes(path) ? message : `${path}:${line}: ${message}`;
+      this.faults.remarks.push(
+        `Aegis goes on without a file that it cannot load. ${problem}. \`aegis doctor\` says more.`,
+      );
+    }
+    this.consulted.set(workspace, ruleSet);
+    return ruleSet;
+  }
+}
+
+/** For one who asks what the hook would say in this workspace. */
+export function supposedScene(workspace: Workspace, cwd: string): Scene {
+  const scene = new Scene(workspace.env, cwd, workspace.root);
+  if (workspace.isGoverned) scene.locator.suppose(workspace);
+  return scene;
+}

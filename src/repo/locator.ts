@@ -1,0 +1,135 @@
+// Which workspaces govern a folder, for an agent's hook. There may be several, since a submodule or a nested clone is
+// still in the project around it. One counts if `.aegis/` is on disk, or if its reviewed base has it.
+import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
+import { realPath, stat } from "../system/files.ts";
+import { below, dirname, join } from "../system/paths.ts";
+import { renewed, type Stamp } from "../system/stamps.ts";
+import { readCache } from "./cache.ts";
+import { baseVariables } from "./ci_service.ts";
+import type { Repository } from "./git/repository.ts";
+import { canBeWorkspace, type Workspace, workspaceAround, workspaceAt, workspaceWithoutGit } from "./workspace.ts";
+
+/** The outermost workspaces of a repository's base. */
+export interface BaseWorkspaces {
+  prefixes: string[];
+  /** What decided the base. */
+  variables: string;
+  stamps: Stamp[];
+}
+
+export const BASE_WORKSPACES = "base-workspaces";
+
+/** A real folder, and what the disk says of it. */
+interface Level {
+  folder: string;
+  workspace: Workspace;
+}
+
+/** One for each repository around the folder, from the inside out. */
+function levelsAround(env: Environment, folder: string): Level[] {
+  const workspace = innermostWorkspace(env, folder);
+  const top = workspace.repository?.top;
+  const outer = top && dirname(top) !== top ? levelsAround(env, dirname(top)) : [];
+  return [{ folder: top ? realPath(folder) : folder, workspace }, ...outer];
+}
+
+/** Governed or not, as the disk alone tells. It never throws. */
+export function innermostWorkspace(env: Environment, folder: string): Workspace {
+  return attempt(() => workspaceAround(env, folder)) ?? workspaceWithoutGit(env, folder);
+}
+
+/** Whether Aegis has worked in this clone, or part of it is not checked out. */
+function mayHideWorkspace({ commonDir, gitDir }: Repository): boolean {
+  return [`${commonDir}/aegis`, `${gitDir}/info/sparse-checkout`].some((path) => stat(path));
+}
+
+async function prefixesInBase(repository: Repository, levels: Level[], isThorough: boolean): Promise<string[]> {
+  const { env } = repository;
+  const top = workspaceAt(env, repository.top, repository, levels.some(({ workspace }) => workspace.isGoverned));
+  let kept: BaseWorkspaces | undefined;
+  try {
+    if (!isThorough && !top.isGoverned && !mayHideWorkspace(repository)) return [];
+    kept = readCache<BaseWorkspaces>(top, BASE_WORKSPACES);
+    if (kept?.variables === baseVariables(env) && renewed(kept.stamps)) return kept.prefixes;
+    return await (await import("./base_workspaces.ts")).findBaseWorkspaces(top, levels.map(({ folder }) => folder));
+  } catch {
+    // Git's trouble in a repository that never had Aegis is none of our business. In one that has, its rules say so.
+    return kept?.prefixes ?? [];
+  }
+}
+
+/** A linked work tree is the same project as its main one, also where it lies inside that. */
+function isSameProject(one: Workspace, other: Workspace): boolean {
+  return one.repository !== undefined && one.repository.commonDir === other.repository?.commonDir;
+}
+
+/** For one request. Each workspace is one object, whichever folder led to it. */
+export class Locator {
+  private readonly byFolder = new Map<string, Workspace[]>();
+  private readonly byRoot = new Map<string, Workspace>();
+  /** Taken for ungoverned without asking git. */
+  private readonly doubtful = new Set<string>();
+
+  constructor(readonly env: Environment) {}
+
+  /** Takes this one to govern its root. */
+  suppose(workspace: Workspace): void {
+    this.byRoot.set(workspace.root, workspace);
+    this.byFolder.set(workspace.root, [workspace]);
+  }
+
+  /** The innermost first. Empty too for a folder that `visit` has not been given. */
+  around(folder: string | undefined): Workspace[] {
+    return this.byFolder.get(folder ?? "") ?? [];
+  }
+
+  /**
+   * Looks up absolute folders, which need not exist. `isThorough` asks git about a repository that shows no sign of
+   * Aegis, at the cost of one process. Whatever then runs there leaves such a sign.
+   */
+  async visit(folders: (string | undefined)[], { isThorough = false } = {}): Promise<void> {
+    const isKnown = (folder: string) => this.byFolder.has(folder) && !(isThorough && this.doubtful.has(folder));
+    const fresh = [...new Set(folders)].flatMap((folder) => folder && !isKnown(folder) ? folder : []);
+    const chains = fresh.map((folder) => levelsAround(this.env, folder));
+    const unsure = chains.flat().filter(({ workspace }) => !workspace.isGoverned || workspace.prefix);
+    const homeless = new Set(chains.filter((chain) => !chain.some(({ workspace }) => workspace.isGoverned)).flat());
+    for (const levels of Map.groupBy(unsure, ({ workspace }) => workspace.repository?.top).values()) {
+      await this.consultBase(levels, isThorough && levels.some((level) => homeless.has(level)));
+    }
+    for (const [index, folder] of fresh.entries()) {
+      const governing = this.governing(chains[index] ?? []);
+      this.byFolder.set(folder, governing);
+      if (governing.length === 0 && !isThorough) this.doubtful.add(folder);
+      else this.doubtful.delete(folder);
+    }
+  }
+
+  /** Those that lie elsewhere in the repository of an ungoverned folder. It costs a git process. */
+  async beside(folder: string): Promise<Workspace[]> {
+    const { repository } = innermostWorkspace(this.env, folder);
+    if (!repository) return [];
+    const { trackedWorkspaceRoots } = await import("./base_workspaces.ts");
+    const roots = attempt(() => trackedWorkspaceRoots(repository)) ?? [];
+    await this.visit(roots, { isThorough: true });
+    return [...new Set(roots.flatMap((root) => this.around(root)))];
+  }
+
+  private async consultBase(levels: Level[], isThorough: boolean): Promise<void> {
+    const repository = levels[0]?.workspace.repository;
+    if (!repository) return;
+    const roots = (await prefixesInBase(repository, levels, isThorough))
+      .map((prefix) => join(repository.top, prefix.slice(0, -1))).filter((root) => canBeWorkspace(this.env, root));
+    for (const level of levels) {
+      const inner = level.workspace.isGoverned ? level.workspace.root : level.folder;
+      const root = roots.find((one) => below(one, inner) !== undefined);
+      if (root) level.workspace = workspaceAt(this.env, root, repository, true);
+    }
+  }
+
+  private governing(chain: Level[]): Workspace[] {
+    const governed = chain.map(({ workspace }) => workspace).filter(({ isGoverned }) => isGoverned);
+    return governed.filter((one, index) => !governed.slice(0, index).some((inner) => isSameProject(inner, one)))
+      .map((one) => this.byRoot.get(one.root) ?? (this.byRoot.set(one.root, one), one));
+  }
+}
