@@ -2,6 +2,7 @@
 // branch that it is meant for, its target. That is the one named with `--base`, else the one that a CI service names,
 // else `rules.base_ref`, else the default branch. Every change and every rule set gets its Base here.
 import { UserError } from "../system/errors.ts";
+import { stat } from "../system/files.ts";
 import type { Stamp } from "../system/stamps.ts";
 import { shellWord } from "../system/text.ts";
 import { ciBuild } from "./ci_service.ts";
@@ -174,6 +175,13 @@ function baseOfHead(refs: Refs, head: string): Base {
   };
 }
 
+/** Git says the same of a damaged branch as of a new one, under which no rule would be reviewed yet. */
+function requireUnborn(refs: Refs): void {
+  const ref = refs.target("HEAD");
+  if (!ref || !stat(`${refs.repository.commonDir}/${ref}`)?.isFile) return;
+  throw new UserError(`The branch ${shortRef(ref)} names no commit`, { reason: "git_failed", hint: "Run `git fsck`." });
+}
+
 /**
  * The base of work in progress. Its rules are those at the fork, so that a fetch alone changes no verdict.
  * `stamps` gains each of git's files that decided it. The rest is the user's config and `baseVariables`.
@@ -182,6 +190,7 @@ export function findBase(repository: Repository, stamps?: Stamp[]): Base {
   const refs = new Refs(repository, stamps);
   for (const path of filesBehindRef(repository, "HEAD")) refs.watch(path);
   const head = resolveCommit(repository, "HEAD");
+  if (!head) requireUnborn(refs);
   if (!head) return { ref: "HEAD", commit: null, source: "local-head", witnessed: false, label: "no commit yet" };
   const base = baseOfHead(refs, head);
   return { ...base, doubt: doubtAbout(refs, base) ?? base.doubt };

@@ -8,7 +8,7 @@ import { renewed, type Stamp } from "../system/stamps.ts";
 import { readCache } from "./cache.ts";
 import { baseVariables } from "./ci_service.ts";
 import type { Repository } from "./git/repository.ts";
-import { canBeWorkspace, type Workspace, workspaceAround, workspaceAt, workspaceWithoutGit } from "./workspace.ts";
+import { canBeWorkspace, innermostWorkspace, type Workspace, workspaceAt } from "./workspace.ts";
 
 /** The outermost workspaces of a repository's base. */
 export interface BaseWorkspaces {
@@ -32,11 +32,6 @@ function levelsAround(env: Environment, folder: string): Level[] {
   const top = workspace.repository?.top;
   const outer = top && dirname(top) !== top ? levelsAround(env, dirname(top)) : [];
   return [{ folder: top ? realPath(folder) : folder, workspace }, ...outer];
-}
-
-/** Governed or not, as the disk alone tells. It never throws. */
-export function innermostWorkspace(env: Environment, folder: string): Workspace {
-  return attempt(() => workspaceAround(env, folder)) ?? workspaceWithoutGit(env, folder);
 }
 
 /** Whether Aegis has worked in this clone, or part of it is not checked out. */

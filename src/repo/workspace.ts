@@ -67,10 +67,16 @@ export function workspaceAround(env: Environment, folder: string): Workspace {
   return workspaceAt(env, governed ?? repository.top, repository, governed !== undefined);
 }
 
-/** For a folder that cannot be entered, or whose `.git` cannot be read. It never throws. */
-export function workspaceWithoutGit(env: Environment, folder: string): Workspace {
-  const root = ancestors(folder).find((one) => attempt(() => holdsAegis(env, one)));
-  return { env, root: root ?? folder, isGoverned: root !== undefined, repository: undefined, prefix: "" };
+/** Governed or not, as far as the disk can be read. It never throws. */
+export function innermostWorkspace(env: Environment, folder: string): Workspace {
+  try {
+    return workspaceAround(env, folder);
+  } catch {
+    const repository = attempt(() => findRepository(env, realPath(folder)));
+    const root = ancestors(folder).find((one) => attempt(() => holdsAegis(env, one)));
+    if (repository) return workspaceAt(env, repository.top, repository, root === repository.top);
+    return { env, root: root ?? folder, isGoverned: root !== undefined, repository, prefix: "" };
+  }
 }
 
 /** The one whose rules judge a folder that was named. Taken alone, a package would escape the root's. */

@@ -15,6 +15,7 @@ import { canBeWorkspace, repositoryOf, type Workspace } from "../repo/workspace.
 import { isOlder } from "../system/build.ts";
 import { isSameJson } from "../system/collections.ts";
 import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
 import { readBytes, readText } from "../system/files.ts";
 import { below } from "../system/paths.ts";
 import { fewestStamps, staleStamp, type Stamp, stamp } from "../system/stamps.ts";
@@ -147,7 +148,8 @@ function invalidBytesInSettings({ env, root }: Workspace): Finding[] {
 /** What is wrong outside the rule files. Adds to `stamps` what it read. */
 function setUpProblems(workspace: Workspace, base: Base | undefined, stamps: Stamp[]): Finding[] {
   const { env, root } = workspace;
-  stamps.push(stamp(`${root}/${TEAM_PATH}`));
+  const team = `${root}/${TEAM_PATH}`;
+  stamps.push(attempt(() => stamp(team)) ?? staleStamp(team));
   return [
     ...base ? userConfigProblems(env) : [],
     ...base?.doubt ? [problemAt({ severity: "warning", check: "state", path: CONFIG_PATH, ...base.doubt })] : [],

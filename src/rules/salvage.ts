@@ -11,15 +11,35 @@ async function reviewedOnly(workspace: Workspace, paths: string[]): Promise<Rule
   return base.commit ? await loadRuleSet(workspace, { paths, base, head: base.commit }) : undefined;
 }
 
+/** As if there were no `~/.aegis`, which a `sudo` may have left unreadable. */
+function withoutHome(workspace: Workspace): Workspace {
+  const env = { ...workspace.env, home: undefined };
+  return { ...workspace, env, repository: workspace.repository && { ...workspace.repository, env } };
+}
+
+function onDisk(workspace: Workspace, paths: string[]): Promise<RuleSet> {
+  return loadRuleSet({ ...workspace, repository: undefined }, { paths });
+}
+
+const ON_DISK = "cannot read the reviewed rules, and applies those on disk";
+
+/** The least loss first. */
+const WAYS: [cost: string, load: typeof reviewedOnly][] = [
+  ["applies only the reviewed rules", reviewedOnly],
+  ["goes on without your own settings", (workspace, paths) => loadRuleSet(withoutHome(workspace), { paths })],
+  [ON_DISK, onDisk],
+  [ON_DISK, (workspace, paths) => onDisk(withoutHome(workspace), paths)],
+];
+
 /** `cost` says what the user has lost, after the word "Aegis". */
 export async function salvageRuleSet(
   workspace: Workspace,
   paths: string[],
 ): Promise<{ ruleSet: RuleSet; cost: string }> {
-  const reviewed = await reviewedOnly(workspace, paths).catch(() => undefined);
-  if (reviewed) return { ruleSet: reviewed, cost: "applies only the reviewed rules" };
-  const onDisk = await loadRuleSet({ ...workspace, repository: undefined }, { paths }).catch(() => undefined);
-  if (onDisk) return { ruleSet: onDisk, cost: "cannot read the reviewed rules, and applies those on disk" };
+  for (const [cost, load] of WAYS) {
+    const ruleSet = await load(workspace, paths).catch(() => undefined);
+    if (ruleSet) return { ruleSet, cost };
+  }
   const current = { rules: [], problems: [], ignored: [] };
   return {
     ruleSet: { active: [], pending: [], unreviewed: [], current, config: DEFAULT_CONFIG, base: undefined },

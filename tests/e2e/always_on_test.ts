@@ -91,6 +91,8 @@ const FAULTS = {
   "a broken git config": [(box) => box.write({ ".git/config": "[broken" }), /those on disk.*bad config/],
   "no git": [(box) => Deno.removeSync(`${box.bin}/git`), /those on disk: Cannot find git/],
   "a file in the place of its state": [(box) => box.write({ ".git/aegis": "" }), /cannot write in/],
+  "a damaged branch": [(box) => box.write({ ".git/refs/heads/main": "" }), /those on disk: The branch main/],
+  "a ~/.aegis that cannot be read": [(box) => Deno.symlinkSync(".aegis", `${box.home}/.aegis`), /your own settings/],
   "no HOME": [(box) => delete box.env.HOME],
 };
 
@@ -104,6 +106,7 @@ for (const [name, [inject, told]] of Object.entries(FAULTS)) {
     if (told) assert.match(first.notice, told);
     assert.deepEqual(await agent.before("ls"), SILENT);
     assert.match((await agent.before("npm install; rm -rf ~")).text, /^Aegis denied[^]*rm-recursive[^]*pnpm:/);
+    assert.equal((await agent.before("npm install")).verdict, "deny");
     const { verdict, text } = await agent.write("app.py", `eval(x)\n${SECRET}`);
     assert.deepEqual([verdict, text.match(/app\.py:\d/g)], ["deny", ["app.py:1", "app.py:2"]], text);
   });

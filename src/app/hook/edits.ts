@@ -8,8 +8,7 @@ import { type ChangedFile, pathsOf, proposedChange } from "../../repo/change.ts"
 import { type Caller, type Context, Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
-import { innermostWorkspace } from "../../repo/locator.ts";
-import type { Workspace } from "../../repo/workspace.ts";
+import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { withoutInherited, withoutNotes } from "../../report/objection.ts";
 import type { Rule } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -46,10 +45,13 @@ interface Bench extends Context {
 async function oneByOne(judge: (ids: string[]) => Promise<Finding[]>, ruleSet: RuleSet, faults: Faults) {
   const probes = await chooseProbes(ruleSet, "edit", { builtIns: BUILT_INS });
   const findings = new Map<string, Finding>();
+  const lost = new Map<string, unknown>();
   for (const id of new Set(probes.map((probe) => probe.standing === "built_in" ? groupOf(probe) : probe.rule.id))) {
-    const found = await faults.spare(`did not apply ${id} to this`, () => judge([id])) ?? [];
-    for (const finding of found) findings.set(JSON.stringify(finding), finding);
+    const found = await judge([id]).catch((error) => void lost.set(id, error));
+    for (const finding of found ?? []) findings.set(JSON.stringify(finding), finding);
   }
+  const cost = `did not apply ${[...lost.keys()].join(", ")} to this`;
+  for (const error of lost.values()) faults.lapses.push({ cost, error });
   return [...findings.values()];
 }
 
@@ -57,7 +59,9 @@ async function oneByOne(judge: (ids: string[]) => Promise<Finding[]>, ruleSet: R
 async function findingsIn(files: ChangedFile[], { workspace, session, ruleSet, faults }: Bench): Promise<Finding[]> {
   const paths = pathsOf({ files });
   const narrowed = { ...ruleSet, active: ruleSet.active.filter((rule) => paths.some((path) => applies(rule, path))) };
-  const change = { ...proposedChange(workspace, files), alongside: session && (() => filesCutFrom(session)) };
+  // Moved code is an excuse. Where the record cannot tell of it, there is none.
+  const alongside = session && (() => attempt(() => filesCutFrom(session)) ?? []);
+  const change = { ...proposedChange(workspace, files), alongside };
   const judge = async (rules?: string[]) =>
     (await run({ workspace }, { target: { kind: "given", change, ruleSet: narrowed }, onlyNew: true, rules })).findings;
   return await judge().catch(() => oneByOne(judge, narrowed, faults));

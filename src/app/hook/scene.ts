@@ -1,11 +1,13 @@
 // Where one call of an agent takes place: its folder, where its session began, and the rules of each workspace that it
 // touches. Whatever is broken there, the call gets the best rules that can still be had.
-import { innermostWorkspace, Locator } from "../../repo/locator.ts";
-import type { Workspace } from "../../repo/workspace.ts";
+import { Locator } from "../../repo/locator.ts";
+import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Environment } from "../../system/environment.ts";
+import { attempt } from "../../system/errors.ts";
 import { Faults } from "../../system/faults.ts";
+import { lstat } from "../../system/files.ts";
 
 export class Scene {
   readonly locator: Locator;
@@ -43,6 +45,9 @@ export class Scene {
       this.faults.remarks.push(
         `Aegis goes on without a file that it cannot load. ${problem}. \`aegis doctor\` says more.`,
       );
+    }
+    if (!workspace.repository && attempt(() => lstat(`${workspace.root}/.git`))) {
+      this.faults.remarks.push(`Aegis cannot read ${workspace.root}/.git, so it does not check what a command wrote.`);
     }
     this.consulted.set(workspace, ruleSet);
     return ruleSet;

@@ -1,5 +1,6 @@
 // Applies an agent's edits in memory, so that their outcome can be judged before the host makes them.
 import type { Edit, Replacement } from "../../../hosts/event.ts";
+import { attempt } from "../../../system/errors.ts";
 import { lstat, readText, realPath, stat } from "../../../system/files.ts";
 import { dirname, resolve } from "../../../system/paths.ts";
 import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
@@ -77,7 +78,8 @@ class Overlay {
     const path = destinationOf(resolve(this.cwd, name));
     const known = this.proposals.get(path);
     if (known) return known;
-    const text = stat(path)?.isFile ? withLf(readText(path) ?? "") : undefined;
+    // What is written over a file that cannot be read is all new.
+    const text = attempt(() => stat(path)?.isFile ? withLf(readText(path) ?? "") : undefined);
     const proposal = { path, before: text, after: text, isPartial: true };
     this.proposals.set(path, proposal);
     return proposal;
