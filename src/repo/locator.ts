@@ -3,22 +3,24 @@
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { realPath, stat } from "../system/files.ts";
-import { below, dirname, join } from "../system/paths.ts";
+import { ancestors, below, dirname, join } from "../system/paths.ts";
 import { renewed, type Stamp } from "../system/stamps.ts";
-import { readCache } from "./cache.ts";
+import { readCache, writeCache } from "./cache.ts";
 import { baseVariables } from "./ci_service.ts";
 import type { Repository } from "./git/repository.ts";
 import { canBeWorkspace, innermostWorkspace, type Workspace, workspaceAt } from "./workspace.ts";
 
 /** The outermost workspaces of a repository's base. */
-export interface BaseWorkspaces {
+interface BaseWorkspaces {
   prefixes: string[];
   /** What decided the base. */
   variables: string;
   stamps: Stamp[];
 }
 
-export const BASE_WORKSPACES = "base-workspaces";
+const BASE_WORKSPACES = "base-workspaces";
+
+const loadSigns = () => import("./workspace_signs.ts");
 
 /** A real folder, and what the disk says of it. */
 interface Level {
@@ -26,12 +28,18 @@ interface Level {
   workspace: Workspace;
 }
 
+/** Most repositories lie in nothing, and every hook asks. */
+function isInProject({ home }: Environment, folder: string): boolean {
+  const holds = (one: string, name: string) => attempt(() => stat(join(one, name)));
+  return ancestors(folder).slice(0, -1).some((one) => holds(one, ".git") || (one !== home && holds(one, ".aegis")));
+}
+
 /** One for each repository around the folder, from the inside out. */
 function levelsAround(env: Environment, folder: string): Level[] {
   const workspace = innermostWorkspace(env, folder);
   const top = workspace.repository?.top;
-  const outer = top && dirname(top) !== top ? levelsAround(env, dirname(top)) : [];
-  return [{ folder: top ? realPath(folder) : folder, workspace }, ...outer];
+  const outer = top && dirname(top) !== top && isInProject(env, dirname(top)) ? levelsAround(env, dirname(top)) : [];
+  return [{ folder: top && top !== folder ? realPath(folder) : folder, workspace }, ...outer];
 }
 
 /** Whether Aegis has worked in this clone, or part of it is not checked out. */
@@ -47,7 +55,12 @@ async function prefixesInBase(repository: Repository, levels: Level[], isThoroug
     if (!isThorough && !top.isGoverned && !mayHideWorkspace(repository)) return [];
     kept = readCache<BaseWorkspaces>(top, BASE_WORKSPACES);
     if (kept?.variables === baseVariables(env) && renewed(kept.stamps)) return kept.prefixes;
-    return await (await import("./base_workspaces.ts")).findBaseWorkspaces(top, levels.map(({ folder }) => folder));
+    const folders = levels.map(({ folder }) => folder);
+    // Finding the base takes many processes, and nothing is written in a repository that is not ours.
+    if (!top.isGoverned && !await (await loadSigns()).mayHaveWorkspace(repository, folders)) return [];
+    const found = (await import("./base_workspaces.ts")).findBaseWorkspaces(top);
+    writeCache(top, BASE_WORKSPACES, { ...found, variables: baseVariables(env) } satisfies BaseWorkspaces);
+    return found.prefixes;
   } catch {
     // Git's trouble in a repository that never had Aegis is none of our business. In one that has, its rules say so.
     return kept?.prefixes ?? [];
@@ -104,7 +117,7 @@ export class Locator {
   async beside(folder: string): Promise<Workspace[]> {
     const { repository } = innermostWorkspace(this.env, folder);
     if (!repository) return [];
-    const { trackedWorkspaceRoots } = await import("./base_workspaces.ts");
+    const { trackedWorkspaceRoots } = await loadSigns();
     const roots = attempt(() => trackedWorkspaceRoots(repository)) ?? [];
     await this.visit(roots, { isThorough: true });
     return [...new Set(roots.flatMap((root) => this.around(root)))];

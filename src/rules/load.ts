@@ -6,6 +6,7 @@ import { readCache, writeCache } from "../repo/cache.ts";
 import { baseVariables } from "../repo/ci_service.ts";
 import { outerPolicyKey, RULES_FOLDER } from "../repo/stored_files.ts";
 import type { Workspace } from "../repo/workspace.ts";
+import { attempt } from "../system/errors.ts";
 import { stat } from "../system/files.ts";
 import { foldersHolding } from "../system/paths.ts";
 import { renewed, type Stamp } from "../system/stamps.ts";
@@ -77,7 +78,7 @@ export async function loadRuleSet(workspace: Workspace, options: LoadOptions = {
   const key = `${outerPolicyKey(env)}\0${base ? JSON.stringify([base, head]) : baseVariables(env)}`;
   const usesCache = options.cache !== false && (!staged || indexHoldsCommittedRules(workspace, paths));
   const kept = usesCache && paths ? readCache<CachedRuleSet>(workspace, name) : undefined;
-  const stamps = kept?.key === key && renewed(kept.stamps);
+  const stamps = kept?.key === key && attempt(() => renewed(kept.stamps));
   if (stamps && covers(workspace, kept, paths ?? [])) {
     if (stamps !== kept.stamps) writeCache(workspace, name, { ...kept, stamps });
     return unpacked(kept);

@@ -2,6 +2,7 @@
 import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import type { ShellAction } from "../../features/shell_guard/judge.ts";
 import type { Action } from "../../hosts/event.ts";
+import { onlyReads } from "../../parse/shell/effects.ts";
 import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -50,7 +51,12 @@ async function masked(findings: Finding[], command: string): Promise<Finding[]> 
   }));
 }
 
+/** Of the lines that only read. */
+const MAY_CHANGE_FOLDER = /\b(cd|sl|set-location)\b|-C\b|['"]/i;
+
 async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessment[]> {
+  const staysAndReads = () => !MAY_CHANGE_FOLDER.test(action.command) && onlyReads(action.command, action.dialect);
+  if ((await scene.homes()).length === 0 && staysAndReads()) return [];
   const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
   const assessments: Assessment[] = [];
   for (const { workspace, ruleSet, findings: found } of await judgeCommand(action, scene)) {

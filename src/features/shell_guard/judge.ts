@@ -106,7 +106,7 @@ function cannotParse(problem: string, hint: string): UserError {
 /** One for each governed workspace that the line touches. What could not be judged is noted in the scene's faults. */
 export async function judgeCommand(action: ShellAction, scene: ShellScene): Promise<CommandJudgement[]> {
   const { cwd, start, locator, faults } = scene;
-  const here = innermostWorkspace(locator.env, cwd);
+  const here = locator.around(cwd)[0] ?? innermostWorkspace(locator.env, cwd);
   let unfinished: string | undefined;
   const line = {
     surroundings: surroundingsOf(cwd, here),
