@@ -12,9 +12,9 @@ import { isMandatoryProse, type Rule, sourceOf } from "../../rules/rule.ts";
 import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
 import { budgetOf, claimScans, deliveredIds, deliveredKeys, deliveryKey, keyOf } from "../../rules/scan/deliveries.ts";
 import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
-import { hostView, loadedKey, type Novelties, startKey, withoutRepeats } from "../../rules/scan/repeats.ts";
+import { hostView, loadedKey, startKey, withoutRepeats } from "../../rules/scan/repeats.ts";
 import type { Match } from "../../rules/scan/selection.ts";
-import { realPath } from "../../system/files.ts";
+import { realPath, stat } from "../../system/files.ts";
 
 /** Room for the words around the rules. */
 const FRAME_BYTES = 1000;
@@ -49,11 +49,24 @@ function carriesCommandRules({ event, wire }: DeliveryRequest): boolean {
   return !event.name.endsWith("-tool") || !wire.carriesContext.includes("session-start");
 }
 
+/** Says that an imported rule needs no sending while its source stays as it is, which spares each hook the comparison. */
+function settledKey(rule: Rule, root: string): string | undefined {
+  const source = sourceOf(rule);
+  const info = source === undefined ? undefined : stat(`${root}/${source}`);
+  return info && `${deliveryKey(rule)} as of ${info.size} ${info.mtime?.getTime()}`;
+}
+
+interface Unseen {
+  matches: Match[];
+  /** Keys that say what the host has loaded, once this call has gone through. */
+  learnt: string[];
+}
+
 async function unseenRules(
   session: Session,
   ruleSet: RuleSet,
   request: DeliveryRequest,
-): Promise<Novelties | undefined> {
+): Promise<Unseen | undefined> {
   const { event, wire, paths } = request;
   const forCommands = carriesCommandRules(request) ? commandMatches(ruleSet) : [];
   const isAbout = (rule: Rule) => paths.some((path) => isAboutFile(rule, path));
@@ -62,21 +75,25 @@ async function unseenRules(
   const host = findHost(wire.host);
   const touched = host && loadsOn(host, event) ? paths : [];
   const isUnseen = (match: Match) => !seen.has(keyOf(match));
-  // The host may now load the source of a rule that a scan has shown. A later scan must know that.
-  const isWanted = (rule: Rule) => !seen.has(deliveryKey(rule)) || (touched.length > 0 && sourceOf(rule) !== undefined);
+  const { workspace } = session;
+  const isWanted = (rule: Rule) => {
+    const key = settledKey(rule, workspace.root);
+    if (key && seen.has(key)) return false;
+    // The host may now load the source of a rule that a scan has shown. A later scan must know that.
+    return !seen.has(deliveryKey(rule)) || (key !== undefined && touched.length > 0);
+  };
   const matches = [...fileMatches(ruleSet, paths, isWanted), ...forCommands.filter(isUnseen)]
     .map((match) => ({ ...match, isNamed: seen.has(deliveryKey(match.rule, "line")) }));
   if (matches.length === 0) return undefined;
 
-  const { workspace } = session;
   const view = host && hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false });
   const isBeforeEdit = event.name === "pre-tool";
   const files = view ? instructionFiles(workspace.root, paths, { ...view, touched, isBeforeEdit }) : [];
   const novel = await withoutRepeats(matches, files);
-  return {
-    matches: novel.matches.filter(isUnseen),
-    repeated: novel.repeated.filter((path) => !seen.has(loadedKey(path))),
-  };
+  const unseen = novel.matches.filter(isUnseen);
+  const settled = matches.filter((match) => !unseen.some(({ rule }) => rule.path === match.rule.path))
+    .flatMap(({ rule }) => settledKey(rule, workspace.root) ?? []);
+  return { matches: unseen, learnt: [...novel.repeated.map(loadedKey), ...settled].filter((key) => !seen.has(key)) };
 }
 
 /** A predicate refuses a bad edit by itself. Prose can only be read first, so it is worth a second try of the edit. */
@@ -94,11 +111,11 @@ export async function deliver(
   request: DeliveryRequest,
 ): Promise<Delivery | undefined> {
   const { event, wire, paths, verdict = "pass", maxBytes = wire.maxContextBytes } = request;
-  const { matches = [], repeated = [] } = await unseenRules(session, ruleSet, request) ?? {};
+  const { matches = [], learnt = [] } = await unseenRules(session, ruleSet, request) ?? {};
   const holding = event.name === "pre-tool" && !ruleSet.config.observe ? matches.filter(holdsEdit) : [];
   const isHeld = holding.length > 0;
   // A host loads nothing for an edit that does not land.
-  if (verdict === "pass" && !isHeld) session.markSeen(repeated.map(loadedKey));
+  if (verdict === "pass" && !isHeld) session.markSeen(learnt);
   const isRead = isHeld || verdict === "deny" || (verdict === "pass" && wire.carriesContext.includes(event.name));
   if (matches.length === 0 || !isRead) return undefined;
 

@@ -31,11 +31,12 @@ export function hostView(
 }
 
 /** Comments and lines that only import a file say nothing themselves. */
-function linesOf(text: string): string[] {
-  return text.replace(/<!--[^]*?-->/g, "").split("\n").map((line) => line.trim().replace(/^@\S+$/, ""));
-}
+const WITHOUT_MEANING = /<!--[^]*?-->|^ *@\S+ *$/gm;
 
-const framed = (lines: string[]) => `\n${lines.filter(Boolean).join("\n")}\n`;
+/** Its lines, trimmed and each between line ends, so that one text holds another only in whole lines. */
+function asLines(text: string): string {
+  return `\n${text.replace(WITHOUT_MEANING, "")}\n`.replace(/(?<![ \t\r])[ \t\r]*\n\s*/g, "\n");
+}
 
 interface Part {
   start: number;
@@ -50,8 +51,8 @@ function partsOf(rule: Rule): Part[] {
   const starts = [0, ...headings.filter((at) => !rule.fencedBlocks.some(({ start, end }) => start < at && at < end))];
   return starts.map((start, index) => {
     const end = starts[index + 1] ?? body.length;
-    const paragraphs = linesOf(body.slice(start, end)).join("\n").split(/\n{2,}/).filter((text) => text.trim());
-    return { start, end, paragraphs: paragraphs.map((text) => framed(text.split("\n"))) };
+    const paragraphs = body.slice(start, end).replace(WITHOUT_MEANING, "").split(/\n\s*\n/).map(asLines);
+    return { start, end, paragraphs: paragraphs.filter((text) => text.trim()) };
   }).filter(({ paragraphs }) => paragraphs.length > 0);
 }
 
@@ -73,7 +74,7 @@ function isOnlyBody(rule: Rule): boolean {
   return !isMandatory(rule) && !hasPredicates(rule) && !rule.hypothesis && !rule.prediction && !rule.instead;
 }
 
-export interface Novelties {
+interface Novelties {
   matches: Match[];
   /** The paths of the files whose text was left out. */
   repeated: string[];
@@ -81,21 +82,29 @@ export interface Novelties {
 
 /** The matches, less what these files say. A rule that is more than its body stays, and names the file. */
 export async function withoutRepeats(matches: Match[], files: InstructionFile[]): Promise<Novelties> {
-  const texts = files.map((file) => ({ file, text: framed(linesOf(file.text)) }));
-  const holderOf = async ({ paragraphs }: Part, rule: Rule) => {
+  if (files.length === 0) return { matches, repeated: [] };
+  const texts = files.map((file) => ({ file, text: asLines(file.text) }));
+  const repeated = new Set<string>();
+  const holderOf = async (paragraphs: string[], rule: Rule) => {
     for (const { file, text } of texts) {
-      if (paragraphs.every((one) => text.includes(one)) && await file.isLoaded(isMandatory(rule))) return file.path;
+      if (!paragraphs.every((one) => text.includes(one)) || !await file.isLoaded(isMandatory(rule))) continue;
+      repeated.add(file.path);
+      return file.path;
     }
     return undefined;
   };
+  const compare = async (rule: Rule): Promise<{ loadedFrom?: string; rest: Part[] }> => {
+    // Mostly one file has all of it.
+    const whole = asLines(bodyOf(rule));
+    const holder = whole.trim() && await holderOf([whole], rule);
+    if (holder) return { loadedFrom: holder, rest: [] };
+    const parts = partsOf(rule);
+    const holders = await Promise.all(parts.map(({ paragraphs }) => holderOf(paragraphs, rule)));
+    return { loadedFrom: holders.find(Boolean), rest: parts.filter((_, index) => !holders[index]) };
+  };
   const novel: Match[] = [];
-  const repeated = new Set<string>();
   for (const match of matches) {
-    const parts = texts.length > 0 ? partsOf(match.rule) : [];
-    const holders = await Promise.all(parts.map((part) => holderOf(part, match.rule)));
-    const rest = parts.filter((_, index) => !holders[index]);
-    const loadedFrom = holders.find(Boolean);
-    for (const path of holders) if (path) repeated.add(path);
+    const { loadedFrom, rest } = await compare(match.rule);
     if (!loadedFrom) novel.push(match);
     else if (rest.length > 0 || !isOnlyBody(match.rule)) {
       novel.push({ ...match, rule: withOnly(match.rule, rest), loadedFrom });
