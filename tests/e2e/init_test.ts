@@ -37,6 +37,16 @@ sandboxTest("init writes the workspace, and uninstall --purge leaves no trace", 
   assert.ok(!box.exists(registry(box)));
 });
 
+sandboxTest("uninstall --purge backs up only the rules that no commit holds", async (box) => {
+  await box.commit(rule("committed"));
+  box.write(rule("draft"));
+  const { backup } = await box.json("uninstall", "--yes", "--purge");
+  assert.deepEqual([listFiles(backup).map((path) => path.split("/").at(-1)), box.exists(".aegis")], [
+    ["draft.md"],
+    false,
+  ]);
+});
+
 sandboxTest("without --yes or a terminal, and with --dry-run, the plan is only shown", async (box) => {
   const before = snapshot(box);
   const unasked = await box.aegis("init", { stdin: "y\n" });

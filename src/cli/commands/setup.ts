@@ -111,7 +111,7 @@ export const uninstallCommand = defineCommand({
     ...WRITE_FLAGS,
     host: { type: "list", value: "LIST", help: "Only disconnect these agent hosts, for every workspace" },
     force: { type: "boolean", help: "Remove Aegis's blocks and skills even if they were edited" },
-    purge: { type: "boolean", help: "Also delete .aegis/ and all that Aegis stored of this project, with no backup" },
+    purge: { type: "boolean", help: "Also delete .aegis/ and all that Aegis stored of this project" },
   },
   examples: ["aegis uninstall --dry-run", "aegis uninstall --purge"],
   async run(input) {

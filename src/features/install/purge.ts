@@ -7,13 +7,24 @@ import { checkpointFiles } from "../../repo/ledger/verify.ts";
 import { listBackups, originalOf } from "../../repo/plan/backups.ts";
 import type { Plan } from "../../repo/plan/plan.ts";
 import { sessionsBegunIn } from "../../repo/session_memory.ts";
-import { ledgerOf, repositoryPath, shortName, statePath, userPath } from "../../repo/stored_files.ts";
+import {
+  ledgerOf,
+  projectPath,
+  repositoryPath,
+  RULES_FOLDER,
+  shortName,
+  statePath,
+  userPath,
+} from "../../repo/stored_files.ts";
+import { commitTreeOrEmpty } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { listFolder, lstat, realPath, stat, textAt } from "../../system/files.ts";
+import { listFiles, listFolder, lstat, realPath, stat, textAt } from "../../system/files.ts";
 import { ancestors, basename, below, dirname, join, resolve } from "../../system/paths.ts";
+import { plural } from "../../system/text.ts";
 import { insightsFile } from "../insights/insight.ts";
 import { Mandate } from "../policy/mandates/mandate.ts";
 import { planDeregistration, rootsInRegistry } from "./registration.ts";
+import { firstRuleTexts } from "./starter_rules.ts";
 
 function workTreesOf(repository: Repository): Repository[] {
   const { commonDir } = repository;
@@ -99,6 +110,15 @@ function inBackups(plan: Plan, roots: string[], places: string[]): string[] {
   return listBackups(plan.env).flatMap(({ folder }) => outermost(folder, (copy) => goes(originalOf(folder, copy))));
 }
 
+/** Rules and proposals that would be lost for good. The one that `init` writes is nobody's work. */
+function uncommittedRules(workspace: Workspace): string[] {
+  const committed = commitTreeOrEmpty(workspace, "HEAD");
+  return [RULES_FOLDER, projectPath("proposals")].flatMap((folder) =>
+    listFiles(join(workspace.root, folder)).map((name) => `${folder}/${name}`)
+  ).filter((path) => ![committed.read(path), ...firstRuleTexts()].includes(textAt(join(workspace.root, path))))
+    .map((path) => join(workspace.root, path));
+}
+
 /** It comes last in a plan, since planning the rest may fill a cache. */
 export function planPurge(plan: Plan, workspace: Workspace): void {
   const erase = (paths: (string | undefined)[], purpose: string) => {
@@ -115,7 +135,9 @@ export function planPurge(plan: Plan, workspace: Workspace): void {
     erase(checkouts.flatMap(inHome), "--purge: what Aegis recorded of this project");
     erase(inBackups(plan, roots, repositories.flatMap(({ top, gitDir }) => [top, gitDir])), "--purge: a backup");
   }
-  plan.dropsBackup = true;
-  if (plan.changes.length + plan.erasures.size === 0) return;
-  plan.inform("--purge keeps no backup", "What you have not committed of .aegis/ cannot be brought back.");
+  plan.keptInBackup = new Set(uncommittedRules(workspace));
+  if (plan.keptInBackup.size > 0) {
+    const help = "Those are somebody's work, so they alone are backed up.";
+    plan.inform(`No commit holds ${plural(plan.keptInBackup.size, "rule")} that --purge deletes`, help);
+  } else if (plan.changes.length + plan.erasures.size > 0) plan.inform("--purge keeps no backup");
 }

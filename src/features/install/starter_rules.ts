@@ -62,15 +62,20 @@ function holdsRules(root: string): boolean {
   return listFiles(join(root, RULES_FOLDER)).some((path) => /(?<!(^|\/)README)\.md$/i.test(path));
 }
 
+export function firstRuleTexts(): [forAllCode: string, forNewCode: string] {
+  const starter = Deno.readTextFileSync(assetPath("rules/starter/no-eval.md"));
+  return [starter, starter.replace(/^forbid_ast:/m, "scope: new\n$&")];
+}
+
 /** Nobody asked for this rule, so it must not refuse their next commit for code that was there before it. */
 export async function planFirstRule(plan: Plan, workspace: Workspace): Promise<void> {
   if (holdsRules(workspace.root)) return;
-  const starter = Deno.readTextFileSync(assetPath("rules/starter/no-eval.md"));
+  const [starter, forNewCode] = firstRuleTexts();
   const { rule } = parseRule(starter, { id: "no-eval", type: "invariant", packageFolder: "" });
   const calls = rule && workspace.repository ? (await tryRule(workspace, rule)).flagged.length : 0;
   plan.write(
     placeInProject(workspace, projectPath("rules", "invariants/no-eval.md")),
-    calls > 0 ? starter.replace(/^forbid_ast:/m, "scope: new\n$&") : starter,
+    calls > 0 ? forNewCode : starter,
     `a first rule: do not call eval${calls > 0 ? `; today's ${plural(calls, "call")} may stay` : ""}`,
   );
 }

@@ -5,7 +5,7 @@ import type { Environment } from "../../system/environment.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { lstat, realPath, TemporaryFile, tryRemove, writeAtomic } from "../../system/files.ts";
 import { sha256Hex } from "../../system/hash.ts";
-import { ancestors, dirname } from "../../system/paths.ts";
+import { ancestors, below, dirname } from "../../system/paths.ts";
 import { hasEnded } from "../../system/processes.ts";
 import { removeLeftovers } from "../../system/temporary.ts";
 import { dropExpiredBackups, newBackupFolder, placeInBackup } from "./backups.ts";
@@ -164,6 +164,13 @@ function erase(path: string): void {
   }
 }
 
+function thinOut(backup: string, paths: string[], kept: Set<string>): void {
+  for (const copy of paths.filter((path) => !kept.has(path)).map((path) => placeInBackup(backup, path))) {
+    erase(copy);
+    prune(ancestors(dirname(copy)).filter((folder) => below(backup, folder) !== undefined));
+  }
+}
+
 /** Gives the folder of the backups, if one is kept. With `intentFile`, `undoInterrupted` can follow a kill. */
 export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   // New files first and deletions last, so that a crash never leaves a moved file in neither place.
@@ -182,10 +189,10 @@ export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   prune(failure ? newFolders : plan.foldersToPrune);
   if (intentFile && !failure?.stuck.length) tryRemove(intentFile);
   prune(ownFolders);
-  if (backup && plan.dropsBackup && !failure?.stuck.length) erase(backup);
+  if (backup && plan.keptInBackup && !failure?.stuck.length) thinOut(backup, paths, plan.keptInBackup);
   if (failure) throw writeFailed(failure, backup);
   for (const path of plan.erasures.keys()) erase(path);
-  return plan.dropsBackup ? undefined : backup;
+  return backup && lstat(backup) ? backup : undefined;
 }
 
 /** Far longer than any plan takes to write. It decides where the system cannot tell, or has reused the writer's id. */

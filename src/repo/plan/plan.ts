@@ -84,8 +84,8 @@ export class Plan {
   readonly preparations: (() => void)[] = [];
   /** Files and folders of Aegis's own, each with its purpose. They go last, whole, and with no backup. */
   readonly erasures = new Map<string, string>();
-  /** The backup lasts only while the plan is being written. */
-  dropsBackup = false;
+  /** If set, the backup of every other file lasts only while the plan is being written. */
+  keptInBackup: Set<string> | undefined;
   /** False where a preparation keeps the old files in its own way. */
   needsBackup = true;
   private readonly files = new Map<string, PlannedChange>();
