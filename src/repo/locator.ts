@@ -74,6 +74,8 @@ function isSameProject(one: Workspace, other: Workspace): boolean {
 
 /** For one request. Each workspace is one object, whichever folder led to it. */
 export class Locator {
+  /** The visited submodules and nested clones that have no rules of their own but lie in a governed project, by root. */
+  readonly nested = new Map<string, Workspace>();
   private readonly byFolder = new Map<string, Workspace[]>();
   private readonly byRoot = new Map<string, Workspace>();
   /** Taken for ungoverned without asking git. */
@@ -108,6 +110,8 @@ export class Locator {
     for (const [index, folder] of fresh.entries()) {
       const governing = this.governing(chains[index] ?? []);
       this.byFolder.set(folder, governing);
+      const own = chains[index]?.[0]?.workspace;
+      if (own?.repository && !own.isGoverned && governing.length > 0) this.nested.set(own.root, own);
       if (governing.length === 0 && !isThorough) this.doubtful.add(folder);
       else this.doubtful.delete(folder);
     }

@@ -140,3 +140,18 @@ sandboxTest("a record that cannot be written stops nothing, and is told once", a
   const after = await agent.after();
   assert.deepEqual([/d\.py:1/.test(after.text), after.notice], [true, undefined]);
 });
+
+sandboxTest("a nested clone has a record of its own, and a new work tree's files are judged", async (box) => {
+  const agent = await started(box, {});
+  await box.git("init", "-q", "inner");
+  box.write({ "inner/draft.txt": "mine\n" });
+  assert.deepEqual(await agent.write("inner/new.txt", "x\n"), SILENT);
+  const { notice } = await agent.calls({ "inner/draft.txt": null }, "cd inner && make clean");
+  const [, words] = /`aegis (undo \w+ --workspace \S+)`/.exec(notice);
+  await box.aegis(...words.split(" "), "--yes");
+  assert.equal(box.read("inner/draft.txt"), "mine\n");
+
+  const line = "git worktree add -q ../side && cd ../side && echo 'eval(x)' >a.py";
+  assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /in \S+side breaking[^]*a\.py:1/);
+  assert.equal((await agent.stop()).verdict, "continue");
+});

@@ -116,7 +116,7 @@ export async function afterTool(event: HostEvent, wire: Wire, scene: Scene): Pro
   const { faults, locator } = scene;
   const home = await scene.home();
   const aftermath: Aftermath = canWrite(event) &&
-      await faults.spare(UNCHECKED, async () => (await import("./aftermath.ts")).aftermathOf(event, home, faults)) ||
+      await faults.spare(UNCHECKED, async () => (await import("./aftermath.ts")).aftermathOf(event, scene)) ||
     { changed: [] };
   const named = await faults.spare(IN_PART, () => namedPaths(event.action, event.cwd, home)) ?? [];
   const folder = named[0] && event.action?.kind !== "shell" ? dirname(resolve(event.cwd, named[0])) : undefined;

@@ -8,8 +8,9 @@ import { Session } from "../../repo/context.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
-import { type Faults, UNCHECKED } from "../../system/faults.ts";
+import { UNCHECKED } from "../../system/faults.ts";
 import { endCall } from "./recording.ts";
+import type { Scene } from "./scene.ts";
 
 export interface Aftermath {
   /** The files that it wrote, by their absolute paths. None for an edit, which was judged before it was made. */
@@ -37,8 +38,9 @@ async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[
   return paragraphs(lead, await objectionsText(findings), inherited);
 }
 
-export async function aftermathOf(event: HostEvent, home: Workspace, faults: Faults): Promise<Aftermath> {
-  const recorded = await endCall(event, home);
+export async function aftermathOf(event: HostEvent, scene: Scene): Promise<Aftermath> {
+  const [{ faults }, home] = [scene, await scene.home()];
+  const recorded = await endCall(event, scene);
   const notice = paragraphs(...recorded.map(({ news }) => news));
   const changed: string[] = [];
   const reports = [notice];

@@ -176,12 +176,12 @@ export async function beforeTool(event: HostEvent, wire: Wire, scene: Scene): Pr
   const decision = await decide(shares, event, wire, scene);
   // Under a policy, a lapse turns the call into a denial, which is recorded then.
   if (decision.verdict === "deny" || scene.faults.lapses.length === 0) byPolicy?.settle(decision);
-  // Nothing is loaded for a call that concerns no workspace. Another tool may write wherever the session has worked.
+  // Nothing is loaded for a call that concerns no workspace.
   const isOurs = assessments.length > 0 || event.action?.kind === "other";
   if (decision.verdict === "deny" || !isOurs || !canWrite(event)) return decision;
   const news = await scene.faults.spare(
     "took no restore point",
-    async () => await (await import("./recording.ts")).beginCall(event, assessments, await scene.home()),
+    async () => await (await import("./recording.ts")).beginCall(event, assessments, scene),
   );
   return { ...decision, text: paragraphs(decision.text, news), notice: news };
 }

@@ -6,12 +6,15 @@ import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import { mayOutlast } from "../../parse/shell/effects.ts";
 import { Session } from "../../repo/context.ts";
+import { innermostWorkspace } from "../../repo/locator.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { type Workspace, workspaceAround, workspaceAt } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { messageOf } from "../../system/errors.ts";
+import { dirname } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Assessment, pathsIn } from "./assessment.ts";
+import type { Scene } from "./scene.ts";
 
 const MAX_LABEL = 200;
 
@@ -96,30 +99,50 @@ async function callOf(event: HostEvent): Promise<RecordedCall> {
   };
 }
 
-function asEdit(call: RecordedCall, workspace: Workspace, proposals: Proposal[]): RecordedCall {
-  return { ...call, paths: pathsIn(workspace, proposals), isPartial: proposals.every(({ isPartial }) => isPartial) };
+/** Each with the edits of its own files, which those of a nested repository are not. */
+function placesOf(assessments: Assessment[], { locator, env }: Scene): Pick<Assessment, "workspace" | "proposals">[] {
+  const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
+  const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;
+  return [...assessments.map(({ workspace }) => workspace), ...locator.nested.values()].flatMap((workspace) =>
+    workspace.repository
+      ? { workspace, proposals: proposals.filter((proposal) => topOf(proposal) === workspace.repository?.top) }
+      : []
+  );
 }
 
-/** Takes a restore point in each workspace that the call touches. Gives the news of earlier calls that this ends. */
-export async function beginCall(event: HostEvent, assessments: Assessment[], home: Workspace) {
+/** Takes a restore point in each work tree that the call touches. Gives the news of earlier calls that this ends. */
+export async function beginCall(event: HostEvent, assessments: Assessment[], scene: Scene) {
   const call = await callOf(event);
-  const unnamed = event.action?.kind === "other" ? workspacesRecorded(event, home) : undefined;
+  // A tool that Aegis does not know may write wherever the session has worked.
+  const places = event.action?.kind === "other"
+    ? workspacesRecorded(event, await scene.home()).map((workspace) => ({ workspace, proposals: [] }))
+    : placesOf(assessments, scene);
   const news: (string | undefined)[] = [];
-  for (const { workspace, proposals } of unnamed?.map((workspace) => ({ workspace, proposals: [] })) ?? assessments) {
-    const here = call.paths ? asEdit(call, workspace, proposals) : call;
-    if (!workspace.repository || here.paths?.length === 0) continue;
-    news.push((await record(workspace, event, (calls) => calls.begin(here))).news);
+  for (const { workspace, proposals } of places) {
+    const edit = { paths: pathsIn(workspace, proposals), isPartial: proposals.every(({ isPartial }) => isPartial) };
+    if (!workspace.repository || (call.paths && edit.paths.length === 0)) continue;
+    news.push((await record(workspace, event, (calls) => calls.begin(call.paths ? { ...call, ...edit } : call))).news);
   }
   return paragraphs(...news);
 }
 
+/** The work trees that a command has made and then worked in, which no hook could see before it ran. */
+async function workTreesMade({ action }: HostEvent, scene: Scene): Promise<Workspace[]> {
+  if (action?.kind !== "shell" || !/\b(worktree|clone)\b/.test(action.command)) return [];
+  const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
+  return [await scene.home(), ...(await judgeCommand(action, scene)).map(({ workspace }) => workspace)];
+}
+
 /** Ends the call wherever it was begun or, if no hook saw that, at home. */
-export async function endCall(event: HostEvent, home: Workspace): Promise<Recorded[]> {
-  const call = await callOf(event);
-  const all = workspacesRecorded(event, home);
-  const begun = all.filter((workspace) => new Calls(new Store(workspace), turnFile(event.session)).isOpen(call));
+export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[]> {
+  const [call, home] = [await callOf(event), await scene.home()];
+  const callsIn = (workspace: Workspace) => new Calls(new Store(workspace), turnFile(event.session));
+  const begun = workspacesRecorded(event, home).filter((workspace) => callsIn(workspace).isOpen(call));
+  const made = (await workTreesMade(event, scene)).filter((workspace) => !callsIn(workspace).lastSnapshot);
+  const unseen = [...begun.length > 0 || call.paths ? [] : [home], ...made].filter((one) => one.isGoverned);
   const recorded: Recorded[] = [];
-  for (const workspace of begun.length > 0 || call.paths ? begun : all.filter(({ root }) => root === home.root)) {
+  for (const workspace of new Map([...unseen, ...begun].map((one) => [one.root, one])).values()) {
+    if (!workspace.repository && !begun.includes(workspace)) continue;
     recorded.push(await record(workspace, event, (calls) => calls.end(call)));
   }
   return recorded;

@@ -121,7 +121,9 @@ export class OwnWork {
       if (!before || !after) return undefined;
       const added = [...countsOf(after)].filter(([key, count]) => count > (known.get(key) ?? 0));
       const brought = added.length > 0 ? await orNoExcuse(() => this.linesBrought(step, after)) : undefined;
-      for (const [key, count] of added) if (count > (brought?.get(key) ?? 0)) own.add(key);
+      const isBrought = (key: string, count: number) =>
+        step.isMerged ? known.has(key) || brought?.has(key) : count <= (brought?.get(key) ?? 0);
+      for (const [key, count] of added) if (!isBrought(key, count)) own.add(key);
     }
     return own;
   }

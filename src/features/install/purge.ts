@@ -23,6 +23,7 @@ import { ancestors, basename, below, dirname, join, resolve } from "../../system
 import { plural } from "../../system/text.ts";
 import { insightsFile } from "../insights/insight.ts";
 import { Mandate } from "../policy/mandates/mandate.ts";
+import { rootsRecorded } from "../record/store.ts";
 import { planDeregistration, rootsInRegistry } from "./registration.ts";
 import { firstRuleTexts } from "./starter_rules.ts";
 
@@ -78,7 +79,9 @@ function planLeaseRemoval(plan: Plan, repository: Repository): void {
 function inHome(checkout: Workspace): (string | undefined)[] {
   const { env, root } = checkout;
   return [
-    userPath(env, "record", shortName(root)),
+    // A submodule has a record of its own.
+    ...[root, ...rootsRecorded(env).filter((one) => below(root, one) && !stat(join(one, ".aegis")))]
+      .map((one) => userPath(env, "record", shortName(one))),
     userPath(env, "outsideGit", shortName(root)),
     insightsFile(checkout),
     ...sessionsBegunIn(env, root),

@@ -16,8 +16,10 @@ const MAX_LOOKUPS = 50_000;
 export interface Step extends FileChange {
   /** False where git brought the file. Its earlier state still shows which lines were somebody else's. */
   isOwn: boolean;
-  /** Git may have merged other people's lines into it. */
+  /** The call also ran git on it, which may have brought other people's lines. */
   isMixed?: boolean;
+  /** It did more than stage or commit. A merge can double a line. */
+  isMerged?: boolean;
   /** The call put this state in a stash or a commit, and did not leave it on disk. */
   isAside?: boolean;
   /** What HEAD had there, where the state before was not kept. */
@@ -114,6 +116,8 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
   const [was, is] = [filesByPath(before), filesByPath(after)];
   const committed = pathsCommitted(workspace, after.head, made);
   const hasGitMoved = before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join();
+  const hasMerged = incoming.length > 0 || foreign([after.head]).some((start) => start !== before.head) ||
+    before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
   const isMixed = ({ path }: FileChange) => hasGitMoved || incoming.length > 0 || is.get(path)?.isStaged === true;
   const written = changes.filter(({ path, after: state }) => {
     const listed = is.get(path);
@@ -135,6 +139,7 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
       ...change,
       isOwn: own.has(change),
       isMixed: isMixed(change) || undefined,
+      isMerged: hasMerged || undefined,
       committed: change.before?.lack && was.get(change.path)?.committed,
       from: change.before ? undefined : renames.get(change.path),
     }));
@@ -143,7 +148,17 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
   for (const { path, before: parent, after: state } of aside) {
     const earlier = was.has(path) ? was.get(path)?.state ?? null : parent;
     const isNew = state && !hasSameContent(state, earlier) && !hasSameContent(state, onDisk.get(path) ?? null);
-    if (isNew) steps.unshift({ path, before: earlier, after: state, isOwn: true, isMixed: true, isAside: true });
+    if (isNew) {
+      steps.unshift({
+        path,
+        before: earlier,
+        after: state,
+        isOwn: true,
+        isMixed: true,
+        isMerged: hasMerged,
+        isAside: true,
+      });
+    }
   }
   return { steps, near, tips, saved: new Set(aside.map(({ path }) => path)) };
 }
