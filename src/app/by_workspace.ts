@@ -1,10 +1,10 @@
 // One verdict for the top of a repository whose workspaces lie further down, each judged by its own settings.
-import { isUnreviewedMerge } from "../repo/change.ts";
+import { type Change, isUnreviewedMerge } from "../repo/change.ts";
 import { DEFAULT_CONFIG } from "../repo/config.ts";
 import type { Context } from "../repo/context.ts";
 import { byPlace } from "../repo/finding.ts";
 import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
-import { hasMovedUnchanged } from "../repo/moved_workspace.ts";
+import { hasMovedUnchanged, newPlaceFinder } from "../repo/moved_workspace.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
@@ -13,6 +13,12 @@ import { RUN_CHECKS } from "./checks.ts";
 import type { RuledChange, RunRequest } from "./request.ts";
 import type { Stages } from "./run.ts";
 import { type NamedTarget, rulesFor } from "./targets.ts";
+
+/** Every rule goes with its workspace, whatever else the change does to that rule. */
+function rulesFollowing(change: Change, inner: Workspace[], rules: Rule[]): Rule[] {
+  const newPlaceOf = newPlaceFinder(change, inner);
+  return rules.map((rule) => ({ ...rule, newFolder: rule.newFolder ?? newPlaceOf(rule.packageFolder) }));
+}
 
 function withoutRulesOf(inner: Workspace[], ruleSet: RuleSet): RuleSet {
   const outside = <Item extends { path: string }>(items: Item[]) => items.filter(({ path }) => !isWithin(inner, path));
@@ -79,7 +85,7 @@ export async function runByWorkspace(
     });
 
   // The base has no settings for the top, and those that a change puts there must not soften the workspaces' own.
-  const ruleSet = { ...loaded, config: DEFAULT_CONFIG };
+  const ruleSet = { ...loaded, config: DEFAULT_CONFIG, active: rulesFollowing(change, inner, loaded.active) };
   const outer = await judge({ change: changeOutside(change, inner), ruleSet: withoutRulesOf(inner, ruleSet) });
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));
   const parts: Verdict[] = [];

@@ -15,7 +15,7 @@ import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
 import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
-import { withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
+import { newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -53,18 +53,17 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   return parts;
 }
 
-/** A workspace that moves is weighed in its old place. If its own files lose anything, a signer is shown the real paths. */
-async function weighAtTop(atTop: Change, own: Workspace): Promise<{ parts: WeighedPart[]; governance: Loss[] }> {
-  const weighed = async (change: Change) => {
-    const whole = mergedChange(change, isGoverned);
-    const parts = await weighParts(whole, own);
-    return { parts, governance: await governanceLosses(whole, parts) };
-  };
-  const inPlace = withoutWorkspaceMoves(atTop, innerWorkspaces(atTop.workspace, targetBaseOf(atTop).commit));
-  const result = await weighed(inPlace);
-  return inPlace !== atTop && result.governance.some(({ path }) => path.includes(".aegis/"))
-    ? await weighed(atTop)
-    : result;
+/** A workspace that moves is weighed in its old place, so that only what else happens to it is a loss. */
+async function weighAtTop(atTop: Change, own: Workspace) {
+  const inner = innerWorkspaces(atTop.workspace, targetBaseOf(atTop).commit);
+  const whole = mergedChange(withoutWorkspaceMoves(atTop, inner), isGoverned);
+  const parts = await weighParts(whole, own);
+  const newPlaceOf = newPlaceFinder(atTop, inner);
+  const realPath = (path: string) => (whole.after.version(path) && newPlaceOf(path)) ?? path;
+  const governance = (await governanceLosses(whole, parts)).map((loss): Loss => (
+    { ...loss, path: realPath(loss.path), weighedPath: loss.path }
+  ));
+  return { parts, governance, realPath };
 }
 
 /** `verdict` is of `request`, whose target is `ci`. */
@@ -74,10 +73,10 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
-  const { parts, governance } = await weighAtTop(atTop, workspace);
+  const { parts, governance, realPath } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>
-    weakenings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, prefix + one.path) }))
+    weakenings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, realPath(prefix + one.path)) }))
   );
   const target = { ...request.target, kind: "ci", isRelaxed: true } as const;
   const relaxed = weakenings.length > 0 ? await run(context, { ...request, target, onlyEngine: true }) : undefined;
@@ -97,7 +96,7 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
     relaxed,
     weakenings,
     warnings: own.flatMap(({ warnings, prefix }) =>
-      warnings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, prefix + one.path) }))
+      warnings.map((one) => ({ ...one, path: fromWorkspace(workspace.prefix, realPath(prefix + one.path)) }))
     ),
     losses: withoutRepeatedLosses(losses.filter(({ isRoutineHere }) => !isRoutineHere)),
     routine: losses.filter(({ isRoutineHere }) => isRoutineHere),

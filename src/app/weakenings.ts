@@ -12,7 +12,9 @@ import { changedFiles, committedChange, stagedChange, uncommittedChange } from "
 import { textsOfEdit } from "../repo/content.ts";
 import { stagedDifferences } from "../repo/git/differences.ts";
 import { mergeBase, mergeHeads } from "../repo/git/refs.ts";
+import { innerWorkspaces } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
+import { newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { TEAM_PATH } from "../repo/stored_files.ts";
 import { commitTree, commitTreeOrEmpty } from "../repo/tree.ts";
 import { repositoryOf } from "../repo/workspace.ts";
@@ -49,12 +51,20 @@ export async function weigh(asked: Change, reviewed: string, { cache }: { cache?
 }
 
 /** The rules by which a branch's code is judged once its weakenings are approved. New rules still only warn. */
-export async function relaxedRules(change: Change, ruleSet: RuleSet): Promise<RuleSet> {
-  const { after, edits, weakenings } = await weigh(change, targetBaseOf(change).commit, { cache: false });
+export async function relaxedRules(asked: Change, ruleSet: RuleSet): Promise<RuleSet> {
+  const { commit } = targetBaseOf(asked);
+  const inner = innerWorkspaces(asked.workspace, commit);
+  // As it was weighed for the signer.
+  const change = withoutWorkspaceMoves(asked, inner);
+  const newPlaceOf = newPlaceFinder(asked, inner);
+  const { after, edits, weakenings } = await weigh(change, commit, { cache: false });
   if (weakenings.length === 0) return ruleSet;
   const weakened = new Set(weakenings.filter(({ isRuleEdit }) => isRuleEdit).map(({ path }) => path));
   const relaxed = edits.filter(({ before, after }) => weakened.has((after ?? before)?.path ?? ""));
-  const editOf = ({ path }: Rule) => relaxed.find(({ before, after }) => before?.path === path || after?.path === path);
+  const editOf = ({ path }: Rule) =>
+    relaxed.find(({ before, after }) =>
+      before?.path === path || (after && [after.path, newPlaceOf(after.path)].includes(path))
+    );
   return {
     ...ruleSet,
     active: [

@@ -20,6 +20,15 @@ function newPlaceOf(whole: Change, { prefix }: Workspace): string | undefined {
   return isBelowAnother ? undefined : place;
 }
 
+/** Where a path or folder of one of these workspaces lies once it has moved. Undefined if that stays where it is. */
+export function newPlaceFinder(whole: Change, workspaces: Workspace[]): (path: string) => string | undefined {
+  const moves = workspaces.map((workspace) => ({ from: workspace.prefix, to: newPlaceOf(whole, workspace) }));
+  return (path) => {
+    const move = moves.find(({ from }) => path.startsWith(from));
+    return move?.to && move.to + path.slice(move.from.length);
+  };
+}
+
 /** Whether it has moved with its `.aegis/` as it was. */
 export function hasMovedUnchanged(whole: Change, workspace: Workspace): boolean {
   const place = newPlaceOf(whole, workspace);

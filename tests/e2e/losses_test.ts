@@ -143,6 +143,12 @@ const STORIES = {
     false,
   ],
   "a rule that moved to a package is deleted": [{ [RULE]: null, [`pkg/${RULE}`]: WORDS }, [], [{ pkg: null }], false],
+  "a relaxed rule moves to a package": [
+    DROP_ALPHA,
+    [],
+    [{ [RULE]: null, [`pkg/${RULE}`]: WORDS.replace("- alpha\n", "") }],
+    false,
+  ],
   "a moved test is deleted": [{ [TEST]: null, "old.txt": TEST_TEXT }, [], [{ "old.txt": null }], false],
   "main adds to a test that the branch deletes": [
     { [TEST]: null },
@@ -387,6 +393,46 @@ sandboxTest("a package that moves with its rule is still held to it", async (box
     await box.git("reset", "-q", "--hard", "HEAD~");
   }
 });
+
+for (const [kind, top] of [["package", config({})], ["workspace", {}]]) {
+  sandboxTest(`in a renamed ${kind} only the relaxation is signed, and its other rules hold`, async (box) => {
+    const other = RULE.replace("words", "other");
+    await box.commit({
+      ...top,
+      allowed_signers: await newSigner(box),
+      [`api/${RULE}`]: WORDS,
+      [`api/${other}`]: "---\nenforcement: gate\ntarget_paths: [src/**]\nforbid_text: [gamma]\n---\nNo gamma.\n",
+      "api/src/a.txt": LONG,
+    });
+    await box.git("switch", "-qc", "topic");
+    await box.git("mv", "api", "svc");
+    await box.commit({ [`svc/${RULE}`]: WORDS.replace("- alpha\n", ""), "svc/src/b.txt": "alpha\n" });
+    assert.deepEqual((await ci(box)).weakenings.map(({ code, path }) => [code, path]), [[
+      "forbid_text",
+      `svc/${RULE}`,
+    ]]);
+    assert.match(await approve(box, "--base", "main"), /^-- alpha/m);
+    assert.equal((await ci(box)).code, 0);
+    for (
+      const further of [
+        { "svc/src/a.txt": null, "svc/lib/a.txt": LONG },
+        { "svc/src/a.txt": null, "a.txt": LONG },
+        { "svc/src/c.txt": "beta\n" },
+        { "svc/src/c.txt": "gamma\n" },
+        { [`svc/${other}`]: null },
+        {
+          [`svc/${other}`]: null,
+          [`svc/${other.replace("other", "z")}`]: box.read(`svc/${other}`),
+          "svc/src/c.txt": "gamma\n",
+        },
+      ]
+    ) {
+      await box.commit(further);
+      assert.equal((await ci(box)).code, 1, JSON.stringify(further));
+      await box.git("reset", "-q", "--hard", "HEAD~");
+    }
+  });
+}
 
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });

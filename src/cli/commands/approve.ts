@@ -36,7 +36,7 @@ const MAX_LISTED = 50;
 /** A line such as "changed" does not tell a signer what a workflow or a rule now says. Nothing is cut or held back. */
 function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): string[] {
   const edited = losses.filter(({ edit, category }) => edit || ["test-infra", "exceptions"].includes(category));
-  const paths = new Set(edited.flatMap(({ path, edit }) => [path, edit?.fromPath ?? path]));
+  const paths = new Set(edited.flatMap(({ path, weighedPath = path, edit }) => [path, edit?.fromPath ?? weighedPath]));
   if (paths.size === 0) return [];
   // With --text, the branch's own .gitattributes cannot call a file binary.
   const args = ["diff-tree", "-r", "-p", "-M", "-U2", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];

@@ -58,7 +58,8 @@ function takenTester(review: Review, list: SignedLosses, textsOf: (signed: Signe
   const args = ["--first-parent", "-m", "--no-renames", range, "--"];
   const differences = logDifferences(repository, "", { format: "%H", args }).flatMap(({ differences }) => differences);
   return (loss: Loss, signed: SignedEdit) => {
-    const held = differences.filter((one) => pathOfDifference(one) === loss.path).map(({ after }) => after?.oid);
+    const paths = [loss.path, loss.weighedPath];
+    const held = differences.filter((one) => paths.includes(pathOfDifference(one))).map(({ after }) => after?.oid);
     if (isMerged || held.includes(signed.to)) return true;
     const { from, to } = loss.edit && held.length > 1 ? textsOf(signed) : {};
     return from !== undefined && to !== undefined && held.some((oid) => {

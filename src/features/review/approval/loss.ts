@@ -16,6 +16,8 @@ export interface EditTexts {
 /** It becomes a finding once it is known whether it is approved. Its path is from the git top. */
 export interface Loss extends Pick<Finding, "path" | "message">, Partial<Pick<Finding, "rule" | "line">> {
   category: string;
+  /** Not `path` where the branch renames the file's workspace: the base still has the old name. */
+  weighedPath?: string;
   /** Equal for the same loss, wherever its lines move. With `edit`, equal for every edit of the same file. */
   identity: string;
   /** What a signer is shown besides the message, a line each. */

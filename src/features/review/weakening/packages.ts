@@ -6,7 +6,8 @@ import type { Rule } from "../../../rules/rule.ts";
 import { coversTests } from "../../../rules/targets.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { ruleWeakenings } from "./rule.ts";
-import { keepsText, type RuleEdit } from "./rule_edits.ts";
+import { editWeakenings, keepsText, type RuleEdit } from "./rule_edits.ts";
+import type { Weakening } from "./weakenings.ts";
 
 /** As it would be written in `folder`, which lies above its own. A glob with no slash also matches a file's name. */
 function seenFrom(folder: string, rule: Rule): Rule {
@@ -33,15 +34,16 @@ function takesOver(upper: Rule, rule: Rule): boolean {
 }
 
 /** Files that stay behind or go elsewhere are weighed as moves. */
-function movesWithPackage(before: Rule, after: Rule | undefined, tree: Tree): boolean {
-  return after?.id === before.id && after.packageFolder !== "" &&
-    !tree.folders.has(before.packageFolder.slice(0, -1)) &&
-    keepsText(before, after) && ruleWeakenings(before, after).length === 0;
+function movesWithPackage(before: Rule, after: Rule, tree: Tree): boolean {
+  return after.id === before.id && after.packageFolder !== "" && !tree.folders.has(before.packageFolder.slice(0, -1));
 }
 
-export function isKeptElsewhere(edit: RuleEdit, after: TreeRules): boolean {
-  const { before } = edit;
-  if (!before?.packageFolder || edit.after?.packageFolder === before.packageFolder) return false;
-  return movesWithPackage(before, edit.after, after.tree) ||
-    [...inService(after).values()].some((upper) => takesOver(upper, before));
+/** What the edit of an enforced rule loses, once it is known where its package has gone. */
+export function placedWeakenings(before: Rule, edit: RuleEdit, rules: TreeRules): Weakening[] {
+  const { after } = edit;
+  if (!before.packageFolder || after?.packageFolder === before.packageFolder) return editWeakenings(before, edit);
+  if ([...inService(rules).values()].some((upper) => takesOver(upper, before))) return [];
+  return after && movesWithPackage(before, after, rules.tree)
+    ? ruleWeakenings(before, after)
+    : editWeakenings(before, edit);
 }

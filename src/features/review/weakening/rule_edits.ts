@@ -112,7 +112,8 @@ export function editWeakenings(before: Rule, { after, excuses = [] }: RuleEdit):
   if (!after || identityOf(after) === identityOf(before)) return found;
   if (after.packageFolder !== before.packageFolder) {
     const [from, to] = [before, after].map(({ packageFolder }) => packageFolder || "the top");
-    const items = excuses.length > 0 ? excuses.map((one) => JSON.stringify(one)) : undefined;
+    // A loss of its own, which a signed edit of the rule's text does not cover.
+    const items = [[from, to], ...excuses].map((one) => JSON.stringify(one));
     const message = `It moved from ${from} to ${to}, and judges nothing at its old place`;
     return [{ code: "deleted", rule: before.id, path: after.path, message, items }, ...found];
   }

@@ -11,8 +11,8 @@ import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
 import { leftRuleWeakenings } from "./migration.ts";
 import { movedOutOfReach, movedOutOfWorkspace } from "./moves.ts";
-import { isKeptElsewhere } from "./packages.ts";
-import { editWeakenings, isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
+import { placedWeakenings } from "./packages.ts";
+import { isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
 
 /** It becomes a finding once it is known whether it is approved. `rule` may be the name of a setting. */
 export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
@@ -48,9 +48,7 @@ async function weighBetween(
   const enforced = edits.flatMap(({ before, ...rest }) => before && needsReview(before) ? [{ before, ...rest }] : []);
   const kept = enforced.flatMap(({ before, after }) => after ? [{ before, after }] : []);
   const weakenings = [
-    ...enforced.filter((edit) => isChanged(edit) && !isKeptElsewhere(edit, after)).flatMap((edit) =>
-      editWeakenings(edit.before, edit)
-    )
+    ...enforced.filter(isChanged).flatMap((edit) => placedWeakenings(edit.before, edit, after))
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
     ...await movedOutOfReach(change, kept),
