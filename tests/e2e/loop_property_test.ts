@@ -1,12 +1,13 @@
 // Over random turns by an agent and a user: the stop gate holds the agent to exactly the lines that it wrote, and an
-// undo restores every byte. AEGIS_TURNS runs more sessions.
+// undo restores every byte. AEGIS_SESSIONS runs more sessions.
 import assert from "node:assert/strict";
 import { listFiles } from "../../src/system/files.ts";
 import { Agent } from "../support/agent.ts";
 import { chooser } from "../support/chooser.ts";
 import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
 
-const SESSIONS = Number(Deno.env.get("AEGIS_TURNS") ?? 5);
+/** In the last two a merge doubles somebody else's line. */
+const SEEDS = [...Array.from({ length: Number(Deno.env.get("AEGIS_SESSIONS") ?? 3) }, (_, n) => 101 + n), 15, 25];
 const FILES = ["a.py", "b.py", "new/é c.py"];
 const COMMIT = "git add -A; git commit -qm Work";
 
@@ -138,7 +139,7 @@ class Session {
   }
 }
 
-for (let seed = 1; seed <= SESSIONS; seed++) {
+for (const seed of SEEDS) {
   sandboxTest(`random session ${seed}`, async (box) => {
     const session = new Session(box, seed);
     Deno.symlinkSync("a.py", box.path("link"));

@@ -4,7 +4,8 @@ import { blobIds } from "../../repo/git/blobs.ts";
 import { incomingCommits, logDifferences } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
-import { commitsMade, type MadeCommits, startingPoints } from "../../repo/git/tips.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import { commitsMade, hasCommittedSince, type MadeCommits, startingPoints } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import type { Stretch } from "./calls.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
@@ -87,7 +88,7 @@ export async function heldBy<File extends { path: string }>(
 }
 
 /** Deletions that a merge under way or a stash has brought. */
-async function deletionsBrought(workspace: Workspace, deleted: FileChange[], incoming: string[], stashes: string[]) {
+async function deletionsBrought(workspace: Workspace, deleted: Step[], incoming: string[], stashes: string[]) {
   const brought = await heldBy(workspace, incoming, deleted, () => null);
   for (const stash of deleted.length > 0 ? stashes : []) {
     const never = await heldBy(workspace, [`${stash}^`], deleted, () => null);
@@ -96,69 +97,81 @@ async function deletionsBrought(workspace: Workspace, deleted: FileChange[], inc
   return brought;
 }
 
+/** What git did during a stretch. */
+interface GitsPart extends Pick<Steps, "near" | "tips"> {
+  made: MadeCommits;
+  /** The other side of a merge or the like that is under way. */
+  incoming: string[];
+  /** HEAD or the stashes are not as they were. */
+  hasMoved: boolean;
+  hasMerged: boolean;
+}
+
+function gitsPartIn(repository: Repository, { before, after }: Snapshots): GitsPart {
+  const made = commitsMade(repository, before, after);
+  const foreign = (...commits: (string | undefined)[]) =>
+    Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, made) : [])));
+  const incoming = foreign(...incomingCommits(repository));
+  const hasPopped = before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
+  const hasReplayed = made.size > 0 && !hasCommittedSince(repository, before.time);
+  return {
+    made,
+    incoming,
+    near: [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(before.tips.stashes)],
+    tips: foreign(...before.tips.branches, ...after.tips.branches),
+    hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
+    hasMerged: incoming.length > 0 || hasPopped || hasReplayed ||
+      foreign(after.head).some((one) => one !== before.head),
+  };
+}
+
+/** Less the files that are now as HEAD or some other commit has them, unless the call made that commit. */
+async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshots, part: GitsPart): Promise<Set<Step>> {
+  const { before, after } = snapshots;
+  const [was, is] = [filesByPath(before), filesByPath(after)];
+  const committed = pathsCommitted(workspace, after.head, part.made);
+  const written = steps.filter(({ path, after: state }) => {
+    const listed = is.get(path);
+    const isUntrackedGone = !state && was.get(path)?.committed === null && !part.hasMoved;
+    return isUntrackedGone || committed.has(path) || (listed && !isSameState(listed.state, listed.committed));
+  });
+  const edited = written.filter((step) => step.after && !hasSameContent(step.before, step.after));
+  const stateAfter = (step: Step) => step.after;
+  const brought = new Set([
+    ...await heldBy(workspace, part.near.filter((one) => part.hasMoved || one !== after.head), edited, stateAfter),
+    ...await heldBy(workspace, part.tips, edited.filter(({ isMixed }) => isMixed), stateAfter),
+    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, before.tips.stashes),
+  ]);
+  return new Set(written.filter((step) => !brought.has(step)));
+}
+
 /** `saved` are the paths that the call has put in a commit or a stash. */
 export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
   const { changes, snapshots } = stretch;
   if (!snapshots) {
     return { steps: changes.map((change) => ({ ...change, isOwn: true })), near: [], tips: [], saved: new Set() };
   }
-  const { before, after, moved } = snapshots;
-  const repository = repositoryOf(workspace);
-  const merging = incomingCommits(repository);
-  const made = commitsMade(repository, before, after);
-  const foreign = (
-    commits: (string | undefined)[],
-  ) => [...new Set(commits.flatMap((commit) => commit ? startingPoints(commit, made) : []))];
-  const incoming = foreign(merging);
-  const near = [...foreign([after.head, before.head]), ...incoming, ...treesOfStashes(before.tips.stashes)];
-  const tips = foreign([...before.tips.branches, ...after.tips.branches]);
+  const part = gitsPartIn(repositoryOf(workspace), snapshots);
+  const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
+  const isMerged = part.hasMerged || undefined;
+  const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));
+  const onDisk = changes.map((change): Step => ({
+    ...change,
+    isOwn: false,
+    isMixed: part.hasMoved || isMerged || is.get(change.path)?.isStaged,
+    isMerged,
+    committed: change.before?.lack && was.get(change.path)?.committed,
+    from: change.before ? undefined : formerPaths.get(change.path),
+  }));
+  for (const step of await ownSteps(workspace, onDisk, snapshots, part)) step.isOwn = true;
 
-  const [was, is] = [filesByPath(before), filesByPath(after)];
-  const committed = pathsCommitted(workspace, after.head, made);
-  const hasGitMoved = before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join();
-  const hasMerged = incoming.length > 0 || foreign([after.head]).some((start) => start !== before.head) ||
-    before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
-  const isMixed = ({ path }: FileChange) => hasGitMoved || incoming.length > 0 || is.get(path)?.isStaged === true;
-  const written = changes.filter(({ path, after: state }) => {
-    const listed = is.get(path);
-    const isUntrackedGone = !state && was.get(path)?.committed === null && !hasGitMoved;
-    return isUntrackedGone || committed.has(path) || (listed && !isSameState(listed.state, listed.committed));
+  const aside = setAside(workspace, snapshots, part.made);
+  const left = new Map(changes.map(({ path, after }) => [path, after]));
+  const hidden = aside.flatMap(({ path, before: parent, after }): Step[] => {
+    const before = was.has(path) ? was.get(path)?.state ?? null : parent;
+    const isNew = after && !hasSameContent(after, before) && !hasSameContent(after, left.get(path) ?? null);
+    return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];
   });
-  const edited = written.filter((change) => change.after && !hasSameContent(change.before, change.after));
-  const stateAfter = (change: FileChange) => change.after;
-  const brought = new Set([
-    ...await heldBy(workspace, near.filter((one) => hasGitMoved || one !== after.head), edited, stateAfter),
-    ...await heldBy(workspace, tips, edited.filter(isMixed), stateAfter),
-    ...await deletionsBrought(workspace, written.filter((one) => !one.after), incoming, before.tips.stashes),
-  ]);
-  const own = new Set(written.filter((change) => !brought.has(change)));
-
-  const renames = new Map(moved.flatMap((one) => one.before && one.after ? [[one.after.path, one.before.path]] : []));
-  const steps = changes.filter((change) => own.has(change) || (change.before && !isFromGit(change.before)))
-    .map((change): Step => ({
-      ...change,
-      isOwn: own.has(change),
-      isMixed: isMixed(change) || undefined,
-      isMerged: hasMerged || undefined,
-      committed: change.before?.lack && was.get(change.path)?.committed,
-      from: change.before ? undefined : renames.get(change.path),
-    }));
-  const aside = setAside(workspace, snapshots, made);
-  const onDisk = new Map(changes.map((change) => [change.path, change.after]));
-  for (const { path, before: parent, after: state } of aside) {
-    const earlier = was.has(path) ? was.get(path)?.state ?? null : parent;
-    const isNew = state && !hasSameContent(state, earlier) && !hasSameContent(state, onDisk.get(path) ?? null);
-    if (isNew) {
-      steps.unshift({
-        path,
-        before: earlier,
-        after: state,
-        isOwn: true,
-        isMixed: true,
-        isMerged: hasMerged,
-        isAside: true,
-      });
-    }
-  }
-  return { steps, near, tips, saved: new Set(aside.map(({ path }) => path)) };
+  const steps = [...hidden.reverse(), ...onDisk.filter(({ isOwn, before }) => isOwn || (before && !isFromGit(before)))];
+  return { steps, near: part.near, tips: part.tips, saved: new Set(aside.map(({ path }) => path)) };
 }

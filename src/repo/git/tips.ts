@@ -57,6 +57,11 @@ function ownAddress(repository: Repository): string | undefined {
   return /<(.*)>/.exec(new TextDecoder().decode(stdout))?.[1];
 }
 
+/** By `git commit`, as against a command that replays commits. */
+export function hasCommittedSince({ gitDir }: Repository, time: number): boolean {
+  return (stat(`${gitDir}/COMMIT_EDITMSG`)?.mtime?.getTime() ?? 0) >= time;
+}
+
 /** The commits that were made here between two moments. One that a remote has was fetched, unless it was pushed. */
 export function commitsMade(repository: Repository, before: RefsAt, after: RefsAt): MadeCommits {
   const old = [before.head ?? [], before.tips.branches, before.tips.stashes].flat();
@@ -66,8 +71,7 @@ export function commitsMade(repository: Repository, before: RefsAt, after: RefsA
   const rows = git(repository, ["log", "--format=%H %P%x00%ce", ...range, "--"]).split("\n").filter(Boolean);
   if (rows.length === 0) return new Map();
   const unpushed = git(repository, ["rev-list", ...range, "--remotes", "--"]);
-  const hasCommitted = (stat(`${repository.gitDir}/COMMIT_EDITMSG`)?.mtime?.getTime() ?? 0) >= before.time;
-  const own = hasCommitted ? ownAddress(repository) : undefined;
+  const own = hasCommittedSince(repository, before.time) ? ownAddress(repository) : undefined;
   return new Map(rows.flatMap((row) => {
     const [ids = "", address] = row.split("\0");
     const [id = "", ...parents] = ids.trim().split(" ");
