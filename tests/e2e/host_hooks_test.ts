@@ -99,7 +99,7 @@ sandboxTest("a project's hook finds Aegis off PATH, and no hook blocks once Aegi
 /** Each gives `write`, `read`, `compact`, `prompt` and `stop`, which answer with the text that the model would get. */
 const DRIVERS = {
   pi: `
-    const on = {}, sent = [], ctx = { cwd, sessionManager: { getSessionId: () => "s" } };
+    const on = {}, sent = [], shown = [], ctx = { cwd, ui: { notify: (line) => shown.push(line) }, sessionManager: { getSessionId: () => "s" } };
     (await import(cwd + "/.pi/extensions/aegis.ts")).default({ on: (name, handler) => on[name] = handler, sendUserMessage: (text) => sent.push(text) });
     const write = async (content) => (await on.tool_call({ toolName: "write", input: { path: "a.py", content } }, ctx))?.reason;
     const read = async () => (await on.tool_result({ toolName: "read", input: { path: "a.py" }, content: [] }, ctx))?.content[0].text;
@@ -107,7 +107,7 @@ const DRIVERS = {
     const shell = () => on.tool_result({ toolName: "bash", input: { command: "make" }, content: [], isError: false }, ctx);
     const stop = () => on.agent_end({ messages: [] }, ctx);`,
   opencode: `
-    const sent = [], client = { session: { promptAsync: ({ body }) => sent.push(body.parts[0].text) } }, sessionID = "s";
+    const sent = [], shown = [], client = { tui: { showToast: ({ body }) => shown.push(body.message) }, session: { promptAsync: ({ body }) => sent.push(body.parts[0].text) } }, sessionID = "s";
     const on = await (await import(cwd + "/.opencode/plugins/aegis.js")).Aegis({ client, directory: cwd });
     const write = (content) => on["tool.execute.before"]({ tool: "write", sessionID }, { args: { filePath: "a.py", content } }).catch((error) => error.message);
     const after = async (tool, args, output = { output: "" }) => (await on["tool.execute.after"]({ tool, sessionID, args }, output), output.output);
@@ -122,9 +122,11 @@ const STEPS = `
   await compact();
   told.compacted = await read();
   Deno.writeTextFileSync("a.py", "eval(x)");
+  Deno.mkdirSync(Deno.env.get("HOME") + "/.aegis", { recursive: true });
+  Deno.writeTextFileSync(Deno.env.get("HOME") + "/.aegis/config.json", "{,}");
   await shell();
   await stop();
-  console.log(JSON.stringify({ ...told, stop: sent[0] }));`;
+  console.log(JSON.stringify({ ...told, stop: sent[0], shown: shown.join() }));`;
 
 for (const [host, driver] of Object.entries(DRIVERS)) {
   sandboxTest(
@@ -137,7 +139,8 @@ for (const [host, driver] of Object.entries(DRIVERS)) {
       const { stdout, output } = await drive();
       assert.match(stdout, /^\{/, output);
       const told = JSON.parse(stdout);
-      assert.deepEqual(Object.keys(told).filter((step) => told[step]), ["bad", "compacted", "stop"]);
+      assert.deepEqual(Object.keys(told).filter((step) => told[step]), ["bad", "compacted", "stop", "shown"]);
+      assert.match(told.shown, /^Aegis goes on without a file[^]*config\.json/);
       for (const step of ["bad", "compacted", "stop"]) assert.match(told[step], /no-eval/);
 
       Deno.removeSync(box.program);
