@@ -44,7 +44,7 @@ export const wire: Wire = {
   // With `show_output`, the person sees stdout.
   encode: (_, decision) => ({
     ...decision.verdict === "deny" ? exitCodeDenial(decision) : { exitCode: 0 },
-    stdout: decision.notice,
+    ...decision.notice && { stdout: decision.notice },
   }),
 };
 
