@@ -1,7 +1,6 @@
 // What passes with no signature, and what only looks as if it could.
 import assert from "node:assert/strict";
-import { judgeBumps } from "../../src/features/review/approval/action_bumps.ts";
-import { aegisScriptFinder } from "../../src/features/review/approval/aegis_scripts.ts";
+import { aegisScriptIn, judgeBumps } from "../../src/features/review/approval/action_bumps.ts";
 import { goneTestLosses } from "../../src/features/review/approval/renamed_tests.ts";
 import { UserError } from "../../src/system/errors.ts";
 import { memoryTree } from "../support/memory_tree.ts";
@@ -40,8 +39,12 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
       ["tests/test_a.py", "tests/test_b.py", { edited: `import os\n${PY}\ndef test_c():\n    assert 1\n` }],
       ["src/a/x.test.ts", "src/b/y.test.ts", script("vitest run src/**/*.test.ts")],
-      ["tests/a/x.test.ts", "tests/b/x.test.ts", { files: { "dist/bin/cli.js": "/a/.test(b)" } }],
-      ["tests/a/x.test.ts", "tests/b/x.test.ts", { files: { ".github/workflows/lint.yml": "a: ubuntu-latest" } }],
+      ["tests/a/x.test.ts", "tests/b/x.test.ts", {
+        files: { ...script("jest").files, "dist/bin/cli.js": "/a/.test(b)" },
+      }],
+      ["tests/a/x.test.ts", "tests/b/x.test.ts", {
+        files: { ...script("jest").files, ".github/workflows/lint.yml": "a: ubuntu-latest" },
+      }],
       ["src/a/__tests__/x.js", "src/b/__tests__/y.js", script("jest")],
       ["test/a.test.js", "test/b.test.js", script("mocha")],
       ["test/test.js", "test/cors.js", { files: { "package.json": '{"name": "cors", "scripts": {"test": "mocha"}}' } }],
@@ -106,6 +109,11 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["src/a/tests.rs", "src/b/tests.rs", { files: CRATE }],
       ["src/test/java/ATest.java", "src/test/other/ATest.java"],
       ["spec/a_spec.rb", "old/spec/a_spec.rb"],
+      ["test/models/a_test.rb", "test/system/a_test.rb"],
+      ["src/a.test.js", "tests/a.test.js", script("react-scripts test")],
+      ["src/a.test.ts", "lib/a.test.ts", {
+        files: { ...script("vitest").files, "vitest.config.ts": 'export { default } from "@our/settings";' },
+      }],
     ],
     "only one of the two places": [
       ["tests/test_a.py", "tests/slow/test_a.py", { files: { "tests/slow/conftest.py": "" } }],
@@ -122,6 +130,8 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["tests/a/test_a.py", "tests/b/test_a.py", { files: { "scripts/check": "pytest tests/a" } }],
       ["test/a.test.js", "test/more/a.test.js", script("node --test test/*.test.js")],
       ["test/a.test.js", "test/more/a.test.js", script("mocha")],
+      ["tests/unit/test_a.py", "tests/api/test_a.py", { files: { "run.py": 'pytest.main(["tests/unit"])' } }],
+      ["x1.test.ts", "y1.test.ts", { files: { "config/base.ts": 'export default { include: ["x*.test.ts"] };' } }],
       ["test/a.test.js", "test/b.test.js", script("node test/a.test.js")],
       ["tests/check_a.py", "tests/a.py", { ...pytest("python_files = check_*.py"), text: "def check_a(): ..." }],
       ["a_test.cc", "b_test.cc", { files: { "CMakeLists.txt": "add_executable(t a_test.cc)" } }],
@@ -156,13 +166,15 @@ function bump(
 ) {
   const workflow = (ref) =>
     `on: ${on}\n${top}\njobs:\n  docs:\n    ${job}\n    steps: &steps\n      - uses: actions/checkout@${ref}\n${rest}\n`;
-  return judgeBumps(workflow(from), edit(workflow(to)), { tagsOf: () => TAGS, aegisScriptOf() {}, ...more });
+  return judgeBumps(workflow(from), edit(workflow(to)), { tagsOf: () => TAGS, ...more });
 }
 
 Deno.test("a higher version of an action in a job with nothing to lose is routine", () => {
   for (
     const change of [
       {},
+      { aegisScript: "tox.ini" },
+      { rest: "      - run: npm t" },
       { from: "v4.9.1", to: "v4.10.0" },
       { from: `${OLD} # v4.2.0`, to: `${NEW} # v4.10.0` },
       { from: "v3", to: NEW },
@@ -202,7 +214,8 @@ Deno.test("any other change of an action's version says why it is not routine", 
       ["pull_request_target", { on: "[push, pull_request_target]" }],
       ["workflow_call", { on: "{ workflow_call: {} }" }],
       ["runs Aegis", { rest: "  gate:\n    steps: [{ run: aegis check --ci }]" }],
-      ["through Makefile", { rest: "      - run: make check", aegisScriptOf: () => "Makefile" }],
+      ...["      - run: npm t", "      - uses: pre-commit/action@v3", "  call:\n    uses: ./.github/workflows/gate.yml"]
+        .map((rest) => ["through tox.ini", { rest, aegisScript: "tox.ini" }]),
       ["more than versions", { edit: (text) => text.replace("push", "fork") }],
       ["more than versions", { rest: "      - run: go get a/b@v1", edit: (text) => text.replace("b@v1", "b@v2") }],
     ]
@@ -230,17 +243,28 @@ Deno.test("a runner that a matrix chooses is routine only where every choice is 
   }
 });
 
-Deno.test("a workflow runs Aegis only through the scripts that it may start", async () => {
-  const scripts = { gate: "scripts/ci.sh", pretest: "npm run gate", docs: "typedoc" };
-  const scriptOf = await aegisScriptFinder(memoryTree({
-    "scripts/ci.sh": "aegis check --ci",
-    "scripts/site.sh": "npm run docs",
-    "tools/all.py": "run('make')",
-    "Makefile": "all:\n\tscripts/ci.sh\n",
-    ".github/actions/verify/action.yml": "run: npm run gate",
-    "package.json": JSON.stringify({ scripts }),
-  }));
-  const starting = ["cd scripts; sh ci.sh", "scripts/$NAME", "make", "npm test", "npm run $X", "python tools/all.py"];
-  for (const text of [...starting, "./.github/actions/verify"]) assert.equal(scriptOf(text), "scripts/ci.sh", text);
-  for (const text of ["npm ci", "scripts/site.sh", "mkdocs build"]) assert.equal(scriptOf(text), undefined, text);
+Deno.test("any file that a job could start may run Aegis", async () => {
+  const idle = {
+    "AGENTS.md": "Run `aegis check --ci`.",
+    ".claude/settings.json": "aegis hook run",
+    ".github/workflows/aegis.yml": "run: aegis check --ci",
+    "a.py": "eval(x) # aegis: allow[no-eval] see .aegis/rules",
+  };
+  assert.equal(await aegisScriptIn(memoryTree(idle)), undefined);
+  for (
+    const [path, text] of [
+      ["mise.toml", 'run = "aegis check --ci"'],
+      ["tools/guard.py", 'run(["aegis", *sys.argv])'],
+      [".pre-commit-config.yaml", "- id: aegis"],
+      [".github/workflows/gate.yml", "on: workflow_call\nrun: aegis check --ci"],
+    ]
+  ) assert.equal(await aegisScriptIn(memoryTree({ ...idle, [path]: text })), path);
+});
+
+Deno.test("a deleted test is a loss in a language that is not parsed, and its data is none", async () => {
+  const tests = ["a.bats", "test/a.bats", "test/a_test.exs", "test/a.sh"];
+  const before = memoryTree(Object.fromEntries([...tests, "test/a.json", "spec/api.proto"].map((path) => [path, "x"])));
+  const files = before.versions().map((one) => ({ path: one.path, status: "deleted", before: [one] }));
+  const losses = await goneTestLosses({ workspace: before.workspace, files, before: [before], after: memoryTree({}) });
+  assert.deepEqual(losses.map(({ path }) => path).sort(), tests.sort());
 });

@@ -1,13 +1,16 @@
 // A newer version of an action is routine where the job has nothing to steal and no right to write.
 import { parse } from "yaml";
 import type { Fields } from "../../../hosts/fields.ts";
+import { HOSTS } from "../../../hosts/hosts.ts";
+import { placePattern } from "../../../hosts/places.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { isSameJson } from "../../../system/collections.ts";
 import { UserError } from "../../../system/errors.ts";
 import { fieldsOf, isRecord } from "../../../system/shape.ts";
+import { WORKFLOW_FILE } from "../../audit/check.ts";
 import { GitHub } from "../github/api.ts";
-import { aegisScriptFinder } from "./aegis_scripts.ts";
+import { scriptsWhere } from "./scripts.ts";
 
 interface ActionTag {
   name: string;
@@ -17,8 +20,8 @@ interface ActionTag {
 interface BumpContext {
   /** The tags of `OWNER/REPO` itself: GitHub would also serve a fork's commit under that name. It may throw. */
   tagsOf(slug: string): ActionTag[];
-  /** A script that runs Aegis's check for CI, and that a workflow of this text may start. */
-  aegisScriptOf(workflow: string): string | undefined;
+  /** A file through which a job could run Aegis. */
+  aegisScript: string | undefined;
 }
 
 interface Bump {
@@ -35,6 +38,10 @@ const COMMIT = /^[0-9a-f]{40}$/;
 const HOSTED = /^(ubuntu|windows|macos)-[\w.-]+$/i;
 /** Such a run has the rights of another workflow, or of the default branch on a stranger's behalf. */
 const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "workflow_call"];
+/** They run no command of the repository or the workflow. */
+const INERT_ACTION = /^actions\/(checkout|cache(\/\w+)?|setup-\w+|(up|down)load-artifact|labeler|stale)@/;
+/** Aegis's folder and an allow comment start nothing. */
+const NAMES_AEGIS = /(?<!\.)aegis(?!:\s*allow)/i;
 
 /** Aliases are resolved, each into a copy of its own. */
 function workflowIn(text: string): Fields | undefined {
@@ -128,10 +135,17 @@ function whyNotHigher({ action, slug, from, to }: Bump, { tagsOf }: BumpContext)
   return `${action} ${versionsOf(to)[0]} is not above ${versionsOf(from)[0]}`;
 }
 
+function startsNothing(workflow: Fields): boolean {
+  return Object.values(fieldsOf(workflow.jobs)).every((job) =>
+    !("uses" in fieldsOf(job)) && stepsOf(job).every(({ uses }) => INERT_ACTION.test(String(uses)))
+  );
+}
+
 function whyNotRoutine(workflow: Fields, bumps: Bump[], context: BumpContext): string | undefined {
   if (/aegis/i.test(JSON.stringify(workflow))) return "this workflow runs Aegis";
-  const script = context.aegisScriptOf(stringsIn(workflow).join("\n"));
-  if (script) return `this workflow may run Aegis, through ${script}`;
+  if (context.aegisScript && !startsNothing(workflow)) {
+    return `this workflow may run Aegis, through ${context.aegisScript}`;
+  }
   const events = [workflow.on, Object.keys(fieldsOf(workflow.on))].flat();
   const event = PRIVILEGED_EVENTS.find((name) => events.includes(name));
   if (event) return `this workflow runs on ${event}`;
@@ -164,11 +178,24 @@ export function judgeBumps(from: string, to: string, context: BumpContext): Bump
   return { isPinned, whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
 }
 
+/** No job starts an agent's hooks or servers, nor a workflow that cannot be called. */
+export async function aegisScriptIn(tree: Tree): Promise<string | undefined> {
+  const forAgents = placePattern(
+    HOSTS.flatMap(({ files: { hooks, mcp, permissions = [] } }) => [...hooks.project, ...mcp.project, ...permissions]),
+  );
+  const isStartable = (text: string, path: string) =>
+    WORKFLOW_FILE.test(path)
+      ? text.includes("workflow_call")
+      : !forAgents.test(path) && !/(^|\/)(\.git\w+|CODEOWNERS|allowed_signers)$/.test(path);
+  const found = await scriptsWhere(tree, (text, path) => NAMES_AEGIS.test(text) && isStartable(text, path));
+  return found ? [...found.keys()][0] : "a file that this partial clone lacks";
+}
+
 /** Nothing is asked of GitHub until a commit needs its tag, and then once for each repository. */
 export async function bumpContext(repository: Repository, tree: Tree): Promise<BumpContext> {
   const known = new Map<string, ActionTag[]>();
   return {
-    aegisScriptOf: await aegisScriptFinder(tree),
+    aegisScript: await aegisScriptIn(tree),
     tagsOf(slug) {
       const tags = known.get(slug) ?? new GitHub(repository, slug).list<ActionTag>("/tags");
       known.set(slug, tags);

@@ -83,9 +83,14 @@ async function whyRenameLoses(whole: Change, file: ChangedFile): Promise<string 
 
 export async function goneTestLosses(whole: Change): Promise<Loss[]> {
   const [base] = whole.before;
-  // Mocha's `test/cors.js` and Django's `tests.py` show only by their text that they are tests.
+  // Mocha's `test/cors.js` and Django's `tests.py` show only by their text that they are tests. In shell or another language,
+  // any program among the tests may be one.
+  const mayHoldAny = (path: string) =>
+    languageOf(path) && !path.endsWith("sh")
+      ? (base?.read(path) ?? "").search(TEST_HEAD) >= 0
+      : isTestOrFixture(path) && !isSupport(path, "");
   const holdsTests = (path: string) =>
-    mayBeTest(path) && languageOf(path) && !isForeign(path) && (base?.read(path) ?? "").search(TEST_HEAD) >= 0;
+    !isForeign(path) && (path.endsWith(".bats") || (mayBeTest(path) && mayHoldAny(path)));
   const isGone = (path: string) =>
     base?.version(path)?.source && !whole.after.version(path)?.source && (isTestPath(path) || holdsTests(path));
   const renames = new Map(

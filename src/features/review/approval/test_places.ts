@@ -7,6 +7,7 @@ import { isForeign, isMedia, mayBeBuilt } from "../../../repo/path_kinds.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
+import { scriptsWhere } from "./scripts.ts";
 import { steeringText } from "./steering_text.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
@@ -57,6 +58,13 @@ const RUNNER_FILE = new RegExp(
 /** With the list that follows it, which may run over several lines. */
 const FILTER =
   /(ignore|exclude|include|skip|select|filter|grep|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
+const PLAIN_RUNNER = /"test","(\w+=\S+ |npx |cross-env )*(jest|vitest|mocha|node [^"&]*--test|(bun|deno) test)\b/;
+/** JavaScript settings that are taken from elsewhere. */
+const BORROWED =
+  /extends|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|jest|ts-jest|node:|path\b)/;
+/** A runner's name, its command, or a pattern of tests. */
+const STEERS_TESTS =
+  /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
 const PASSED_OVER = /^([._](?!_tests__$)|(CVS|\{arch\}|bin|obj|helpers?|support|cypress|e2e|resources)$)|\.egg$/i;
 const TEST_FOLDER = /^(.*?(?:^|\/)([^/]*(?:[Tt]est|[Ss]pec|e2e)[^/]*))\//;
 
@@ -69,8 +77,8 @@ function namePattern(path: string): string | undefined {
 export const hasCollectedName = (path: string) => namePattern(path) !== undefined;
 const extensionOf = (path: string) => /\.[^./]*$/.exec(path)?.[0] ?? "";
 
-/** It may start a runner, or Aegis. */
-export function isTaskFile(path: string): boolean {
+/** It may start a runner. */
+function isTaskFile(path: string): boolean {
   const isScript = TASK_FILE.test(path) || (TASK_FOLDER.test(path) && !hasCollectedName(path));
   return (isScript || MANIFEST.test(basename(path))) && !isForeign(path) && !isMedia(path);
 }
@@ -120,6 +128,18 @@ function usesPytest(tree: Tree, test: string): boolean {
   );
 }
 
+/** A wrapper such as `react-scripts`, or a preset, looks in folders that no file of the repository names. */
+function hasPlainRunner(tree: Tree, test: string): boolean {
+  const settings = settingsOver(tree, test).filter((path) =>
+    mayConfigureRunner(path) && test.startsWith(folderOf(path))
+  )
+    .sort((one, other) => folderOf(other).length - folderOf(one).length)
+    .map((path) => ({ path, text: settingsText(tree, path) }));
+  const nearest = settings.find(({ path, text }) => /(^|\/)deno\.jsonc?$/.test(path) || text.includes('["test","'));
+  return nearest !== undefined && (!nearest.path.endsWith("package.json") || PLAIN_RUNNER.test(nearest.text)) &&
+    !settings.some(({ text }) => BORROWED.test(text));
+}
+
 function entersPassedOver({ from, to }: TestMove): boolean {
   return ownParts(folderOf(to), folderOf(from)).some(isPassedOver);
 }
@@ -139,8 +159,11 @@ function staysInReach(move: TestMove): boolean {
   }
   if (/\.(py|[cm]?[jt]sx?)$/.test(from)) {
     const isFoundAnywhere = hasCollectedName(from) || [from, to].every((path) => /(^|\/)__tests__\//.test(path));
-    return isFoundAnywhere && (oldName === undefined || oldName === newName);
+    return isFoundAnywhere && (oldName === undefined || oldName === newName) &&
+      (from.endsWith(".py") || hasPlainRunner(after, to));
   }
+  // Rails gives some folders to other commands. RSpec takes all of its own.
+  if (from.endsWith("_test.rb") || basename(from).startsWith("test_")) return false;
   // Maven and Gradle read one folder for each language, and the other runners one for all.
   const sourceSet = (path: string) => /^.*src\/\w+\/(java|kotlin)\//.exec(path)?.[0];
   return /\.(java|kt|cs|php|rb)$/.test(from) && (hasCollectedName(from) || from.endsWith(".cs")) &&
@@ -218,6 +241,15 @@ function tellsApart(text: string, { from, to }: TestMove): boolean {
     globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
 }
 
+/** Any other file that may start a runner or be imported by its settings. */
+const otherScriptsIn = memoized((tree: Tree) => {
+  const known = new Set(settingsIn(tree));
+  return scriptsWhere(
+    tree,
+    (text, path) => STEERS_TESTS.test(text) && !known.has(path) && !hasCollectedName(path) && !isForeign(path),
+  );
+});
+
 async function whySettingsDiffer(move: TestMove, differs: (text: string) => boolean): Promise<string | undefined> {
   for (const [tree, test] of [[move.before, move.from], [move.after, move.to]] as const) {
     const settings = settingsOver(tree, test);
@@ -228,7 +260,10 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
       if (text && differs(settingsText(tree, path))) return `${path} may tell the two paths apart`;
     }
   }
-  return undefined;
+  const others = await otherScriptsIn(move.after);
+  if (!others) return "this partial clone lacks files that may choose tests";
+  const [other] = [...others].find(([path, text]) => path !== move.to && differs(text)) ?? [];
+  return other && `${other} may tell the two paths apart`;
 }
 
 /** For a file that looks like no test: a pattern in the settings may make it one. */
@@ -240,8 +275,7 @@ export function whyDeselected(move: TestMove): Promise<string | undefined> {
 /** A setting of Jest or Vitest that chooses tests, settings taken from elsewhere, or a second runner. */
 const JS_CHOICE = new RegExp(
   "testMatch|testRegex|testPath|moduleFileExt|include|exclude|projects|workspace|\\b(roots?|dir)\\b|rootDir\\W?:|" +
-    "extends|--config| -c |preset(?!\\W+ts-jest)|require\\(|from [\"'](?!vite|@vitejs|jest|ts-jest|node:|path\\b)|" +
-    "playwright|cypress",
+    `--config| -c |playwright|cypress|${BORROWED.source}`,
 );
 
 /** Each runner takes all of its names in any folder, until a setting `chooses` among them. */
@@ -279,7 +313,7 @@ export async function whyNotCollected(move: TestMove): Promise<string | undefine
     (isFreelyNamed || namePattern(from) === namePattern(to));
   const names = defaultNamesOf(move);
   if (isHidden || !(keepsPattern || names)) return "the same runner may not collect that name";
-  const isInReach = names?.isAnywhere ? !entersPassedOver(move) : staysInReach(move);
+  const isInReach = names?.isAnywhere && hasPlainRunner(move.after, to) ? !entersPassedOver(move) : staysInReach(move);
   if (!isInReach) return "the runner may not look there";
   const owner = unsharedOwner(move);
   if (owner) return `${owner} applies to only one of the two places`;
