@@ -87,9 +87,9 @@ export const details: HostDetails = {
     header: { version: 1 },
     item: ({ matcher }, { sh }) => ({ command: sh, matcher, timeout: HOOK_TIMEOUT }),
     points: [
-      { event: "pre-tool", on: "preToolUse" },
-      { event: "post-tool", on: "postToolUse" },
-      { event: "post-tool", on: "postToolUseFailure" },
+      { event: "pre-tool", on: "preToolUse", matcher: "Shell|Write|Delete|MCP:" },
+      { event: "post-tool", on: "postToolUse", matcher: "Shell|Read|Write|Delete|MCP:|aegis" },
+      { event: "post-tool", on: "postToolUseFailure", matcher: "Shell|Write|Delete|MCP:" },
       { event: "session-start", on: "sessionStart" },
       { event: "session-start", on: "preCompact" },
       { event: "prompt", on: "beforeSubmitPrompt" },

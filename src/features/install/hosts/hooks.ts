@@ -75,7 +75,8 @@ interface OwnHook {
 /** Rules need only some tools, and each hook costs a process. A policy needs them all. */
 export function pointsOf({ points, anyTool, otherTools = [] }: CommandHooks, allTools: boolean): HookPoint[] {
   if (!allTools) return points;
-  return [...points.map((point) => point.matcher ? { ...point, matcher: anyTool } : point), ...otherTools];
+  const first = points.filter((point) => points.find(({ on }) => on === point.on) === point);
+  return [...first.map((point) => point.matcher ? { ...point, matcher: anyTool } : point), ...otherTools];
 }
 
 function open(plan: Plan, { path, hooks, host }: CommandHookFile): JsonFile {
@@ -96,8 +97,9 @@ function hooksInItem(place: CommandHookFile, item: unknown, { on, at }: { on: st
   const { hooks: group, action, matcher } = fieldsOf(item);
   const handlers = Array.isArray(group) ? group : [action ?? item];
   const isForAnyTool = ["", "*", ".*"].includes(textOf(matcher) ?? "");
-  const point = pointsOf(place.hooks, isForAnyTool).find((point) => point.on === on);
-  const isCurrent = point !== undefined && isSameValue(item, itemFor(place, point));
+  const points = pointsOf(place.hooks, isForAnyTool).filter((point) => point.on === on);
+  const [point] = points;
+  const isCurrent = points.some((one) => isSameValue(item, itemFor(place, one)));
   const ours = handlers.flatMap((handler, index) => {
     const command = commandOf(handler);
     // A group under our own name is ours whatever it runs, such as the Python product's wrapper.
@@ -122,7 +124,14 @@ export function findCommandHooks(plan: Plan, place: CommandHookFile): OwnHook[] 
     : Object.entries(fieldsOf(all)).flatMap(([on, list]) =>
       listOf(list).map((item, index) => ({ item, on, at: [key, on, index] }))
     );
-  return items.flatMap(({ item, ...position }) => hooksInItem(place, item, position));
+  const found = items.flatMap(({ item, ...position }) => hooksInItem(place, item, position));
+  const count = (all: { on: string }[], on: string) => all.filter((one) => one.on === on).length;
+  // An event may take a second entry, for more tools.
+  return found.map((hook) =>
+    count(found, hook.on) < count(pointsOf(place.hooks, hook.isForAnyTool), hook.on)
+      ? { ...hook, isCurrent: false }
+      : hook
+  );
 }
 
 function removeAll(plan: Plan, place: CommandHookFile, hooks: OwnHook[]): void {
@@ -143,12 +152,13 @@ export function planCommandHooks(plan: Plan, place: CommandHookFile, allTools: b
   const { key, isOneList } = place.hooks;
   const file = open(plan, place);
   const found = findCommandHooks(plan, place);
-  const reused = pointsOf(place.hooks, allTools).map((point) => {
-    const old = found.find(({ on, isShared }) => on === point.on && !isShared);
+  const reused: OwnHook[] = [];
+  for (const point of pointsOf(place.hooks, allTools)) {
+    const old = found.find((hook) => hook.on === point.on && !hook.isShared && !reused.includes(hook));
+    if (old) reused.push(old);
     if (old) file.set(old.at, itemFor(place, point));
     else file.append(isOneList ? [key] : [key, point.on], itemFor(place, point));
-    return old;
-  });
+  }
   removeAll(plan, place, found.filter((hook) => !reused.includes(hook)));
 }
 
