@@ -58,11 +58,10 @@ sandboxTest("the stop gate raises what the agent changed out of scope, and nothi
   const [, ticket] = /aegis allow (\w+)/.exec((await agent.write("granted.txt", "x")).text);
   await box.atTerminal(["allow", ticket], { stdin: "y\n" });
   assert.equal((await agent.write("granted.txt", "x")).verdict, "pass");
-  await agent.before("make");
-  box.write({ "a.txt": "generated\n", "docs/a.md": "Hello\n", "granted.txt": "x" });
+  await agent.calls({ "a.txt": "generated\n", "docs/a.md": "Hello\n", "granted.txt": "x" });
   const { verdict, text } = await agent.stop();
   assert.deepEqual([verdict, text.match(/^\S+(?=: policy-scope)/gm)], ["continue", ["a.txt"]]);
-  box.write({ "a.txt": "" });
+  assert.deepEqual(await agent.calls({ "a.txt": "" }, "git restore a.txt"), SILENT);
   assert.deepEqual(await agent.stop(true), SILENT);
 });
 

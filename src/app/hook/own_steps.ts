@@ -3,7 +3,7 @@ import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { Stretch } from "../../features/record/calls.ts";
 import { discardedBy, discardText } from "../../features/record/discards.ts";
 import type { FileChange } from "../../features/record/snapshot.ts";
-import { hasSameContent, type State } from "../../features/record/states.ts";
+import { hasSameContent } from "../../features/record/states.ts";
 import { type Steps, stepsOf } from "../../features/record/steps.ts";
 import type { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
@@ -13,15 +13,15 @@ import { paragraphs } from "../../report/objection.ts";
 import { stat } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
 
-/** The files that the agent created and nobody else has changed, each as it last left it. */
-function filesMade({ stretches }: WorkJournal): Map<string, State> {
-  const made = new Map<string, State>();
+function runsIn({ stretches }: WorkJournal): Map<string, FileChange> {
+  const runs = new Map<string, FileChange>();
   for (const { path, before, after, isOwn, isAside } of stretches.flatMap(({ steps }) => steps)) {
+    const run = runs.get(path);
     if (isAside) continue;
-    if (isOwn && hasSameContent(before, made.get(path) ?? null)) made.set(path, after);
-    else made.delete(path);
+    if (isOwn) runs.set(path, { path, before: run && hasSameContent(before, run.after) ? run.before : before, after });
+    else runs.delete(path);
   }
-  return made;
+  return runs;
 }
 
 function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, point: string): string {
@@ -35,13 +35,12 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
   const news: string[] = [];
   for (const stretch of ended) {
     const { saved, ...steps } = await stepsOf(store.workspace, stretch);
-    const made = filesMade(journal);
+    const runs = runsIn(journal);
     if (steps.steps.length > 0) journal.add({ stretch: steps });
     stretches.push(steps);
     const { point, call } = stretch;
-    const isAgents = ({ path, before }: FileChange) => made.has(path) && hasSameContent(before, made.get(path) ?? null);
     const discarded = point && !/\baegis undo\b/.test(call.label)
-      ? await discardedBy(store, stretch, { saved, isAgents })
+      ? await discardedBy(store, stretch, { saved, runs })
       : [];
     if (point && discarded.length > 0) news.push(discardText(call.label, discarded, undoCommand(store, event, point)));
   }

@@ -37,24 +37,28 @@ function isMostlyLost(committed: string, before: string, after: string): boolean
 interface Knowledge {
   /** The paths that the call has put in a commit or a stash. */
   saved: Set<string>;
-  /** Whether the agent itself made this file, and left it as it was before this call. */
-  isAgents(change: FileChange): boolean;
+  /** For each file, the agent's latest run of changes with nobody else's between them. */
+  runs: Map<string, FileChange>;
 }
 
 export async function discardedBy(
   store: Store,
   stretch: Stretch,
-  { saved, isAgents }: Knowledge,
+  { saved, runs }: Knowledge,
 ): Promise<FileChange[]> {
   const { workspace } = store;
   const { call, changes, snapshots } = stretch;
   const arrived = new Set(changes.flatMap(({ after }) => after?.id || after?.stamp || []));
+  const listed = snapshots && filesByPath(snapshots.before);
+  const committedAt = (path: string): State => listed?.get(path)?.committed ?? null;
   const suspects = call.isPartial ? [] : changes.filter((change) => {
     const { path, before, after } = change;
     if (!before || isFromGit(before) || saved.has(path) || arrived.has(before.id || before.stamp || "")) return false;
-    // An agent may replace what it made itself, and delete it by name.
-    const isMeant = after !== null || call.paths !== undefined || call.label.includes(basename(path));
-    return !(isMeant && isAgents(change));
+    // An agent may replace a file of its own making, and take back its own work by name.
+    const run = runs.get(path);
+    const isAgents = run && hasSameContent(run.after, before) && hasSameContent(run.before, committedAt(path));
+    const isMeant = (after && !run?.before) || call.paths !== undefined || call.label.includes(basename(path));
+    return !(isAgents && isMeant);
   });
   const { repository } = workspace;
   if (suspects.length === 0 || !repository) return suspects;
@@ -63,8 +67,6 @@ export async function discardedBy(
     : ["HEAD"];
   const kept = await heldBy(workspace, holders, suspects, ({ before }) => before);
   const left = suspects.filter((change) => !kept.has(change));
-  const listed = snapshots && filesByPath(snapshots.before);
-  const committedAt = (path: string): State => listed?.get(path)?.committed ?? null;
   const isWiped = ({ path, after }: FileChange) => !after || hasSameContent(after, committedAt(path));
   const rewritten = left.filter((change) => !isWiped(change)).slice(0, MAX_COMPARED);
   const texts = await textsOf(

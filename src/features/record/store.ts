@@ -143,7 +143,7 @@ export class Store {
       lock = this.openLock();
     }
     try {
-      lock.lockSync(true);
+      await lock.lock(true);
       const result = await work();
       await this.account();
       return result;
