@@ -1,5 +1,6 @@
 # shellcheck shell=sh
 check() { aegis check --workspace "$WORKSPACE" --no-exec "$@"; }
+commit_tree() { git -c user.name=Aegis -c user.email=aegis@invalid commit-tree --no-gpg-sign "$@"; }
 
 # A run that is repeated keeps its old event, and so the target from before a retarget.
 if [ -n "${PULL_REQUEST_URL:-}" ]; then
@@ -26,17 +27,43 @@ fetch_earlier_tip() {
 
 # As if it were a pull request for the earlier tip. With --base, the branch as it is now would supply the rules.
 judge_rewrite() {
-  joined=$(git log -1 --format=%B | git -c user.name=Aegis -c user.email=aegis@invalid commit-tree --no-gpg-sign \
-    -p "$PUSHED_OVER" -p HEAD "HEAD^{tree}") &&
+  joined=$(git log -1 --format=%B | commit_tree -p "$PUSHED_OVER" -p HEAD "HEAD^{tree}") &&
     git update-ref refs/remotes/origin/aegis-earlier-tip "$PUSHED_OVER" &&
     GITHUB_EVENT_NAME='' GITHUB_BASE_REF=aegis-earlier-tip check --ci --head "$joined" --format github
 }
 
-# No commit for a project that began with Aegis.
-before_aegis() {
-  git -C "$WORKSPACE" rev-list --reverse HEAD -- .aegis '*/.aegis/*' |
-    { read -r first && git rev-parse --quiet --verify "$first^"; } || true
+# The files that the commit $1 renamed into the .aegis/ of the folder $2, from one that is then gone.
+renamed_from() {
+  git -c core.quotePath=false diff-tree -r -M --diff-filter=R --name-status "$1^" "$1" |
+    while IFS=$(printf '\t') read -r _ from to; do
+      case "$from:$to" in *.aegis/*:"$2".aegis/*)
+        git cat-file -e "$1:${from%%.aegis/*}.aegis" 2>/dev/null || echo "$from"
+        ;;
+      esac
+    done
 }
+
+# A commit with what the workspace held before Aegis, under the name that it has now. Empty if it began with Aegis.
+before_aegis() (
+  here=$(git -C "$WORKSPACE" rev-parse --show-prefix)
+  folder=$here
+  tip=HEAD
+  while :; do
+    first=$(git rev-list --reverse "$tip" -- ":/$folder.aegis" ":/$folder*/.aegis/*" | { read -r one && echo "$one"; }) || true
+    tip=$(git rev-parse --quiet --verify "$first^") || break
+    from=$(renamed_from "$first" "$folder")
+    [ -n "$from" ] || break
+    folder=${from%%.aegis/*}
+  done
+  if [ -n "$tip" ] && [ "$folder" = "$here" ]; then
+    echo "$tip"
+    return
+  fi
+  export GIT_INDEX_FILE="$RUNNER_TEMP/aegis-before.index"
+  git read-tree --empty
+  if [ -n "$tip" ] && git cat-file -e "$tip:$folder" 2>/dev/null; then git read-tree --prefix="$here" "$tip:$folder"; fi
+  commit_tree -m "Before Aegis" ${tip:+-p "$tip"} "$(git write-tree)"
+)
 
 # Every file. No baseline covers the built-in checks, so for them what the commit $1 had is old. Without one, that is
 # what the default branch had or, on that branch, what was there before Aegis.

@@ -1,6 +1,5 @@
 // Once a branch's relaxation is signed, CI judges its code by the relaxed rules. The other ways in then refuse no more
 // than CI will.
-import type { Review } from "../features/review/review.ts";
 import type { Finding } from "../repo/finding.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import { git } from "../repo/git/run.ts";
@@ -23,7 +22,8 @@ function headWithApproval(repository: Repository, base: string): string | undefi
 
 const digestsOf = ({ current }: RuleSet) => current.rules.map(({ path, digest }) => `${path} ${digest}`).sort();
 
-async function approvedReview({ context, request: { target }, verdict, run }: RunState): Promise<Review | undefined> {
+/** Of a branch that relaxes the rules and holds an approval, which may be void. */
+async function signedReview({ context, request: { target }, verdict, run }: RunState) {
   const head = headWithApproval(repositoryOf(context.workspace), verdict.ruleSet.base?.commit ?? "HEAD");
   if (!head) return undefined;
   const [{ reviewBranch }, { judgeApproval }] = await Promise.all([
@@ -36,7 +36,7 @@ async function approvedReview({ context, request: { target }, verdict, run }: Ru
   // Git's note of an earlier head outlives the work that it was about.
   const isThisWork = head === "HEAD" ||
     (relaxed && verdict.ruleSet.unreviewed.length > 0 && isSameJson(digestsOf(relaxed), digestsOf(verdict.ruleSet)));
-  return relaxed && isThisWork && (await judgeApproval(review)).isApproved ? review : undefined;
+  return relaxed && isThisWork ? { review, approval: await judgeApproval(review) } : undefined;
 }
 
 const lineOf = ({ path, line }: Finding) => `${path}:${line}`;
@@ -51,14 +51,23 @@ function errorsBeyond(findings: Finding[], others: Finding[]): Finding[] {
 /** The change is judged with and without the relaxation, so that only what that takes away can be dropped. */
 export async function withoutApproved(state: RunState): Promise<Addition> {
   const { context, request, verdict: { change, findings }, run } = state;
-  const review = await orNoExcuse(() => approvedReview(state));
-  if (!review?.relaxed) return {};
+  const { review, approval } = await orNoExcuse(() => signedReview(state)) ?? {};
+  if (!review?.relaxed || !approval) return {};
   const judgeLike = ({ ruleSet }: Verdict) =>
     run(context, { ...request, target: { kind: "given", change, ruleSet }, onlyEngine: true });
   const strict = await judgeLike(review.verdict);
   const relaxed = await judgeLike(review.relaxed);
   const lifted = errorsBeyond(strict.findings, relaxed.findings);
   const [keys, lines] = [new Set(lifted.map(keyOf)), new Set(lifted.map(lineOf))];
+  if (!approval.isApproved) {
+    const { notes: problems = [] } = approval.ofWeakenings;
+    const notes = [
+      ...problems,
+      "This branch's relaxed rules allow this once it is signed again, with `aegis approve`.",
+    ];
+    const explained = (one: Finding) => keys.has(keyOf(one)) ? { ...one, notes: [...one.notes ?? [], ...notes] } : one;
+    return { amend: (all) => all.map(explained) };
+  }
   return {
     baseline: relaxed.baseline,
     amend: (all) => all.filter((one) => !keys.has(keyOf(one))),

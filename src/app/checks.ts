@@ -95,9 +95,13 @@ const review: RunCheck = {
 const earlierCommits: RunCheck = {
   id: "earlier_commits",
   isPerWorkspace: true,
-  moments: ["range"],
+  moments: ["range", "all"],
   cost: "quick",
-  isWanted: ({ request }) => request.target.kind !== "given",
+  // A push publishes its commits once. Any later check of every file would fail on them for good.
+  isWanted: ({ context, request: { target } }) =>
+    target.kind === "all"
+      ? target.since !== undefined && context.workspace.env.variable("GITHUB_EVENT_NAME") === "push"
+      : target.kind !== "given",
   judge: async (state) => (await import("./earlier_commits.ts")).secretsLeftBehind(state),
 };
 

@@ -37,7 +37,8 @@ async function secretsIn<Holder extends Version>(workspace: Workspace, versions:
 
 async function findingsInCommits({ context, request, verdict, run }: RunState): Promise<Finding[]> {
   const { change, ruleSet } = verdict;
-  const { workspace, range } = change;
+  const { workspace } = change;
+  const range = request.target.kind === "all" ? { from: request.target.since, to: "HEAD" } : change.range;
   const repository = repositoryOf(workspace);
   if (!range?.from) return [];
   const args = ["--no-merges", "--reverse", `${range.from}..${range.to}`, ...literalPathspecs(workspace.prefix)];

@@ -214,7 +214,11 @@ sandboxTest("the commit hook and the agent's hook follow a relaxation once it is
   assert.deepEqual(places(await box.json("check", "--hook")), ["words src/x.txt:1"], "in a squash");
   await box.git("switch", "-qf", "topic");
   await apply(box, [RULE, "- beta", ""]);
-  assert.equal(places(await box.json("check", "--base", "main")).length, 2, "a further loss voids it");
+  const voided = await box.json("check", "--base", "main");
+  assert.equal(places(voided).length, 2, "a further loss voids it");
+  const notesAt = (path) => String(voided.findings.find((one) => one.path === path).notes ?? "");
+  assert.match(notesAt("src/a/x.txt"), /is void[^]*signed again[^]*aegis approve/);
+  assert.equal(notesAt("src/x.txt"), "", "no signature would excuse it");
 });
 
 sandboxTest("a signed relaxation excuses only its own rule at a line", async (box) => {

@@ -168,6 +168,31 @@ sandboxTest("a first or forced push fails on new security findings, and not on o
   }
 });
 
+const FIRST_PUSH = { PUSHED_OVER: "0".repeat(40), GITHUB_EVENT_NAME: "push" };
+
+sandboxTest("a first push spares what a renamed workspace had before Aegis, and no more", async (box) => {
+  const risky = 'def f(request):\n    return eval(request.args["q"])\n';
+  await box.commit({ "api/old.py": risky });
+  await init(box, ...RELEASES);
+  const workflow = box.read(PATH);
+  await box.git("clean", "-qfdx");
+  await box.commit({ "api/.aegis/config.json": '{"v": 1}' });
+  await box.commit({ "api/fresh.py": risky.replace("q", "other") });
+  await box.git("mv", "api", "svc");
+  await box.commit({ [PATH]: workflow });
+  const { stdout } = await runStep(box, "Check", { ...FIRST_PUSH, WORKSPACE: "svc" });
+  assert.deepEqual(stdout.match(/(?<=^::error file=)[^,]+/gm), ["svc/fresh.py"], stdout);
+});
+
+sandboxTest("a first push fails on a secret that only its history holds", async (box) => {
+  await init(box, ...RELEASES);
+  await box.commit({ "s.py": `TOKEN = "ghp_${"x7Kq2mZ9vB4nR8tW1cY6hJ3d"}${"F5gL0sP2aE9u"}"\n` });
+  await box.commit({ "s.py": null });
+  const { code, stdout } = await runStep(box, "Check", FIRST_PUSH);
+  assert.deepEqual([code, /still holds it/.test(stdout)], [1, true], stdout);
+  assert.equal((await runStep(box, "Check", { GITHUB_EVENT_NAME: "schedule" })).code, 0);
+});
+
 sandboxTest("its scripts judge a pull request, a merge queue's entry and a push", async (box) => {
   await init(box, ...RELEASES);
   await box.commit({});
