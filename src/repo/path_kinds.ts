@@ -103,7 +103,9 @@ export const KINDS = {
   env_file: [/(^|\/)\.env(\.[^/]*)?$/i],
   /** By its name, wherever it lies. A `.pem` may be only a certificate, and a project's `.npmrc` only settings. */
   credential: [
-    /(^|\/)id_(rsa|dsa|ecdsa|ed25519)$|\.(pem|key)$/i,
+    /(^|\/)id_(rsa|dsa|ecdsa|ed25519)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn|env|tfvars|tfstate(\.backup)?)$/i,
+    /(^|\/)(\.envrc|\.dev\.vars|\.htpasswd|\.?(secrets?|credentials)(\.(ya?ml|json|toml|ini|txt|properties))?)$/i,
+    /(^|[/.])kubeconfig(\.ya?ml)?$/i,
     { test: (path) => HOME_CREDENTIALS.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name}`)) },
   ],
 } satisfies Record<string, Sign[]>;

@@ -152,6 +152,15 @@ sandboxTest("what git brings in from existing commits is not the agent's", async
   assert.deepEqual(errors(await agent.stop()), ["both.py:2"]);
 });
 
+sandboxTest("a line that the agent writes is its own although git has it too, and is never called old", async (box) => {
+  const agent = await started(box, { "app.py": "eval(x)\n" });
+  await box.git("stash", "-q");
+  assert.deepEqual(errors(await agent.calls({ "app.py": "eval(x)\n" })), ["app.py:1"]);
+  assert.deepEqual(await agent.edit("app.py", "eval(x)", "y = 1\neval(x)"), SILENT);
+  assert.deepEqual(await agent.calls({ "app.py": "y = 1\neval(x)\n" }), SILENT);
+  assert.deepEqual(errors(await agent.stop()), ["app.py:2"]);
+});
+
 sandboxTest("committing in the same command does not hide a violation", async (box) => {
   const agent = await started(box);
   assert.deepEqual(errors(await agent.calls(() => box.commit({ "app.py": "eval(x)\n" }))), ["app.py:1"]);

@@ -45,7 +45,7 @@ sandboxTest("a call that loses nothing gets no word about undo", async (box) => 
   const scripts = [
     "echo new >made.txt",
     "echo other >made.txt",
-    "mv notes plans",
+    "mv notes/* plan.txt; echo more >>plan.txt",
     "sed -i 's/draft/text/; s/ /\\n/g' c.txt",
     "git stash -qu",
     "git stash apply -q",
@@ -54,8 +54,19 @@ sandboxTest("a call that loses nothing gets no word about undo", async (box) => 
     "git switch -qc side; git add -A; git commit -qm Work; git switch -q main",
   ];
   for (const script of scripts) assert.deepEqual(await agent.runsScript(script), SILENT, script);
-  await agent.calls({ "scratch.txt": "mine alone\n" });
+  await agent.calls({ "scratch.txt": "mine alone\n", "out/a": "built\n" });
   assert.deepEqual(await agent.calls({ "scratch.txt": null }, "rm scratch.txt"), SILENT);
+  assert.deepEqual(await agent.calls({ out: null }, "make clean"), SILENT);
+});
+
+sandboxTest("a dropped stash is told, and so is what a call discarded before it was cut short", async (box) => {
+  const agent = await started(box);
+  await box.git("stash", "-qu");
+  const [, words] = /`git (stash apply \w+)`/.exec((await agent.runsScript("git stash drop -q")).notice);
+  await box.git(...words.split(" "));
+  await agent.before("make");
+  box.write({ notes: null });
+  assert.match((await agent.prompt()).notice, /since `make` began, uncommitted work in notes\S+ é\.txt was discarded/);
 });
 
 sandboxTest("an edit has a restore point, and one that writes over the user's draft is told", async (box) => {
@@ -88,12 +99,27 @@ sandboxTest("uncommitted files come back after the whole folder was deleted", as
   assert.deepEqual(texts(box, WORK), WORK);
 });
 
+sandboxTest("they come back too where no call deleted it, and it was cloned anew", async (box) => {
+  const agent = await started(box);
+  const remote = await box.addRemote();
+  await agent.calls({ "c.txt": "new\n" });
+  await box.run(["sh", "-c", `rm -rf repo; git clone -q ${remote} repo`], { cwd: ".." });
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([texts(box, WORK), box.read("c.txt")], [WORK, "new\n"]);
+});
+
 sandboxTest("secrets, ignored and large files are not copied, and the loss of one is named", async (box) => {
   const unkept = { "app.cfg": `key = ${KEY}\n`, ".npmrc": "pass=hunter2\n", "big.bin": new Uint8Array(11 << 20) };
-  const agent = await started(box, { ...WORK, ...unkept, "build/out.txt": "hunter2\n", "copy.txt": "draft\n" });
+  const agent = await started(box, {
+    ...WORK,
+    ...unkept,
+    "build/out.txt": "hunter2\n",
+    "copy.txt": "draft\n",
+    "z.tfvars": "hunter2",
+  });
   const { notice } = await agent.runsScript(`${WIPE} # --password hunter2`);
   assert.match(notice, /no copy.*\.npmrc may hold a secret, app\.cfg may hold a secret, big\.bin is over 10 MiB/);
-  await agent.calls({ "c.txt": "" }, `deploy --password hunter2`);
+  await agent.calls({ "c.txt": "" }, "DB=hunter2 deploy --password hunter2; gh secret set A --body hunter2");
   assert.equal((await box.run(["grep", "-rE", `${KEY}|hunter2`, box.home, ".git"])).stdout, "");
 
   const stored = listFiles(recordOf(box)).map((name) => `${recordOf(box)}/${name}`);
@@ -106,7 +132,6 @@ sandboxTest("secrets, ignored and large files are not copied, and the loss of on
 
 sandboxTest("an undo keeps a file that it could not bring back, and one that was only ignored before", async (box) => {
   const agent = await started(box, { "build/old.txt": "kept\n" });
-  await new Promise((done) => setTimeout(done, 2100)); // a file's time counts in whole seconds
   await agent.calls({ ".gitignore": null, "new.cfg": `key = ${KEY}\n` });
   assert.match((await box.aegis("undo", "--last", "--yes")).stdout, /new\.cfg is left as it is/);
   assert.deepEqual(["build/old.txt", "new.cfg", ".gitignore"].map((path) => box.exists(path)), [true, true, true]);
@@ -150,6 +175,9 @@ sandboxTest("a nested clone has a record of its own, and a new work tree's files
   const [, words] = /`aegis (undo \w+ --workspace \S+)`/.exec(notice);
   await box.aegis(...words.split(" "), "--yes");
   assert.equal(box.read("inner/draft.txt"), "mine\n");
+
+  box.write({ ".gitmodules": '[submodule "inner"]\n\tpath = inner\n' });
+  assert.match((await agent.calls({ "inner/draft.txt": null })).notice, /draft\.txt.*--workspace \S+inner/);
 
   const line = "git worktree add -q ../side && cd ../side && echo 'eval(x)' >a.py";
   assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /in \S+side breaking[^]*a\.py:1/);

@@ -25,7 +25,7 @@ async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[
   const { keyOf, ownFindings } = await import("./own_findings.ts");
   const ruleSet = await loadRuleSet(workspace, { paths: files.map(({ path }) => path) });
   const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell" });
-  const inherited = ruleSet.config.observe ? undefined : inheritedNotice(session, found);
+  const inherited = ruleSet.config.observe ? undefined : inheritedNotice(session, await work.inherited(found));
   const findings = withoutInherited(found).filter((one) =>
     one.severity === "error" || !journal.reported.has(keyOf(one))
   );

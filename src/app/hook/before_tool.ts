@@ -87,7 +87,10 @@ async function notePass(session: Session, share: Share, event: HostEvent, wire: 
     await (await loadBlocks()).notePass(session, toolCall(event, share));
   }
   if (!wire.carriesContext.includes("pre-tool")) return undefined;
-  return paragraphs(brokenRulesNotice(session, share.ruleSet), inheritedNotice(session, share.inherited ?? []));
+  const inherited = share.inherited?.length
+    ? await (await import("./own_findings.ts")).inheritedFromOthers(session, share.inherited)
+    : [];
+  return paragraphs(brokenRulesNotice(session, share.ruleSet), inheritedNotice(session, inherited));
 }
 
 /** The findings alone decide. All else is bookkeeping, whose failure must not undo them. */

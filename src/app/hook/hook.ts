@@ -52,13 +52,11 @@ async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decis
   if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, scene);
   if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace, faults);
   // Compaction may come in the middle of a turn.
-  if (event.name === "prompt" ? !isOwnPrompt(event) : isStart) {
-    await faults.spare(
-      "took no restore point",
-      async () => (await import("./recording.ts")).beginTurn(event, workspace),
-    );
-  }
-  return workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire, scene) : PASS;
+  const isNewTurn = event.name === "prompt" ? !isOwnPrompt(event) : isStart;
+  const beginTurn = async () => (await import("./recording.ts")).beginTurn(event, workspace);
+  const news = isNewTurn ? await faults.spare("took no restore point", beginTurn) : undefined;
+  const { text } = workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire, scene) : PASS;
+  return { ...PASS, text: paragraphs(news, text), notice: news };
 }
 
 /** Cut here, at a line's end, and not by the host, which may keep only a preview. */

@@ -1,7 +1,9 @@
 // What the rules find in the agent's own work.
-import type { OwnWork } from "../../features/agent_loop/own_work.ts";
-import type { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import { OwnWork } from "../../features/agent_loop/own_work.ts";
+import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import { Store } from "../../features/record/store.ts";
 import { type Change, withoutChanges } from "../../repo/change.ts";
+import type { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { withMoves } from "../../repo/moves.ts";
 import { diskTree } from "../../repo/tree.ts";
@@ -34,4 +36,8 @@ export async function ownFindings(
     if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
   }
   return own;
+}
+
+export function inheritedFromOthers(session: Session, findings: Finding[]): Promise<Finding[]> {
+  return new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches).inherited(findings);
 }

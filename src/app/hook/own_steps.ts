@@ -1,7 +1,7 @@
 // Weighs what a call changed: which of it is the agent's work, and whether it discarded any.
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { Stretch } from "../../features/record/calls.ts";
-import { discardedBy, discardText } from "../../features/record/discards.ts";
+import { discardedBy, discardText, droppedStashText } from "../../features/record/discards.ts";
 import type { FileChange } from "../../features/record/snapshot.ts";
 import { hasSameContent } from "../../features/record/states.ts";
 import { type Steps, stepsOf } from "../../features/record/steps.ts";
@@ -31,18 +31,20 @@ function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, po
 
 export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]) {
   const journal = new WorkJournal(new Session(store.workspace, event));
+  const { prefix } = store.workspace;
   const stretches: Steps[] = [];
-  const news: string[] = [];
+  const news: (string | undefined)[] = [];
   for (const stretch of ended) {
     const { saved, ...steps } = await stepsOf(store.workspace, stretch);
     const runs = runsIn(journal);
-    if (steps.steps.length > 0) journal.add({ stretch: steps });
-    stretches.push(steps);
-    const { point, call } = stretch;
-    const discarded = point && !/\baegis undo\b/.test(call.label)
-      ? await discardedBy(store, stretch, { saved, runs })
-      : [];
-    if (point && discarded.length > 0) news.push(discardText(call.label, discarded, undoCommand(store, event, point)));
+    const { point, call, isInDoubt } = stretch;
+    if (steps.steps.length > 0 && !isInDoubt) journal.add({ stretch: steps });
+    if (!isInDoubt) stretches.push(steps);
+    if (!point || /\baegis undo\b/.test(call.label)) continue;
+    const discarded = await discardedBy(store, stretch, { saved, runs });
+    if (discarded.length > 0) news.push(discardText(stretch, discarded, undoCommand(store, event, point)));
+    if (discarded.length > 0 && prefix) news.push(`Aegis keeps no record of the files outside ${prefix}.`);
+    if (!isInDoubt) news.push(await droppedStashText(store, stretch));
   }
   return { stretches, news: paragraphs(...news) };
 }

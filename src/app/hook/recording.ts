@@ -1,18 +1,17 @@
 // Keeps the record around an agent's calls, and puts what each changed into its session's journal.
 import { Calls, type RecordedCall, type Stretch, turnFile } from "../../features/record/calls.ts";
-import { rootsRecorded, Store } from "../../features/record/store.ts";
 import type { Steps } from "../../features/record/steps.ts";
-import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
+import { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import { mayOutlast } from "../../parse/shell/effects.ts";
 import { Session } from "../../repo/context.ts";
 import { shortName } from "../../repo/stored_files.ts";
-import { innermostWorkspace, type Workspace, workspaceAround, workspaceAt } from "../../repo/workspace.ts";
+import type { Workspace } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { messageOf } from "../../system/errors.ts";
-import { dirname } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Assessment, pathsIn } from "./assessment.ts";
+import { placesOf, workspacesRecorded, workTreesMade } from "./recorded_places.ts";
 import type { Scene } from "./scene.ts";
 
 const MAX_LABEL = 200;
@@ -24,17 +23,6 @@ export interface Recorded {
   stretches: Steps[];
   /** For the agent and the person alike: work that was discarded, or a record that could not be kept. */
   news?: string;
-}
-
-/** Every workspace in which the session has a record, also one that a call has deleted. */
-export function workspacesRecorded({ session }: HostEvent, home: Workspace): Workspace[] {
-  const { env } = home;
-  const own = home.isGoverned && home.repository ? [home] : [];
-  const others = rootsRecorded(env, turnFile(session)).filter((root) => root !== own[0]?.root).map((root) => {
-    const around = workspaceAround(env, root);
-    return around.root === root ? around : workspaceAt(env, root);
-  });
-  return [...own, ...others];
 }
 
 export function faultNews(session: Session, fault: string | undefined): string | undefined {
@@ -80,7 +68,15 @@ export async function record(
 async function labelOf({ action, tool = "a tool" }: HostEvent): Promise<string> {
   if (action?.kind !== "shell") return oneLine(tool, MAX_LABEL);
   const { redactCommand } = await import("../../engine/built_in/secrets/redact.ts");
-  return oneLine(redactCommand(action.command.slice(0, 8000)), MAX_LABEL);
+  // A label need only be recognised, so it goes without any setting's value that is long enough to be a secret.
+  const masked = redactCommand(action.command.slice(0, 8000)).replace(/(?<=\b[A-Z][A-Z\d_]+=["']?)[^\s"']{6,}/g, "***");
+  return oneLine(masked, MAX_LABEL);
+}
+
+function gitUseOf(command: string): RecordedCall["git"] {
+  if (!/\b(git|jj|gh)\b/.test(command)) return undefined;
+  const takes = /\b(checkout|switch|restore|show|cat-file|stash|merge|cherry-pick|revert|rebase|pull|reset|apply|am)\b/;
+  return takes.test(command) ? "takes" : "other";
 }
 
 async function callOf(event: HostEvent): Promise<RecordedCall> {
@@ -94,42 +90,21 @@ async function callOf(event: HostEvent): Promise<RecordedCall> {
     key: shortName(callId ?? `${agent} ${what}`),
     label: await labelOf(event),
     isBackground: action?.kind === "shell" && (action.isBackground || mayOutlast(action.command)),
+    git: action?.kind === "shell" ? gitUseOf(action.command) : undefined,
     ...action?.kind === "edit" && { paths: [] },
   };
-}
-
-/** Each with the edits of its own files, which those of a nested repository are not. */
-function placesOf(assessments: Assessment[], { locator, env }: Scene): Pick<Assessment, "workspace" | "proposals">[] {
-  const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
-  const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;
-  return [...assessments.map(({ workspace }) => workspace), ...locator.nested.values()].flatMap((workspace) =>
-    workspace.repository
-      ? { workspace, proposals: proposals.filter((proposal) => topOf(proposal) === workspace.repository?.top) }
-      : []
-  );
 }
 
 /** Takes a restore point in each work tree that the call touches. Gives the news of earlier calls that this ends. */
 export async function beginCall(event: HostEvent, assessments: Assessment[], scene: Scene) {
   const call = await callOf(event);
-  // A tool that Aegis does not know may write wherever the session has worked.
-  const places = event.action?.kind === "other"
-    ? workspacesRecorded(event, await scene.home()).map((workspace) => ({ workspace, proposals: [] }))
-    : placesOf(assessments, scene);
   const news: (string | undefined)[] = [];
-  for (const { workspace, proposals } of places) {
+  for (const { workspace, proposals } of await placesOf(event, assessments, scene)) {
     const edit = { paths: pathsIn(workspace, proposals), isPartial: proposals.every(({ isPartial }) => isPartial) };
-    if (!workspace.repository || (call.paths && edit.paths.length === 0)) continue;
+    if (call.paths && edit.paths.length === 0) continue;
     news.push((await record(workspace, event, (calls) => calls.begin(call.paths ? { ...call, ...edit } : call))).news);
   }
   return paragraphs(...news);
-}
-
-/** The work trees that a command has made and then worked in, which no hook could see before it ran. */
-async function workTreesMade({ action }: HostEvent, scene: Scene): Promise<Workspace[]> {
-  if (action?.kind !== "shell" || !/\b(worktree|clone)\b/.test(action.command)) return [];
-  const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
-  return [await scene.home(), ...(await judgeCommand(action, scene)).map(({ workspace }) => workspace)];
 }
 
 /** Ends the call wherever it was begun or, if no hook saw that, at home. */
@@ -147,11 +122,15 @@ export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[
   return recorded;
 }
 
-export async function beginTurn(event: HostEvent, home: Workspace): Promise<void> {
+/** Gives the news of calls that were cut short. */
+export async function beginTurn(event: HostEvent, home: Workspace): Promise<string | undefined> {
+  const news: (string | undefined)[] = [];
   for (const workspace of workspacesRecorded(event, home)) {
-    await record(workspace, event, async (calls) => {
+    const recorded = await record(workspace, event, async (calls) => {
       await calls.catchUp();
       calls.newTurn({ isStopped: false });
     });
+    news.push(recorded.news);
   }
+  return paragraphs(...news);
 }

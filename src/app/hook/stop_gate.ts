@@ -17,7 +17,8 @@ import { type Faults, UNCHECKED } from "../../system/faults.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { firstFew, shellWord } from "../../system/text.ts";
 import { keyOf, ownFindings } from "./own_findings.ts";
-import { faultNews, record, type Recorded, workspacesRecorded } from "./recording.ts";
+import { workspacesRecorded } from "./recorded_places.ts";
+import { faultNews, record, type Recorded } from "./recording.ts";
 
 /** Without a limit an agent that cannot fix a finding would never stop. The commit hook and CI still refuse it. */
 const MAX_ASKS = 2;

@@ -85,6 +85,16 @@ export class OwnWork {
     return !keys.some(isForeign) && (!first.before || sourceOf(this.store, first.before) !== undefined);
   }
 
+  /** Those of the findings that were there before a call, less the ones on lines from the agent's earlier calls. */
+  async inherited(findings: Finding[]): Promise<Finding[]> {
+    const others: Finding[] = [];
+    for (const finding of findings.filter(({ isInherited }) => isInherited)) {
+      const own = this.all.has(finding.path) ? await this.linesAdded(finding.path) : undefined;
+      if (!lineKeys(finding.excerpt?.text ?? "").some((key) => own?.has(key))) others.push(finding);
+    }
+    return others;
+  }
+
   private versionBefore({ path, before, committed }: Step): Version {
     const state = [before, committed].find((one) => one && !isLink(one) && sourceOf(this.store, one));
     return { path, source: state ? sourceOf(this.store, state) : undefined };

@@ -33,6 +33,8 @@ export interface RecordedCall {
   paths?: string[];
   /** It is an edit that replaces pieces of files, which discards nothing by accident. */
   isPartial?: boolean;
+  /** Its line names a git command that `takes` text from commits or stashes, or only `other` ones. */
+  git?: "takes" | "other";
 }
 
 interface OpenCall extends RecordedCall {
@@ -56,6 +58,8 @@ export interface Stretch {
   /** Absent where the state before is only a guess, which nothing may be restored to. */
   point?: string;
   changes: FileChange[];
+  /** The call was refused or cut short, and the user has had the keyboard since. */
+  isInDoubt?: boolean;
   /** Absent for an edit, and where git could not be asked. `moved` is how HEAD's files changed. */
   snapshots?: { before: WorkSnapshot; after: WorkSnapshot; moved: Difference[] };
 }
@@ -66,7 +70,7 @@ export function turnFile(session: string): string {
   return `sessions/${shortName(session)}.turn`;
 }
 
-function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
+export function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
   const snapshot = store.read(file, SNAPSHOT);
   return Array.isArray(snapshot?.files) ? snapshot : undefined;
 }
@@ -74,7 +78,7 @@ function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
 /** Use it while the store is locked, and `save` it then. */
 export class Calls {
   /** Those that this object has ended. */
-  stretches: Stretch[] = [];
+  readonly stretches: Stretch[] = [];
   /** Why git could not say what has changed. */
   gitFault: string | undefined;
   private readonly turn: Turn;
@@ -147,7 +151,7 @@ export class Calls {
    * a prompt was refused or cut short, and what has changed since may well be the user's.
    */
   newTurn({ isStopped }: { isStopped: boolean }): void {
-    if (!isStopped) this.stretches = this.stretches.filter(({ call }) => call.isBackground);
+    for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt = !stretch.call.isBackground;
     const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
     Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
   }

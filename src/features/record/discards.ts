@@ -1,37 +1,80 @@
 // Finds the uncommitted work that a call has thrown away, as against editing, moving, committing or stashing it.
+import { blobIds } from "../../repo/git/blobs.ts";
+import type { Repository } from "../../repo/git/repository.ts";
 import { tally } from "../../system/collections.ts";
-import { basename } from "../../system/paths.ts";
-import { firstFew } from "../../system/text.ts";
-import type { Stretch } from "./calls.ts";
+import { firstFew, regexFor } from "../../system/text.ts";
+import type { RecordedCall, Stretch } from "./calls.ts";
 import { type FileChange, filesByPath } from "./snapshot.ts";
-import { hasSameContent, isFromGit, LACKS, type State } from "./states.ts";
-import { heldBy, treesOfStashes } from "./steps.ts";
+import { hasSameContent, isFromGit, LACKS, lookAtAll, type State } from "./states.ts";
+import { changesIn, heldBy, treesOfStashes } from "./steps.ts";
 import type { Store } from "./store.ts";
-import { textsOf } from "./texts.ts";
+import { lineKeysOf, textsOf } from "./texts.ts";
 
 /** Reading more would only lengthen a list that is already told. */
 const MAX_COMPARED = 200;
-/** An edit of a few words replaces them all, and discards nothing. */
+/** An edit of one short line replaces all its words, and discards nothing. */
 const FEWEST_WORDS = 8;
+const MOST = 0.8;
+/** These take back whatever the agent itself has made. `git clean` may take more than it meant. */
+const TIDIES = /(?<!\bgit )\bclean\b|--abort\b/;
 
-type Counts = Map<string, number>;
+/** With what HEAD had at its path. */
+type Suspect = FileChange & { committed: State };
 
-function wordsOf(text: string): Counts {
-  return tally(text.match(/[\p{L}\p{N}_]+/gu) ?? [], (word) => word);
+/** The items of `some` that `others` lacks, each as often as it has more of them. */
+function beyond(some: string[], others: string[]): string[] {
+  const spare = tally(others, (item) => item);
+  return some.filter((item) => {
+    const count = spare.get(item) ?? 0;
+    spare.set(item, count - 1);
+    return item !== "" && count <= 0;
+  });
 }
 
-function sizeBeyond(words: Counts, other: Counts): number {
-  return [...words].reduce((sum, [word, count]) => sum + Math.max(0, count - (other.get(word) ?? 0)), 0);
+function isMostlyGone(committed: string[], before: string[], after: string[]): boolean {
+  const added = beyond(before, committed);
+  return beyond(added, beyond(after, committed)).length > added.length * MOST;
 }
 
-/** By words, so that formatting and renaming lose nothing. A short file counts when none of it is left. */
-function isMostlyLost(committed: string, before: string, after: string): boolean {
-  const [old, work, left] = [committed, before, after].map(wordsOf) as [Counts, Counts, Counts];
-  const own = new Map([...work].map(([word, count]) => [word, count > (old.get(word) ?? 0) ? count : 0]));
-  const added = sizeBeyond(work, old);
-  const lost = Math.min(added, sizeBeyond(own, left));
-  return added > 0 &&
-    (added < FEWEST_WORDS ? sizeBeyond(work, left) === sizeBeyond(work, new Map()) : lost > added * 0.8);
+const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** By lines, to follow a move, and by words, so that formatting and renaming lose nothing. */
+async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): Promise<Suspect[]> {
+  const states = suspects.flatMap(({ committed, before, after }) => [committed, before, after]);
+  const [texts, keys] = [await textsOf(store, states), await lineKeysOf(store, states)];
+  const moved = new Set((await lineKeysOf(store, created)).flatMap((lines) => lines ?? []));
+  return suspects.filter(({ committed, before, after }, at) => {
+    const [old = [], work, now] = keys.slice(at * 3, at * 3 + 3);
+    const isWiped = !after || hasSameContent(after, committed);
+    if (!work || !now) return isWiped || (!before?.lack && !after?.lack) || after.stamp?.startsWith("0:");
+    const added = beyond(work, old);
+    if (added.length === 0) return isWiped && beyond(old, work).length > 0;
+    if (!isMostlyGone(old, work, [...now, ...added.filter((key) => moved.has(key))])) return false;
+    const [oldWords = [], workWords, nowWords] = texts.slice(at * 3, at * 3 + 3)
+      .map((text) => text === undefined ? undefined : wordsOf(text));
+    if (!workWords || !nowWords) return isWiped || added.length > 1;
+    const isSlight = added.length === 1 && beyond(workWords, oldWords).length < FEWEST_WORDS;
+    if (isSlight && !isWiped) return beyond(workWords, nowWords).length === workWords.length;
+    return isMostlyGone(oldWords, workWords, nowWords);
+  });
+}
+
+/** An agent may replace a file of its own making, and take back its own work by name. `run` led up to the change. */
+function isTakenBack({ path, before, after, committed }: Suspect, run: FileChange | undefined, call: RecordedCall) {
+  if (!run || !hasSameContent(run.after, before) || !hasSameContent(run.before, committed)) return false;
+  const named = new RegExp(`(?<![\\w.-])(${path.split("/").map(regexFor).join("|")})(?![\\w.-])`);
+  return (after !== null && !committed) || call.paths !== undefined || named.test(call.label) ||
+    TIDIES.test(call.label);
+}
+
+async function withCommitted(store: Store, repository: Repository, stretch: Stretch, changes: FileChange[]) {
+  const listed = stretch.snapshots && filesByPath(stretch.snapshots.before);
+  const names = changes.map(({ path }) => `HEAD:${store.workspace.prefix}${path.replaceAll("\n", "")}`);
+  const ids = listed ? [] : await blobIds(repository, names);
+  return changes.map((change, at): Suspect => {
+    const id = ids[at];
+    return { ...change, committed: listed?.get(change.path)?.committed ?? (id ? { id, mode: 0o100644 } : null) };
+  });
 }
 
 interface Knowledge {
@@ -41,55 +84,66 @@ interface Knowledge {
   runs: Map<string, FileChange>;
 }
 
-export async function discardedBy(
-  store: Store,
-  stretch: Stretch,
-  { saved, runs }: Knowledge,
-): Promise<FileChange[]> {
-  const { workspace } = store;
+export async function discardedBy(store: Store, stretch: Stretch, { saved, runs }: Knowledge): Promise<FileChange[]> {
+  const { workspace, workspace: { repository } } = store;
   const { call, changes, snapshots } = stretch;
   const arrived = new Set(changes.flatMap(({ after }) => after?.id || after?.stamp || []));
-  const listed = snapshots && filesByPath(snapshots.before);
-  const committedAt = (path: string): State => listed?.get(path)?.committed ?? null;
-  const suspects = call.isPartial ? [] : changes.filter((change) => {
-    const { path, before, after } = change;
-    if (!before || isFromGit(before) || saved.has(path) || arrived.has(before.id || before.stamp || "")) return false;
-    // An agent may replace a file of its own making, and take back its own work by name.
-    const run = runs.get(path);
-    const isAgents = run && hasSameContent(run.after, before) && hasSameContent(run.before, committedAt(path));
-    const isMeant = (after && !run?.before) || call.paths !== undefined || call.label.includes(basename(path));
-    return !(isAgents && isMeant);
-  });
-  const { repository } = workspace;
-  if (suspects.length === 0 || !repository) return suspects;
-  const holders = snapshots
-    ? [snapshots.after.head ?? [], treesOfStashes(snapshots.after.tips.stashes)].flat()
-    : ["HEAD"];
-  const kept = await heldBy(workspace, holders, suspects, ({ before }) => before);
-  const left = suspects.filter((change) => !kept.has(change));
-  const isWiped = ({ path, after }: FileChange) => !after || hasSameContent(after, committedAt(path));
-  const rewritten = left.filter((change) => !isWiped(change)).slice(0, MAX_COMPARED);
-  const texts = await textsOf(
-    store,
-    rewritten.flatMap(({ path, before, after }) => [committedAt(path), before, after]),
+  const gone = changes.filter(({ path, before }) =>
+    before && !isFromGit(before) && !saved.has(path) && !arrived.has(before.id || before.stamp || "")
   );
-  return [
-    ...left.filter(isWiped),
-    ...rewritten.filter(({ before, after }, at) => {
-      const [old = "", work, now] = texts.slice(at * 3, at * 3 + 3);
-      if (work !== undefined && now !== undefined) return isMostlyLost(old, work, now);
-      return after?.stamp?.startsWith("0:") || (!before?.lack && !after?.lack);
-    }),
-  ];
+  if (call.isPartial || gone.length === 0) return [];
+  if (!repository) return gone;
+  const suspects = (await withCommitted(store, repository, stretch, gone))
+    .filter((one) => !hasSameContent(one.before, one.committed) && !isTakenBack(one, runs.get(one.path), call));
+  const { head = [], tips: { stashes = [], branches = [] } = {} } = snapshots?.after ?? {};
+  const holders = [head, treesOfStashes(stashes), branches].flat();
+  const kept = await heldBy(workspace, holders, suspects, ({ before }) => before);
+  const left = suspects.filter((one) => !kept.has(one));
+  const created = changes.filter(({ before, after }) => !before && after && !isFromGit(after)).map(({ after }) =>
+    after
+  );
+  const lost = await mostlyLost(store, left.slice(0, MAX_COMPARED), created.slice(0, MAX_COMPARED));
+  // Where nothing of so many was lost, a formatter has run or a folder has moved.
+  return lost.length > 0 ? [...lost, ...left.slice(MAX_COMPARED).filter(({ after }) => !after)] : [];
+}
+
+/** Git keeps the commit of a dropped stash for some weeks, but no longer lists it. */
+export async function droppedStashText(store: Store, { call, snapshots }: Stretch): Promise<string | undefined> {
+  const [was = [], is = []] = [snapshots?.before.tips.stashes, snapshots?.after.tips.stashes];
+  // The list has only the latest, so a new one can push an old one out.
+  const dropped = is.some((stash) => !was.includes(stash)) ? [] : was.filter((stash) => !is.includes(stash));
+  const lines: string[] = [];
+  for (const stash of dropped) {
+    const held = changesIn(store.workspace, treesOfStashes([stash])).filter(({ after }) => after).slice(
+      0,
+      MAX_COMPARED,
+    );
+    const present = await lookAtAll(store, held.map(({ path }) => path));
+    const suspects = held.map(({ path, before, after }) => ({
+      path,
+      committed: before,
+      before: after,
+      after: present.get(path) ?? null,
+    })).filter(({ before, after }) => !hasSameContent(before, after));
+    const lost = (await mostlyLost(store, suspects, [])).map(({ path }) => path);
+    if (lost.length === 0) continue;
+    lines.push(
+      `Aegis: \`${call.label}\` dropped a stash with work in ${firstFew(lost, 5)}. ` +
+        `\`git stash apply ${stash.slice(0, 12)}\` brings it back.`,
+    );
+  }
+  return lines.join("\n") || undefined;
 }
 
 /** `undo` is the command that restores the point. */
-export function discardText(label: string, discarded: FileChange[], undo: string): string {
+export function discardText({ call, isInDoubt }: Stretch, discarded: FileChange[], undo: string): string {
   const lost = discarded.flatMap(({ path, before }) => before?.lack ? `${path} ${LACKS[before.lack]}` : []);
-  const back = lost.length === 0 ? `\`${undo}\` brings it back.` : `\`${undo}\` brings back the rest.`;
+  const files = firstFew(discarded.map(({ path }) => path), 5);
   return [
-    `Aegis: \`${label}\` discarded uncommitted work in ${firstFew(discarded.map(({ path }) => path), 5)}.`,
+    isInDoubt
+      ? `Aegis: since \`${call.label}\` began, uncommitted work in ${files} was discarded.`
+      : `Aegis: \`${call.label}\` discarded uncommitted work in ${files}.`,
     lost.length > 0 && `Aegis has no copy where a file was left out: ${firstFew(lost, 5)}.`,
-    lost.length < discarded.length && back,
+    lost.length < discarded.length && `\`${undo}\` brings ${lost.length === 0 ? "it back" : "back the rest"}.`,
   ].filter(Boolean).join(" ");
 }

@@ -4,6 +4,7 @@ import { commitDifferences, type Difference, workTreeStatus } from "../../repo/g
 import { treeEntries } from "../../repo/git/listing.ts";
 import { readTips, type Tips } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { stat } from "../../system/files.ts";
 import { basename } from "../../system/paths.ts";
 import { fileInfo, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
 import { LIMITS, type Store } from "./store.ts";
@@ -55,10 +56,10 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
   return { time, head, tips: readTips(repository, earlier?.tips), files };
 }
 
-/** When a file was last written or given its name, to the second or better. */
+/** When a file was last written or given its name. The latter is known only to the second. */
 export function changedAt(workspace: Workspace, path: string): number {
   const info = fileInfo(workspace, path);
-  return Math.max(info?.mtime?.getTime() ?? 0, (info?.ctime ?? info?.birthtime)?.getTime() ?? Infinity);
+  return Math.max(...[info?.mtime, info?.ctime, info?.birthtime].map((time) => time?.getTime() ?? 0));
 }
 
 export function headDifferences(workspace: Workspace, from: string | undefined, to: string | undefined): Difference[] {
@@ -70,11 +71,15 @@ export function headDifferences(workspace: Workspace, from: string | undefined, 
 }
 
 /** A file that was ignored until now is not new. One in a renamed folder keeps its times too, but leaves a gap. */
-function withoutUnhidden(workspace: Workspace, changes: FileChange[], since: number): FileChange[] {
-  const gone = new Set(changes.filter(({ after }) => !after).map(({ path }) => basename(path)));
-  return changes.filter(({ path, before }) =>
-    before || gone.has(basename(path)) || changedAt(workspace, path) >= Math.floor(since / 1000) * 1000 - 1000
-  );
+function withoutUnhidden(workspace: Workspace, changes: FileChange[], since: number, later: WorkSnapshot) {
+  const gone = new Set(changes.filter(({ after }) => !after).map(({ before }) => before?.id || before?.stamp));
+  const excludes = stat(`${workspace.repository?.commonDir}/info/exclude`)?.mtime?.getTime() ?? 0;
+  const isRuleChanged = excludes >= since || changes.some(({ path }) => basename(path) === ".gitignore");
+  const listed = filesByPath(later);
+  return changes.filter(({ path, before, after }) => {
+    const mayBeOld = !before && listed.has(path) && (isRuleChanged || listed.get(path)?.isStaged);
+    return !mayBeOld || gone.has(after?.id || after?.stamp) || changedAt(workspace, path) >= since;
+  });
 }
 
 /** Each path whose state differs, also where only HEAD has moved. `later` must be the present. */
@@ -95,7 +100,8 @@ export async function changesBetween(
     const after = is.has(path) ? is.get(path)?.state : (was.has(path) ? settled : next).get(path);
     return { path, before: before ?? null, after: after ?? null };
   });
-  return withoutUnhidden(store.workspace, changes.filter((one) => !isSameState(one.before, one.after)), earlier.time);
+  const real = changes.filter(({ before, after }) => !isSameState(before, after));
+  return withoutUnhidden(store.workspace, real, earlier.time, later);
 }
 
 /** The changes since these states, for a few paths or where git can no longer be asked. */

@@ -7,7 +7,8 @@ import { literalPathspecs } from "../../repo/git/listing.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { commitsMade, hasCommittedSince, type MadeCommits, startingPoints } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
-import type { Stretch } from "./calls.ts";
+import { stat } from "../../system/files.ts";
+import type { RecordedCall, Stretch } from "./calls.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
 import { hasSameContent, isFromGit, isSameState, type State, stateOfEntry } from "./states.ts";
 
@@ -56,13 +57,8 @@ function pathsCommitted(workspace: Workspace, head: string | undefined, made: Ma
   return others.reduce((common, paths) => new Set(paths.filter((path) => common.has(path))), new Set(first));
 }
 
-/** What the call's own commits and stashes hold, whether or not it is still on disk. */
-function setAside(workspace: Workspace, { before, after }: Snapshots, made: MadeCommits): FileChange[] {
-  const stashes = after.tips.stashes.filter((stash) => !before.tips.stashes.includes(stash));
-  const commits = [
-    ...[...made].filter(([, parents]) => parents.length < 2).map(([id]) => id),
-    ...treesOfStashes(stashes),
-  ];
+/** What each of these commits has changed against its first parent. */
+export function changesIn(workspace: Workspace, commits: string[]): FileChange[] {
   if (commits.length === 0) return [];
   const walk = ["--no-walk", "--ignore-missing", "-m", "--first-parent", "--no-renames"];
   const args = [...walk, ...commits, ...literalPathspecs(workspace.prefix)];
@@ -71,7 +67,14 @@ function setAside(workspace: Workspace, { before, after }: Snapshots, made: Made
     .map((one) => ({ path: pathOfDifference(one), before: stateOfEntry(one.before), after: stateOfEntry(one.after) }));
 }
 
-/** Those of `states` that one of these commits has at the same path. A null state is had by one that lacks the path. */
+/** What the call's own commits and stashes hold, whether or not it is still on disk. */
+function setAside(workspace: Workspace, { before, after }: Snapshots, made: MadeCommits): FileChange[] {
+  const stashes = after.tips.stashes.filter((stash) => !before.tips.stashes.includes(stash));
+  const commits = [...made].filter(([, parents]) => parents.length < 2).map(([id]) => id);
+  return changesIn(workspace, [...commits, ...treesOfStashes(stashes)]);
+}
+
+/** The files whose state one of these commits has at the same path. A null state is had by one that lacks the path. */
 export async function heldBy<File extends { path: string }>(
   workspace: Workspace,
   commits: string[],
@@ -107,21 +110,26 @@ interface GitsPart extends Pick<Steps, "near" | "tips"> {
   hasMerged: boolean;
 }
 
-function gitsPartIn(repository: Repository, { before, after }: Snapshots): GitsPart {
+function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: RecordedCall): GitsPart {
   const made = commitsMade(repository, before, after);
   const foreign = (...commits: (string | undefined)[]) =>
     Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, made) : [])));
   const incoming = foreign(...incomingCommits(repository));
   const hasPopped = before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
   const hasReplayed = made.size > 0 && !hasCommittedSince(repository, before.time);
+  const hasMerged = incoming.length > 0 || hasPopped || hasReplayed ||
+    foreign(after.head).some((one) => one !== before.head);
+  // Text that merely equals an old commit's is the call's own. Git in a script leaves its mark on the index.
+  const hasWrittenIndex = (stat(`${repository.gitDir}/index`)?.mtime?.getTime() ?? 0) >= before.time;
+  const mayHaveTaken = hasMerged || (call.git ? call.git === "takes" : hasWrittenIndex);
+  const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(before.tips.stashes)];
   return {
     made,
     incoming,
-    near: [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(before.tips.stashes)],
-    tips: foreign(...before.tips.branches, ...after.tips.branches),
+    near: mayHaveTaken ? near : [],
+    tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches) : [],
     hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
-    hasMerged: incoming.length > 0 || hasPopped || hasReplayed ||
-      foreign(after.head).some((one) => one !== before.head),
+    hasMerged,
   };
 }
 
@@ -136,11 +144,12 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
     return isUntrackedGone || committed.has(path) || (listed && !isSameState(listed.state, listed.committed));
   });
   const edited = written.filter((step) => step.after && !hasSameContent(step.before, step.after));
+  const stashes = before.tips.stashes.filter((stash) => part.near.includes(stash));
   const stateAfter = (step: Step) => step.after;
   const brought = new Set([
     ...await heldBy(workspace, part.near.filter((one) => part.hasMoved || one !== after.head), edited, stateAfter),
     ...await heldBy(workspace, part.tips, edited.filter(({ isMixed }) => isMixed), stateAfter),
-    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, before.tips.stashes),
+    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, stashes),
   ]);
   return new Set(written.filter((step) => !brought.has(step)));
 }
@@ -151,7 +160,7 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
   if (!snapshots) {
     return { steps: changes.map((change) => ({ ...change, isOwn: true })), near: [], tips: [], saved: new Set() };
   }
-  const part = gitsPartIn(repositoryOf(workspace), snapshots);
+  const part = gitsPartIn(repositoryOf(workspace), snapshots, stretch.call);
   const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
   const isMerged = part.hasMerged || undefined;
   const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));

@@ -1,25 +1,46 @@
 // `aegis undo`: lists a workspace's restore points, and plans the way back from one.
+import { workTreeStatus } from "../../repo/git/differences.ts";
 import { gitCommand } from "../../repo/git/run.ts";
 import { type FileEntry, Plan } from "../../repo/plan/plan.ts";
 import { UserError } from "../../system/errors.ts";
-import { lstat, realPath } from "../../system/files.ts";
+import { lstat, realPath, stat } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
 import { ancestors, below, dirname } from "../../system/paths.ts";
-import { Calls } from "./calls.ts";
+import { Calls, readSnapshot } from "./calls.ts";
 import { joined, newPointName, type Point, savedPoints, savePoint } from "./points.ts";
-import type { FileChange } from "./snapshot.ts";
+import { changesSince, type FileChange } from "./snapshot.ts";
 import { type FileState, isFromGit, isLink, isSameState, LACKS, lookAtAll, type State } from "./states.ts";
 import type { Store } from "./store.ts";
 
+/** Where the repository was deleted outside any call, or has been cloned anew: the last known uncommitted files. */
+async function lostWithFolder(store: Store, saved: Point[]): Promise<Point[]> {
+  const { repository, prefix } = store.workspace;
+  const file = store.newestFirst("sessions").find((one) => one.endsWith(".snapshot"));
+  const { time: taken = 0, files = [] } = file && readSnapshot(store, file) || {};
+  const later = saved.filter(({ ended }) => ended > taken).sort((a, b) => a.ended - b.ended);
+  const time = (later.at(-1)?.ended ?? taken) + 1;
+  if (repository && (stat(repository.gitDir)?.birthtime?.getTime() ?? 0) < time) return [];
+  const states = new Map(files.map(({ path, state }) => [path, state]));
+  for (const { path, after } of later.flatMap(({ changes }) => changes)) states.set(path, after);
+  const known = [...states].flatMap(([path, state]) => state && !isFromGit(state) ? { path, state } : []);
+  const edited = new Set(repository && workTreeStatus(repository, prefix).entries.map(({ path }) => path));
+  const changes = (await changesSince(store, known)).filter(({ path, after }) =>
+    !after || (repository && !edited.has(path))
+  );
+  return [{ name: "folder", time, ended: time, call: "the loss of the folder", changes, reach: "present" }];
+}
+
 /** Those that changed something, the latest first. A call that no hook saw end is compared with the present. */
 export async function restorePoints(store: Store): Promise<Point[]> {
-  const points = new Map(savedPoints(store).map((point) => [point.name, point]));
+  const saved = savedPoints(store);
+  const points = new Map(saved.map((point) => [point.name, point]));
   for (const file of store.list("sessions").filter((one) => one.endsWith(".turn"))) {
     for (const point of await new Calls(store, file).pointsSoFar()) {
       if (point.changes.length > 0) points.set(point.name, joined(points.get(point.name), point));
     }
   }
-  return [...points.values()].filter(({ changes }) => changes.length > 0).sort((a, b) => b.time - a.time);
+  const all = [...points.values(), ...await lostWithFolder(store, saved)];
+  return all.filter(({ changes }) => changes.length > 0).sort((a, b) => b.time - a.time);
 }
 
 /** A committed file comes as a checkout would write it, with its line ends and filters. */
@@ -78,8 +99,9 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
     if (isSameState(now, before)) continue;
     const obstacle = obstacleTo(root, path);
     const bytes = before && await bytesOf(store, path, before);
-    if (obstacle) plan.warn(`${path} is not restored: ${obstacle}.`, "Once that is gone, run this again.");
-    else if (before && !bytes) {
+    if (obstacle) {
+      plan.warn(`${path} is not restored: ${obstacle}.`, `Once that is gone, run \`aegis undo ${point.name}\` again.`);
+    } else if (before && !bytes) {
       const why = before.lack ? `it ${LACKS[before.lack]}, so no copy was kept` : "neither Aegis nor git still has it";
       plan.warn(`${path} cannot be restored: ${why}.`, "");
     } else if (now?.lack && !paths.includes(path)) {

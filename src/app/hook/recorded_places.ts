@@ -1,0 +1,59 @@
+// The work trees in which an agent's call is recorded.
+import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
+import { turnFile } from "../../features/record/calls.ts";
+import { rootsRecorded } from "../../features/record/store.ts";
+import type { HostEvent } from "../../hosts/event.ts";
+import { innermostWorkspace, type Workspace, workspaceAround, workspaceAt } from "../../repo/workspace.ts";
+import { textAt } from "../../system/files.ts";
+import { below, dirname, join } from "../../system/paths.ts";
+import type { Assessment } from "./assessment.ts";
+import type { Scene } from "./scene.ts";
+
+/** Each costs a `git status`, as it does in the user's own. Later ones are recorded where a call names them. */
+const MAX_SUBMODULES = 20;
+
+/** Every workspace in which the session has a record, also one that a call has deleted. */
+export function workspacesRecorded({ session }: HostEvent, home: Workspace): Workspace[] {
+  const { env } = home;
+  const own = home.isGoverned && home.repository ? [home] : [];
+  const others = rootsRecorded(env, turnFile(session)).filter((root) => root !== own[0]?.root).map((root) => {
+    const around = workspaceAround(env, root);
+    return around.root === root ? around : workspaceAt(env, root);
+  });
+  return [...own, ...others];
+}
+
+/** Those that are checked out in it. */
+function submodulesOf({ env, root, repository }: Workspace): Workspace[] {
+  const listed = repository ? textAt(`${repository.top}/.gitmodules`).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm) : [];
+  return [...listed].map(([, path = ""]) => join(repository?.top ?? root, path)).filter((folder) => below(root, folder))
+    .slice(0, MAX_SUBMODULES).flatMap((folder) => {
+      const inner = innermostWorkspace(env, folder);
+      return inner.repository?.top === folder ? inner : [];
+    });
+}
+
+/** For an edit, each comes with the proposals for its own files, which those of a nested repository are not. */
+export async function placesOf(event: HostEvent, assessments: Assessment[], scene: Scene) {
+  const { env, locator } = scene;
+  // A tool that Aegis does not know may write wherever the session has worked.
+  const touched = event.action?.kind === "other"
+    ? workspacesRecorded(event, await scene.home())
+    : [...assessments.map(({ workspace }) => workspace), ...locator.nested.values()];
+  const inner = event.action?.kind === "edit" ? [] : touched.flatMap(submodulesOf);
+  const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
+  const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;
+  return [...touched, ...inner]
+    .filter(({ root, repository }, at, all) => repository && all.findIndex((one) => one.root === root) === at)
+    .map((workspace) => ({
+      workspace,
+      proposals: proposals.filter((one) => topOf(one) === workspace.repository?.top),
+    }));
+}
+
+/** The work trees that a command may have made and then worked in, which no hook could see before it ran. */
+export async function workTreesMade({ action }: HostEvent, scene: Scene): Promise<Workspace[]> {
+  if (action?.kind !== "shell" || !/\b(worktree|clone)\b/.test(action.command)) return [];
+  const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
+  return [await scene.home(), ...(await judgeCommand(action, scene)).map(({ workspace }) => workspace)];
+}
