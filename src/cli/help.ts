@@ -58,7 +58,7 @@ const FIRST_STEPS = [
 
 const BY_TASK = [
   ["See how things stand", "audit, status, doctor"],
-  ["Guide an agent", "scan, mcp, hook, run, allow, skills, package"],
+  ["Guide an agent", "scan, mcp, hook, run, allow, undo, skills, package"],
   ["Limit an agent", "policy, session, secret, team"],
   ["Review and learn", "approve, sync, log"],
   ["Look after Aegis", "update, migrate, uninstall, completions, benchmark"],
