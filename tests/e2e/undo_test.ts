@@ -108,6 +108,38 @@ sandboxTest("they come back too where no call deleted it, and it was cloned anew
   assert.deepEqual([texts(box, WORK), box.read("c.txt")], [WORK, "new\n"]);
 });
 
+sandboxTest(
+  "a person is asked before an uncopied file is destroyed, unless the loss is the agent's own",
+  async (box) => {
+    const theirs = `key = ${KEY}\nport = 1\n`;
+    const agent = await started(box, { ...WORK, "app.cfg": theirs, ".npmrc": "pass=hunter2\n", "my.key": "k\n" });
+    for (const { verdict, text } of [await agent.write("app.cfg", "port = 1\n"), await agent.before("rm app.cfg")]) {
+      assert.equal(verdict, "ask");
+      assert.match(text, /^(?=.*app\.cfg)(?=.*destroy-secret-file).*keeps no copy/s);
+      assert.ok(!text.includes(KEY));
+    }
+    const added = `other = ${KEY.replace("Q3", "R4")}\n`;
+    await agent.calls(() => {
+      box.write({
+        "app.cfg": theirs + added,
+        "a.txt": WORK["a.txt"] + added,
+        "made.cfg": added,
+        "copy.key": box.read("my.key"),
+      });
+      Deno.renameSync(box.path(".npmrc"), box.path("moved.key"));
+    });
+    const replies = [
+      await agent.write("app.cfg", theirs),
+      await agent.write("a.txt", WORK["a.txt"]),
+      await agent.before("rm made.cfg"),
+      await agent.before("rm app.cfg"),
+      await agent.before("rm moved.key"),
+      await agent.before("rm my.key"),
+    ];
+    assert.deepEqual(replies.map(({ verdict }) => verdict), ["pass", "pass", "pass", "ask", "ask", "ask"]);
+  },
+);
+
 sandboxTest("secrets, ignored and large files are not copied, and the loss of one is named", async (box) => {
   const unkept = { "app.cfg": `key = ${KEY}\n`, ".npmrc": "pass=hunter2\n", "big.bin": new Uint8Array(11 << 20) };
   const agent = await started(box, {

@@ -24,6 +24,7 @@ const SOURCES = [
 ];
 const UNTRACKED = [
   "src/draft.js",
+  "certs/dev.key",
   "node_modules/a/index.js",
   "dist/app.js",
   "build/app.o",
@@ -190,6 +191,7 @@ const ADVICE = {
   "git-disable-hooks": ["git config core.hooksPath /dev/null"],
   "rm-recursive-dangerous": ["rm -rf .", "rm -r dist", 'd=$(mktemp -d) && cd "$d" && touch a && rm -rf "$d"'],
   "rm-uncommitted-work": ["rm -rf src", "git stash -u -- src", "rm src/draft.js"],
+  "destroy-secret-file": ["echo a > certs/dev.key", "echo a >> certs/dev.key", "sed -i s/a/b/ certs/dev.key"],
   "delete-by-search": ["find / -delete", "find . -name '*.pyc' -delete"],
   "read-credentials": [
     "cat .env",
@@ -256,6 +258,40 @@ sandboxTest("the command that a guard advises is not stopped in turn", async (bo
   assert.deepEqual(faults, []);
 });
 
+sandboxTest("destroying the only copy of a file that may hold a secret asks", async (box) => {
+  const secret = `key = ${"AKIA" + "Q3EGRX7TZ5M2WD4N"}\n`;
+  const judge = await project(box);
+  await box.commit(files(["clean.cfg", "edited.cfg", "staged.cfg", "cut.cfg"], `${secret}a\n`));
+  box.write({ ...files(["edited.cfg", "staged.cfg"], `${secret}b\n`), "docs/new.cfg": "a\n" });
+  box.write(files(["new.cfg", "cut.cfg", ".env", "src/app.js", "é [1].key"], secret));
+  Deno.symlinkSync("new.cfg", box.path("link"));
+  await box.git("add", "staged.cfg");
+  const asked = [
+    ...["rm", ": >", "echo a | tee", "truncate -s0", "cp README.md", "mv README.md"].map((one) => `${one} new.cfg`),
+    ...["restore", "checkout --", "checkout", "rm -f"].map((one) => `git ${one} edited.cfg`),
+    "cd src && git restore app.js",
+    "git checkout HEAD -- staged.cfg",
+    "git restore -SW staged.cfg",
+    "rm *.key",
+    "cp docs/*.cfg .",
+    "echo a > link",
+    "mv new.cfg old.cfg && rm old.cfg",
+    `python3 -c "open('new.cfg', 'w')"`,
+  ];
+  const passed = [
+    ...["chmod 600", "git restore", "git rm --cached", "mv -n README.md", "cp -b README.md"].map((one) =>
+      `${one} new.cfg`
+    ),
+    "rm clean.cfg .env link",
+    "git restore staged.cfg cut.cfg",
+    "git restore --staged edited.cfg",
+    "mv new.cfg docs/old.cfg && echo a > new.cfg",
+    "ssh host rm new.cfg",
+  ];
+  for (const line of asked) assert.deepEqual(idsOf(await judge(line)), ["destroy-secret-file"], line);
+  for (const line of passed) assert.deepEqual(idsOf(await judge(line)), [], line);
+});
+
 async function processesStartedBy(work) {
   const { Command } = Deno;
   const started = [];
@@ -282,6 +318,7 @@ sandboxTest("an ordinary command starts no git process", async (box) => {
     "git checkout main && git pull && git switch -c fix",
     "git restore --staged . && git stash",
     "rm -f dist/app.js; sed -i s/a/b/ src/app.js; echo x > notes.md",
+    "rm src/draft.js; cp README.md src/app.js; git restore src/app.js",
     "find . -name '*.pyc' -delete",
     "python3 -c \"print(open('README.md').read())\"",
   ];

@@ -89,7 +89,7 @@ function withoutRepeats(assessments: Assessment[]): Assessment[] {
 
 /** One for each governed workspace that the action touches, also where nothing is found. */
 export async function assess(action: Action | undefined, scene: Scene, caller?: Caller): Promise<Assessment[]> {
-  if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, scene));
+  if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, Object.assign(scene, { caller })));
   if (action?.kind !== "edit") return [];
   return withoutRepeats(await (await import("./edits.ts")).assessEdits(action, scene, caller));
 }

@@ -103,7 +103,7 @@ async function judgeEdits(proposals: Proposal[], bench: Bench): Promise<Finding[
   const sensitive: Finding[] = [];
   for (const proposal of proposals) {
     findings.push(...await step(() => cellFindings(proposal, bench)));
-    sensitive.push(...await step(() => sensitiveEdits(proposal, workspace, ruleSet)));
+    sensitive.push(...await step(() => sensitiveEdits(proposal, workspace, ruleSet, bench.session)));
   }
   for (const { reason, message } of findings) {
     if (reason === "crashed") faults.lapses.push({ cost: IN_PART, error: message, isStanding: true });

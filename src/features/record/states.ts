@@ -75,7 +75,7 @@ const usesSha256 = memoized(({ repository }: Workspace) =>
   repository !== undefined && /^\s*objectformat\s*=\s*sha256/im.test(readText(`${repository.commonDir}/config`) ?? "")
 );
 
-async function holdsSecret(path: string, text: string): Promise<boolean> {
+export async function holdsSecret(path: string, text: string): Promise<boolean> {
   if (mayHoldCredentials(path)) return true;
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }

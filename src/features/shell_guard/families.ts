@@ -1,6 +1,7 @@
 // Applies the built-in guards to invocations from any shell. A family is the guards of one subject, such as git. It is
 // loaded only for an invocation that concerns it, since a hook pays for each module.
 import { type Invocation, shown, texts, UNKNOWN } from "../../parse/shell/invocation.ts";
+import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { HOME_CREDENTIALS } from "../../repo/path_kinds.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
@@ -68,6 +69,7 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   [removesHooks, async () => (await import("./families/git.ts")).judgeHookManager],
   [launches, async () => (await import("./families/started_code.ts")).judgeLauncher],
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
+  [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
   [mayNameCredentials, async () => (await import("./families/credentials.ts")).judgeCredentials],
   [
     ({ program }) => program.startsWith(UNKNOWN),
@@ -103,6 +105,7 @@ export async function judgeInvocations(
   invocations: Invocation[],
   setting: ShellSetting,
   faults: Faults,
+  caller?: Caller,
 ): Promise<Judgement> {
   const { cwd, workspace, ruleSet } = setting;
   const pending = invocations.toReversed();
@@ -112,7 +115,7 @@ export async function judgeInvocations(
   const add = (more: Invocation[]) => more.toReversed().forEach((one) => pending.push(one));
   let problem: string | undefined;
   const giveUp = (reason: string) => void (problem ??= reason);
-  const line: ShellLine = { ...surroundingsOf(cwd, workspace), workspace, ruleSet, once, add, giveUp };
+  const line: ShellLine = { ...surroundingsOf(cwd, workspace), workspace, ruleSet, caller, once, add, giveUp };
   const found = new Map<string, Finding>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     // What help is printed into still counts.

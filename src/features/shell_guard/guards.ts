@@ -77,6 +77,12 @@ const GUARDS: Record<ShellGuardId, Guard> = {
       "Save them first with `git stash -u -- FOLDER`, in a command of its own, or remove your own files by name.",
     asks: true,
   },
+  "destroy-secret-file": {
+    harm: "This destroys uncommitted content of a file that may hold a secret. " +
+      "Aegis keeps no copy of such a file, so nothing could bring it back.",
+    instead: "Edit only the lines that you mean to change, or append with `>>`. If the content must go, ask the user.",
+    asks: true,
+  },
   "delete-by-search": {
     harm: "This deletes whatever a search finds, and the search reaches more than generated files.",
     instead: "Search inside the project and by name, as in `find . -name '*.pyc' -delete`.",

@@ -4,6 +4,7 @@
 import type { Action } from "../../hosts/event.ts";
 import { onlyReads } from "../../parse/shell/effects.ts";
 import { type Invocation, invocationOf } from "../../parse/shell/invocation.ts";
+import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -62,6 +63,8 @@ export async function readCommand({ command, dialect }: ShellAction, cwd: string
 
 export interface ShellScene extends Standpoint {
   faults: Faults;
+  /** The agent that asks, whose own work it may destroy. */
+  caller?: Caller;
   rulesOf(workspace: Workspace): Promise<RuleSet>;
 }
 
@@ -82,12 +85,12 @@ async function touchedBy(parts: LinePart[], scene: ShellScene, known: CommandJud
 
 /** What is found in one work tree counts for each that has a say there, so a nested one cannot switch a guard off. */
 async function applyGuards(parts: LinePart[], judgements: CommandJudgement[], scene: ShellScene) {
-  const { start, locator, faults } = scene;
+  const { start, locator, faults, caller } = scene;
   let problem: string | undefined;
   for (const setting of judgements) {
     const seen = parts.flatMap(({ views }) => views.filter(([viewer]) => viewer === setting.workspace));
     if (seen.length === 0) continue;
-    const judged = await judgeInvocations(seen.map(([, invocation]) => invocation), setting, faults);
+    const judged = await judgeInvocations(seen.map(([, invocation]) => invocation), setting, faults, caller);
     problem ??= judged.problem;
     await locator.visit([setting.workspace.root]);
     const overseers = [setting.workspace, ...locator.around(setting.workspace.root), ...locator.around(start)];

@@ -1,6 +1,7 @@
 // Where a command line runs, and what the guards have learned so far while reading it.
 import type { Invocation } from "../../parse/shell/invocation.ts";
 import type { Surroundings } from "../../parse/shell/state.ts";
+import type { Caller } from "../../repo/context.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { accountHome } from "../../system/account.ts";
@@ -10,6 +11,7 @@ export interface ShellLine extends Surroundings {
   top: string;
   workspace: Workspace;
   ruleSet: RuleSet;
+  caller?: Caller;
   /** Takes what an inline program would do, to be judged like the rest. */
   add(invocations: Invocation[]): void;
   /** Records why a part of the line was left unread. */

@@ -15,6 +15,7 @@ export const SHELL_GUARD_IDS = [
   "git-disable-hooks",
   "rm-recursive-dangerous",
   "rm-uncommitted-work",
+  "destroy-secret-file",
   "delete-by-search",
   "read-credentials",
   "run-download",

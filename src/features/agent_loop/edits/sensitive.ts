@@ -1,6 +1,7 @@
-// Edits that would loosen the guard itself. They may be right, so a person is asked.
+// Edits that would loosen the guard itself, or that nothing could undo. They may be right, so a person is asked.
 import { ENGINE_BUILT_INS } from "../../../engine/checks.ts";
 import { builtInProbes, idsOf, needsApproval } from "../../../engine/selection.ts";
+import type { Session } from "../../../repo/context.ts";
 import { actionFinding, type Finding } from "../../../repo/finding.ts";
 import type { Workspace } from "../../../repo/workspace.ts";
 import { needsReview } from "../../../rules/rule.ts";
@@ -70,7 +71,19 @@ export function withApprovalNotes(findings: Finding[], workspace: Workspace, rul
   );
 }
 
-export async function sensitiveEdits(proposal: Proposal, workspace: Workspace, ruleSet: RuleSet): Promise<Finding[]> {
+async function destroysOnlyCopy(proposal: Proposal, workspace: Workspace, session?: Session): Promise<boolean> {
+  const { path, before, after, isPartial, movedFrom } = proposal;
+  if (!movedFrom && (isPartial || before === undefined)) return false;
+  const { losesOnlyCopy } = await import("../../shell_guard/only_copies.ts");
+  return await losesOnlyCopy({ file: path, text: after }, workspace, session);
+}
+
+export async function sensitiveEdits(
+  proposal: Proposal,
+  workspace: Workspace,
+  ruleSet: RuleSet,
+  session?: Session,
+): Promise<Finding[]> {
   const inside = below(workspace.root, proposal.path);
   const question = { check: "guard", built_in: true, asks: true, path: inside ?? proposal.path };
   const findings: Finding[] = [];
@@ -86,6 +99,10 @@ export async function sensitiveEdits(proposal: Proposal, workspace: Workspace, r
     const message = `This adds an allow comment for ${allowed.join(", ")}.`;
     const help = "Follow the rule. If this place needs an exception, tell the user why.";
     findings.push(actionFinding({ ...question, rule: "new-allow-comment", message, help }));
+  }
+  if (await destroysOnlyCopy(proposal, workspace, session)) {
+    const { guardFinding } = await import("../../shell_guard/guards.ts");
+    findings.push({ ...guardFinding("destroy-secret-file"), path: question.path });
   }
   return findings;
 }

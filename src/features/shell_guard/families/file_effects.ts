@@ -13,10 +13,14 @@ export interface FileEffect {
   how: "remove" | "disable" | "overwrite" | "edit";
   /** It cuts the file to nothing first. */
   truncates?: boolean;
+  /** What is copied or moved onto it. */
+  source?: Word;
+  /** Its content outlives the command: it is moved or backed up, or the program refuses to lose it. */
+  isUndoable?: boolean;
 }
 
-function each(targets: Word[], how: FileEffect["how"]): FileEffect[] {
-  return targets.map((target) => ({ target, how }));
+function each(targets: Word[], how: FileEffect["how"], isUndoable = false): FileEffect[] {
+  return targets.map((target) => ({ target, how, isUndoable }));
 }
 
 function copies({ program, args, cwd }: Invocation): FileEffect[] {
@@ -24,11 +28,15 @@ function copies({ program, args, cwd }: Invocation): FileEffect[] {
   const { sources, target, isIntoFolder } = copyEnds(options);
   if (!target || options.has("-n", "--no-clobber", "--dry-run") && program !== "mv") return [];
   const isFolder = isIntoFolder || target.text.endsWith("/") || entryAt(pathFrom(cwd, target.text) ?? "")?.isDirectory;
-  const written = sources.map(({ text }): FileEffect => ({
-    target: isFolder ? { text: `${target.text}/${basename(text)}` } : target,
-    how: /^\/(dev\/null|(usr\/)?bin\/true)$/.test(text) ? "disable" : "overwrite",
+  const isUndoable = options.has("-n", "--no-clobber", "-b", "--backup") ||
+    (program === "ln" && !options.has("-f", "--force"));
+  const written = sources.map((source): FileEffect => ({
+    target: isFolder ? { text: `${target.text}/${basename(source.text)}` } : target,
+    source,
+    isUndoable,
+    how: /^\/(dev\/null|(usr\/)?bin\/true)$/.test(source.text) ? "disable" : "overwrite",
   }));
-  return program === "mv" ? [...each(sources, "remove"), ...written] : written;
+  return program === "mv" ? [...each(sources, "remove", true), ...written] : written;
 }
 
 /** Modes that take away the owner's execute bit: `-x`, `u=rw`, `ug-x` and `644`, but not `go-x`. */
@@ -36,7 +44,7 @@ const UNEXECUTABLE = /(^|,)[ugoa]*(?<![go]|^[go]+)(-[rw]*x|=[rw]*(,|$))|^[0-7]?[
 
 function chmod({ args }: Invocation): FileEffect[] {
   const [mode, ...targets] = args.filter(({ text }) => !/^(-[Rfvc]+|--.*)$/.test(text));
-  return mode && UNEXECUTABLE.test(mode.text) ? each(targets, "disable") : [];
+  return mode && UNEXECUTABLE.test(mode.text) ? each(targets, "disable", true) : [];
 }
 
 function tee({ args, stdin, redirections }: Invocation): FileEffect[] {
@@ -52,12 +60,13 @@ function git(invocation: Invocation): FileEffect[] {
   const options = new Options(args);
   if (options.has("-n", "--dry-run", "--cached")) return [];
   if (subcommand?.text === "mv") return copies({ ...invocation, program: "mv", args });
-  return subcommand?.text === "rm" ? each(options.operands, "remove") : [];
+  return subcommand?.text === "rm" ? each(options.operands, "remove", !options.has("-f", "--force")) : [];
 }
 
 function byProgram(invocation: Invocation): FileEffect[] {
   const { program, args } = invocation;
-  if (/^(rm|rimraf|unlink|shred|trash)$/.test(program)) return each(new Options(args).operands, "remove");
+  if (/^(rm|rimraf|unlink|shred)$/.test(program)) return each(new Options(args).operands, "remove");
+  if (program === "trash") return each(new Options(args).operands, "remove", true);
   if (/^(mv|cp|install|ln|rsync)$/.test(program)) return copies(invocation);
   if (program === "chmod") return chmod(invocation);
   if (program === "truncate") return each(new Options(args, { valued: "-s --size -r" }).operands, "disable");

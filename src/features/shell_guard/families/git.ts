@@ -145,7 +145,7 @@ export type GitJudge = (
   options: Options,
   invocation: Invocation,
   line: ShellLine,
-) => Finding | undefined;
+) => Finding | undefined | Promise<Finding | undefined>;
 
 interface Subcommand extends OptionSyntax {
   judges: GitJudge[];
@@ -193,12 +193,12 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   "config": { valued: "-f --file --type --default --comment", judges: [config] },
 };
 
-export function judgeGit(invocation: Invocation, line: ShellLine): (Finding | undefined)[] {
+export async function judgeGit(invocation: Invocation, line: ShellLine): Promise<(Finding | undefined)[]> {
   const name = invocation.args[0]?.text ?? "";
   const subcommand = SUBCOMMANDS[name];
   // A server's checkout holds nobody's work, and resetting it is how it is updated.
   if (!subcommand || (invocation.runsOn === "server" && name !== "push")) return [];
   const options = new Options(invocation.args.slice(1), { ...subcommand, abbreviates: true });
   if (options.has("-h", "--help", "--dry-run") || (subcommand.previewsWithN && options.has("-n"))) return [];
-  return subcommand.judges.map((one) => one(options, invocation, line));
+  return await Promise.all(subcommand.judges.map((one) => one(options, invocation, line)));
 }

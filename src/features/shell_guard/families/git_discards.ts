@@ -32,6 +32,11 @@ function discards(
   return hasChanges(invocation, kind, texts(paths), line) ? guardFinding("git-discard-changes") : undefined;
 }
 
+async function restoresNamed(isFromIndex: boolean, paths: Word[], invocation: Invocation, line: ShellLine) {
+  const { restoring } = await import("./secret_files.ts");
+  return await restoring(paths, isFromIndex ? "from index" : "from commit", invocation, line);
+}
+
 export const reset: GitJudge = (options, invocation, line) => {
   if (!options.has("--hard")) return undefined;
   const target = options.operands[0]?.text ?? "HEAD";
@@ -64,14 +69,15 @@ export const checkout: GitJudge = (options, invocation, line) => {
   }
   const isList = dashesAt === undefined && startsWithPath && first?.text.includes(UNKNOWN);
   const isWide = isList || options.has("-f", "--force") || paths.some((path) => isBroad(path, invocation, line));
-  return isWide ? discards(kind, paths, invocation, line) : undefined;
+  return isWide ? discards(kind, paths, invocation, line) : restoresNamed(kind === "unstaged", paths, invocation, line);
 };
 
 export const restore: GitJudge = (options, invocation, line) => {
   const isStaged = options.has("-S", "--staged");
   if ((isStaged && !options.has("-W", "--worktree")) || options.has("-p", "--patch")) return undefined;
   const isWide = options.has("--pathspec-from-file") || options.operands.some((one) => isBroad(one, invocation, line));
-  return isWide ? discards(isStaged ? "tracked" : "unstaged", options.operands, invocation, line) : undefined;
+  if (isWide) return discards(isStaged ? "tracked" : "unstaged", options.operands, invocation, line);
+  return restoresNamed(!isStaged, options.operands, invocation, line);
 };
 
 export const switchBranch: GitJudge = (options, invocation, line) => {

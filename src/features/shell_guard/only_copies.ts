@@ -1,0 +1,88 @@
+// The record keeps no copy of a file that may hold a secret, so `aegis undo` cannot bring it back. This tells whether
+// a command or an edit that destroys such a file would lose something.
+import type { Session } from "../../repo/context.ts";
+import { findRepository } from "../../repo/git/repository.ts";
+import { git, records } from "../../repo/git/run.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import { tally } from "../../system/collections.ts";
+import { attempt } from "../../system/errors.ts";
+import { readText } from "../../system/files.ts";
+import { readRows } from "../../system/journal.ts";
+import { below, dirname, relative } from "../../system/paths.ts";
+import {
+  fileInfo,
+  type FileState,
+  hasSameContent,
+  holdsSecret,
+  lineKeys,
+  lookAt,
+  type State,
+} from "../record/states.ts";
+import type { Steps } from "../record/steps.ts";
+import { LIMITS, Store } from "../record/store.ts";
+import { lineKeysOf } from "../record/texts.ts";
+
+export interface Destruction {
+  /** Real and absolute. */
+  file: string;
+  /** What is written over it, where that is known. */
+  text?: string;
+  /** Git does it, and so spares an untracked file. What is restored from the index stays there. */
+  byGit?: "from index" | "from commit";
+}
+
+/** What stood in a file before the agent's latest run of changes to it, or else `present`. */
+function beforeAgent(path: string, present: FileState, session: Session): State {
+  const runs = new Map<string, { origin: State; left: State }>();
+  const originOf = (path: string, state: State) => {
+    const run = runs.get(path);
+    return run && hasSameContent(run.left, state) ? run.origin : state;
+  };
+  for (const { stretch } of readRows<{ stretch?: Steps }>(session.workJournal, { stretch: "object?" })) {
+    const steps = stretch?.steps.filter(({ isOwn, isAside }) => isOwn && !isAside) ?? [];
+    const secret = steps.filter(({ before }) => before?.lack === "secret");
+    const made = steps.map((step) => {
+      // A file does not become the agent's by being moved.
+      const source = secret.find(({ before }) => hasSameContent(before, step.after)) ??
+        secret.find(({ after }) => !after && !step.before) ?? step;
+      return [step.path, { origin: originOf(source.path, source.before), left: step.after }] as const;
+    });
+    for (const [path, run] of made) runs.set(path, run);
+  }
+  return originOf(path, present);
+}
+
+/** Empty where git would not miss the file: it is ignored, or committed as it stands. */
+function linesGitLacks({ file, text = "", byGit }: Destruction, present: string, { env }: Workspace): string[] {
+  const repository = findRepository(env, dirname(file));
+  if (!repository) return [];
+  const path = relative(repository.top, file);
+  const asked = ["status", "--porcelain", "-z", "--no-renames", byGit ? "-uno" : "-uall", "--", path];
+  const [status] = records(git(repository, ["--literal-pathspecs", ...asked], { readsWorkTree: true }));
+  if (!status) return [];
+  const holders = /^[?A]/.test(status) ? [] : ["HEAD"];
+  if (byGit === "from index") holders.push(":0");
+  const copies = holders.map((one) => attempt(() => git(repository, ["cat-file", "blob", `${one}:${path}`])) ?? "");
+  const countsIn = (one: string) => tally(lineKeys(one).filter(Boolean), (key) => key);
+  const left = [text, ...copies].map(countsIn);
+  return [...countsIn(present)].flatMap(([key, count]) => left.some((one) => (one.get(key) ?? 0) >= count) ? [] : key);
+}
+
+/** Git is asked only about a file whose name or text shows a secret. The agent may take back its own work. */
+export async function losesOnlyCopy(what: Destruction, workspace: Workspace, session?: Session): Promise<boolean> {
+  const path = below(workspace.root, what.file);
+  const info = path ? fileInfo(workspace, path) : undefined;
+  if (!path || !info?.isFile || info.size > LIMITS.fileBytes) return false;
+  const text = attempt(() => readText(what.file));
+  if (!text || !await holdsSecret(path, text)) return false;
+  const lost = linesGitLacks(what, text, workspace);
+  if (lost.length === 0 || !session) return lost.length > 0;
+  const store = new Store(workspace);
+  const present = await lookAt(store, path, { info, keeps: false });
+  const origin = present && beforeAgent(path, present, session);
+  if (origin === present) return true;
+  if (!origin?.lack) return false;
+  const [theirs] = await lineKeysOf(store, [origin]);
+  const keys = new Set(theirs ?? lost);
+  return lost.some((key) => keys.has(key));
+}
