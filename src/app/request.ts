@@ -4,6 +4,7 @@ import type { LaneRequest } from "../features/lanes/check.ts";
 import type { ModelReviewRequest } from "../features/model_review/check.ts";
 import type { Change } from "../repo/change.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
+import type { Faults } from "../system/faults.ts";
 
 /** A change with the rules that judge it. */
 export interface RuledChange {
@@ -45,6 +46,8 @@ export interface RunRequest extends Omit<EngineOptions, "builtIns" | "inspector"
   sarifLogs?: string[];
   modelReview?: ModelReviewRequest;
   lane?: LaneRequest;
+  /** Takes the failure of a check that follows the engine, which then does not end the run. */
+  faults?: Faults;
   /** Told when a slow step starts. */
   onStep?(text: string): void;
 }

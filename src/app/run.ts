@@ -95,9 +95,13 @@ export async function changeToJudge(context: Context, asked: RunRequest): Promis
 
 async function withChecks(checks: readonly RunCheck[], start: Omit<RunState, "run">): Promise<Verdict> {
   const state: RunState = { ...start, run };
-  for (const check of state.request.onlyEngine ? [] : checks) {
-    if (!check.moments.includes(state.verdict.change.moment) || !check.isWanted(state)) continue;
-    state.verdict = extended(state.verdict, await additionOf(check, state));
+  const { onlyEngine, faults } = state.request;
+  for (const check of onlyEngine ? [] : checks) {
+    if (!check.moments.includes(state.verdict.change.moment)) continue;
+    const apply = async () => {
+      if (check.isWanted(state)) state.verdict = extended(state.verdict, await additionOf(check, state));
+    };
+    await (faults ? faults.spare(`did not apply its check "${check.id}"`, apply) : apply());
   }
   return state.verdict;
 }

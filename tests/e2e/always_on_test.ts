@@ -126,3 +126,20 @@ sandboxTest("a grammar that does not load costs only the rules that need it", as
   assert.match(text, /app\.py:2/);
   assert.match(notice, /^Aegis did not check all of this: The check failed/);
 });
+
+sandboxTest(
+  "a check that fails costs the stop gate only itself, and a nested clone cannot hide a write",
+  async (box) => {
+    await box.commit({ ...NO_EVAL, ".gitignore": "lax/\n" });
+    await repositoryAt(box, "lax", { ".aegis/config.json": '{"v": 1, "observe": true}', "a.py": "eval(old)\n" });
+    box.write({ [`${box.home}/.aegis/config.json`]: '{"scanners": "ruff"}' });
+    const agent = new Agent(box);
+    const after = await agent.calls({ "b.py": "eval(x)\n", "lax/a.py": "eval(old)\neval(y)\n" }, "cd lax && make");
+    const stop = await agent.stop();
+    for (const { text } of [after, stop]) {
+      assert.deepEqual(text.match(/\w\.py:\d(?=:1 error)/g), ["b.py:1", "a.py:2"], text);
+    }
+    assert.equal(stop.verdict, "continue");
+    assert.match(`${after.notice} ${stop.notice}`, /did not apply its check "scanners"/);
+  },
+);

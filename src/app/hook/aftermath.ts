@@ -5,7 +5,6 @@ import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import type { ChangedFile } from "../../repo/change.ts";
 import { Session } from "../../repo/context.ts";
-import type { Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import { UNCHECKED } from "../../system/faults.ts";
@@ -20,18 +19,18 @@ export interface Aftermath {
   notice?: string;
 }
 
-async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[], home: Workspace) {
+async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[], scene: Scene) {
   const { session, session: { workspace } } = journal;
   const { keyOf, ownFindings } = await import("./own_findings.ts");
   const ruleSet = await loadRuleSet(workspace, { paths: files.map(({ path }) => path) });
-  const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell" });
+  const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell", scene });
   const inherited = ruleSet.config.observe ? undefined : inheritedNotice(session, await work.inherited(found));
   const findings = withoutInherited(found).filter((one) =>
     one.severity === "error" || !journal.reported.has(keyOf(one))
   );
   if (findings.length === 0) return inherited;
   journal.add({ reported: findings.map(keyOf) });
-  const where = workspace.root === home.root ? "" : ` in ${workspace.root}`;
+  const where = workspace.root === (await scene.home()).root ? "" : ` in ${workspace.root}`;
   const lead = strongestEffect(findings) === "deny"
     ? `Aegis: that command left files${where} breaking the rules. Fix them now, or the commit will be refused.`
     : `Aegis warns about files${where} that this command changed.`;
@@ -39,7 +38,7 @@ async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[
 }
 
 export async function aftermathOf(event: HostEvent, scene: Scene): Promise<Aftermath> {
-  const [{ faults }, home] = [scene, await scene.home()];
+  const { faults } = scene;
   const recorded = await endCall(event, scene);
   const notice = paragraphs(...recorded.map(({ news }) => news));
   const changed: string[] = [];
@@ -50,7 +49,7 @@ export async function aftermathOf(event: HostEvent, scene: Scene): Promise<After
     const work = new OwnWork(store, journal.stretches, stretches);
     const files = await work.files(calls?.lastSnapshot);
     for (const { path } of files) changed.push(`${workspace.root}/${path}`);
-    if (files.length > 0) reports.push(await faults.spare(UNCHECKED, () => reportOn(journal, work, files, home)));
+    if (files.length > 0) reports.push(await faults.spare(UNCHECKED, () => reportOn(journal, work, files, scene)));
   }
   return { changed, report: paragraphs(...reports), notice };
 }

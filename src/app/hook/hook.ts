@@ -50,7 +50,7 @@ async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decis
   }, { isStanding: true });
   if (event.name === "pre-tool") return await beforeTool(event, wire, scene);
   if (event.name === "post-tool") return await (await import("./after_tool.ts")).afterTool(event, wire, scene);
-  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace, faults);
+  if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace, scene);
   // Compaction may come in the middle of a turn.
   const isNewTurn = event.name === "prompt" ? !isOwnPrompt(event) : isStart;
   const beginTurn = async () => (await import("./recording.ts")).beginTurn(event, workspace);

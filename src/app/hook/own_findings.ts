@@ -2,14 +2,19 @@
 import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import { Store } from "../../features/record/store.ts";
-import { type Change, withoutChanges } from "../../repo/change.ts";
-import type { Session } from "../../repo/context.ts";
+import { textsAt } from "../../features/record/texts.ts";
+import { type Change, type ChangedFile, proposedChange, withoutChanges } from "../../repo/change.ts";
+import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { withMoves } from "../../repo/moves.ts";
-import { diskTree } from "../../repo/tree.ts";
+import { diskTree, type Version } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
+import { withoutInherited } from "../../report/objection.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { IN_PART } from "../../system/faults.ts";
+import { below } from "../../system/paths.ts";
 import { run } from "../run.ts";
+import type { Scene } from "./scene.ts";
 
 /** Before it lies the disk as the agent found it, with the user's uncommitted work, and not HEAD. */
 function agentsChange(workspace: Workspace, { files, moment }: Pick<Change, "files" | "moment">): Change {
@@ -22,16 +27,62 @@ export function keyOf({ fingerprint, rule, path, message }: Finding): string {
   return fingerprint ?? `${rule} ${path} ${message}`;
 }
 
-export async function ownFindings(
-  { session, excused }: WorkJournal,
-  ruleSet: RuleSet,
-  { work, ...part }: { work: OwnWork } & Pick<Change, "files" | "moment">,
-): Promise<Finding[]> {
+interface Work extends Pick<Change, "files" | "moment"> {
+  work: OwnWork;
+  scene: Scene;
+}
+
+/** The files as a project around their repository names them. Its git has none of their earlier texts. */
+async function seenFromOutside({ work, files }: Work, prefix: string): Promise<ChangedFile[]> {
+  const inGit = files.flatMap(({ before }) => before.flatMap(({ source }) => source && "oid" in source ? source : []));
+  const texts = await textsAt(work.store, inGit);
+  const moved = ({ path, source }: Version): Version => {
+    if (!source || !("oid" in source)) return { path: prefix + path, source };
+    const text = texts[inGit.indexOf(source)];
+    return { path: prefix + path, source: text === undefined ? undefined : { text } };
+  };
+  return files.map((file) => ({ ...file, ...moved(file), before: file.before.map(moved) }));
+}
+
+/** It sees only a part of its own change here, so it judges file by file, as after a command. */
+async function findingsOfOuter(outer: Workspace, { workspace, origin }: Session, part: Work): Promise<Finding[]> {
+  const prefix = `${below(outer.root, workspace.root)}/`;
+  const files = await seenFromOutside(part, prefix);
+  const ruleSet = await part.scene.rulesOf(outer, files.map(({ path }) => path));
+  if (ruleSet.config.observe && part.moment === "work") return [];
+  const proposed = proposedChange(outer, files);
+  const change = await withMoves({ ...proposed, moment: "shell", before: [withoutChanges(proposed.after, files)] });
+  const session = new Session(outer, { session: origin.sessionId ?? "", host: origin.host });
+  const { excused } = new WorkJournal(session);
+  const request = { target: { kind: "given", change, ruleSet }, onlyNew: true, onlyEngine: true } as const;
+  return withoutInherited((await run({ workspace: outer, session }, request)).findings)
+    .filter((one) => one.path.startsWith(prefix) && !excused.has(keyOf(one)))
+    .map((one) => ({ ...one, path: one.path.slice(prefix.length) }));
+}
+
+/** By the workspace's own rules and, in a submodule or nested clone, by those of each project around it. */
+export async function ownFindings({ session, excused }: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
   const { workspace } = session;
-  if (part.files.length === 0) return [];
-  const target = { kind: "given", change: await withMoves(agentsChange(workspace, part)), ruleSet } as const;
+  const { work, files, moment, scene: { faults, locator } } = part;
+  if (files.length === 0) return [];
+  const byOwnRules = async () => {
+    const target = { kind: "given", change: await withMoves(agentsChange(workspace, part)), ruleSet } as const;
+    return (await run({ workspace, session }, { target, onlyNew: true, faults })).findings;
+  };
+  // A workspace that only observes prolongs no turn.
+  let found = ruleSet.config.observe && moment === "work" ? [] : await faults.spare(IN_PART, byOwnRules) ?? [];
+  await locator.visit([workspace.root]);
+  for (const outer of locator.around(workspace.root)) {
+    if (outer.repository?.commonDir === workspace.repository?.commonDir) continue;
+    const more = await faults.spare(IN_PART, () => findingsOfOuter(outer, session, part)) ?? [];
+    const placeOf = ({ rule, path, line, column }: Finding) => JSON.stringify([rule, path, line, column]);
+    const refused = new Set(more.filter(({ severity }) => severity === "error").map(placeOf));
+    found = found.filter((one) => one.severity === "error" || !refused.has(placeOf(one)));
+    const known = new Set(found.map(placeOf));
+    found = [...found, ...more.filter((one) => !known.has(placeOf(one)))];
+  }
   const own: Finding[] = [];
-  for (const finding of (await run({ workspace, session }, { target, onlyNew: true })).findings) {
+  for (const finding of found) {
     if (finding.severity === "note" || excused.has(keyOf(finding))) continue;
     if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
   }

@@ -13,12 +13,13 @@ import { objectionsText, paragraphs, strongestEffect, withoutInherited } from ".
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { UserError } from "../../system/errors.ts";
-import { type Faults, UNCHECKED } from "../../system/faults.ts";
+import { IN_PART, UNCHECKED } from "../../system/faults.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { firstFew, shellWord } from "../../system/text.ts";
 import { keyOf, ownFindings } from "./own_findings.ts";
 import { workspacesRecorded } from "./recorded_places.ts";
 import { faultNews, record, type Recorded } from "./recording.ts";
+import type { Scene } from "./scene.ts";
 
 /** Without a limit an agent that cannot fix a finding would never stop. The commit hook and CI still refuse it. */
 const MAX_ASKS = 2;
@@ -49,20 +50,21 @@ async function outsideScope(workspace: Workspace, event: HostEvent, work: { rule
   return findings;
 }
 
-async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, event: HostEvent): Promise<Finding[]> {
+async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, event: HostEvent, scene: Scene) {
+  const { faults } = scene;
   const { workspace } = store;
   const work = new OwnWork(store, journal.stretches);
   const files = await work.files(calls?.lastSnapshot);
   const paths = files.map(({ path }) => path);
   const ruleSet = await loadRuleSet(workspace, { paths });
-  const strayed = await outsideScope(workspace, event, { ruleSet, paths });
-  if (ruleSet.config.observe) return strayed;
-  const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work" });
+  const strayed = await faults.spare(IN_PART, () => outsideScope(workspace, event, { ruleSet, paths })) ?? [];
+  const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work", scene });
   const loadRuns = () => import("../../features/shell_guard/required_runs/required_runs.ts");
-  const runs = requiresRuns(ruleSet)
-    ? await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths })
-    : [];
-  return [...strayed, ...withoutInherited(findings), ...runs];
+  const runs = requiresRuns(ruleSet) && !ruleSet.config.observe && await faults.spare(
+    "did not check the required runs",
+    async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths }),
+  );
+  return [...strayed, ...withoutInherited(findings), ...runs || []];
 }
 
 /** The command by which a person lets these findings stand. */
@@ -126,7 +128,7 @@ async function decide(journal: WorkJournal, findings: Finding[], event: HostEven
   return { verdict: "pass", notice: isNews ? notice : undefined };
 }
 
-async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace): Promise<Decision> {
+async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, scene: Scene): Promise<Decision> {
   const recorded = await record(workspace, event, (calls) => calls.catchUp());
   const session = new Session(workspace, event);
   const hasBlocks = (["edit", "command", "stop"] as const).some((one) => hasOpenBlocks(workspace, one, event.session));
@@ -134,7 +136,9 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace): 
   if (!workspace.repository || (owesNothing && !hasBlocks)) return { verdict: "pass", notice: recorded.news };
   const journal = new WorkJournal(session);
   for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
-  const findings = (await findingsInWork(journal, recorded, event)).filter((one) => !journal.excused.has(keyOf(one)));
+  const findings = (await findingsInWork(journal, recorded, event, scene)).filter((one) =>
+    !journal.excused.has(keyOf(one))
+  );
   const decision: Decision = owesNothing ? { verdict: "pass" } : await decide(journal, findings, event, home);
   const refused = decision.verdict === "continue" ? findings : [];
   if (refused.length > 0 || hasBlocks) {
@@ -146,11 +150,12 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace): 
 }
 
 /** Judges the agent's work in every workspace that it has worked in. */
-export async function atStop(event: HostEvent, home: Workspace, faults: Faults): Promise<Decision> {
+export async function atStop(event: HostEvent, home: Workspace, scene: Scene): Promise<Decision> {
   const workspaces = workspacesRecorded(event, home);
   const decisions: Decision[] = [];
   for (const workspace of workspaces) {
-    decisions.push(await faults.spare(UNCHECKED, () => stopIn(workspace, event, home)) ?? { verdict: "pass" });
+    const decision = await scene.faults.spare(UNCHECKED, () => stopIn(workspace, event, home, scene));
+    decisions.push(decision ?? { verdict: "pass" });
   }
   const [text, notice] = (["text", "notice"] as const).map((part) => paragraphs(...decisions.map((one) => one[part])));
   if (text) return { verdict: "continue", text, notice };
