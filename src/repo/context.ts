@@ -14,11 +14,6 @@ export interface Context {
   session?: Session;
 }
 
-/** The first one for a session starts that session's record. */
-export function agentContext(workspace: Workspace, caller: Caller): Required<Context> {
-  return { workspace, session: new Session(workspace, caller) };
-}
-
 const KEPT_MS = 14 * DAY_MS;
 
 /** Who is calling, as a host's event says it. */

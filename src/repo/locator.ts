@@ -1,5 +1,6 @@
 // Which workspaces govern a folder, for an agent's hook. There may be several, since a submodule or a nested clone is
-// still in the project around it. One counts if `.aegis/` is on disk, or if its reviewed base has it.
+// still in the project around it. One counts if `.aegis/` is on disk, if its reviewed base has it, or if it
+// counted earlier in the session.
 import type { Environment } from "../system/environment.ts";
 import { attempt } from "../system/errors.ts";
 import { realPath, stat } from "../system/files.ts";
@@ -19,6 +20,9 @@ interface BaseWorkspaces {
 }
 
 const BASE_WORKSPACES = "base-workspaces";
+
+/** For the paths that one request names. */
+const MAX_LOOKS = 2000;
 
 const loadSigns = () => import("./workspace_signs.ts");
 
@@ -81,7 +85,13 @@ export class Locator {
   /** Taken for ungoverned without asking git. */
   private readonly doubtful = new Set<string>();
 
-  constructor(readonly env: Environment) {}
+  private readonly byTop = new Map<string, Workspace[]>();
+  private readonly holders = new Map<string, boolean>();
+  /** The roots that only the session's memory keeps governed, as on a branch that is older than their rules. */
+  readonly outlived = new Set<string>();
+
+  /** `remembered` gives the roots of the workspaces that the session has met. */
+  constructor(readonly env: Environment, private readonly remembered: () => string[] = () => []) {}
 
   /** Takes this one to govern its root. */
   suppose(workspace: Workspace): void {
@@ -121,8 +131,43 @@ export class Locator {
   async beside(folder: string): Promise<Workspace[]> {
     const { repository } = innermostWorkspace(this.env, folder);
     if (!repository) return [];
-    const { trackedWorkspaceRoots } = await loadSigns();
-    const roots = attempt(() => trackedWorkspaceRoots(repository)) ?? [];
+    const known = this.byTop.get(repository.top);
+    if (known) return known;
+    const { innerWorkspaceRoots } = await loadSigns();
+    const tracked = attempt(() => innerWorkspaceRoots(repository)) ?? [];
+    const all = await this.at([...tracked, ...this.remembered().filter((root) => below(repository.top, root))]);
+    const found = all.filter((one) => one.repository?.top === repository.top);
+    this.byTop.set(repository.top, found);
+    return found;
+  }
+
+  /** Those of them that lie below it. Unless `isThorough`, a repository that shows no sign of Aegis is not asked. */
+  async beneath(folder: string, { isThorough = false } = {}): Promise<Workspace[]> {
+    if (this.around(folder).length > 0) return [];
+    const { repository } = innermostWorkspace(this.env, folder);
+    if (!repository || !(isThorough || attempt(() => mayHideWorkspace(repository)))) return [];
+    return (await this.beside(folder)).filter(({ root }) => below(realPath(folder), root));
+  }
+
+  /** Those that the session has met and that still count. With a folder, only the ones below it. */
+  met(folder?: string): Promise<Workspace[]> {
+    const roots = this.remembered().filter((root) => !folder || below(realPath(folder), root));
+    return this.at(roots.filter((root) => attempt(() => stat(root))));
+  }
+
+  /** Those that these absolute paths lead into from `folder`. Any word may be given: it costs a look at the disk. */
+  async entered(folder: string, paths: string[]): Promise<Workspace[]> {
+    const holds = (one: string) => {
+      if (below(one, folder) !== undefined || one === this.env.home) return false;
+      if (!this.holders.has(one) && this.holders.size < MAX_LOOKS) {
+        this.holders.set(one, attempt(() => stat(join(one, ".aegis"))?.isDirectory) === true);
+      }
+      return this.holders.get(one);
+    };
+    return await this.at(paths.flatMap((path) => ancestors(path).filter(holds)));
+  }
+
+  private async at(roots: string[]): Promise<Workspace[]> {
     await this.visit(roots, { isThorough: true });
     return [...new Set(roots.flatMap((root) => this.around(root)))];
   }
@@ -134,8 +179,10 @@ export class Locator {
       .map((prefix) => join(repository.top, prefix.slice(0, -1))).filter((root) => canBeWorkspace(this.env, root));
     for (const level of levels) {
       const inner = level.workspace.isGoverned ? level.workspace.root : level.folder;
-      const root = roots.find((one) => below(one, inner) !== undefined);
+      const holds = (one: string) => below(one, inner) !== undefined && below(repository.top, one) !== undefined;
+      const root = roots.find(holds) ?? (level.workspace.isGoverned ? undefined : this.remembered().find(holds));
       if (root) level.workspace = workspaceAt(this.env, root, repository, true);
+      if (root && !roots.includes(root)) this.outlived.add(root);
     }
   }
 

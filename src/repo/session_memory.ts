@@ -1,5 +1,5 @@
-// What is known of an agent's session apart from any one workspace: where it began, and which faults it has been told
-// of. It lies in the user's folder, since the agent may be anywhere by now.
+// What is known of an agent's session apart from any one workspace: where it began, where it has worked, and which
+// faults it has been told of. It lies in the user's folder, since the agent may be anywhere by now.
 import { DAY_MS, type Environment } from "../system/environment.ts";
 import { listFolder } from "../system/files.ts";
 import { appendRows, readRows } from "../system/journal.ts";
@@ -11,12 +11,14 @@ const KEPT_MS = 14 * DAY_MS;
 interface Row {
   /** The root of a governed workspace. */
   began?: string;
+  /** The root of a workspace that was governed when the session met it. */
+  worked?: string;
   /** A digest of a fault's cause. */
   told?: string;
 }
 
 function rowsAt(path: string): Row[] {
-  return readRows<Row>(path, { began: "string?", told: "string?" });
+  return readRows<Row>(path, { began: "string?", worked: "string?", told: "string?" });
 }
 
 export class SessionMemory {
@@ -35,6 +37,10 @@ export class SessionMemory {
     return this.rows.find(({ began }) => began)?.began;
   }
 
+  get worked(): string[] {
+    return this.rows.flatMap(({ worked }) => worked ?? []);
+  }
+
   has(key: keyof Row, value: string): boolean {
     return this.rows.some((row) => row[key] === value);
   }
@@ -49,9 +55,9 @@ export class SessionMemory {
   }
 }
 
-/** The files of the sessions that began in this workspace. */
+/** The files of the sessions that began or worked in this workspace. */
 export function sessionsBegunIn(env: Environment, root: string): string[] {
   const folder = userPath(env, "sessions");
   const paths = folder ? listFolder(folder).map(({ name }) => `${folder}/${name}`) : [];
-  return paths.filter((path) => rowsAt(path).some(({ began }) => began === root));
+  return paths.filter((path) => rowsAt(path).some(({ began, worked }) => began === root || worked === root));
 }

@@ -6,6 +6,7 @@ import { Refs, USUAL_DEFAULTS } from "./git/refs.ts";
 import type { Repository } from "./git/repository.ts";
 import { git, records } from "./git/run.ts";
 import { isTestOrFixture } from "./path_kinds.ts";
+import { registeredRoots } from "./registry.ts";
 import { userPath } from "./stored_files.ts";
 import { workspaceFolderOf } from "./workspace.ts";
 
@@ -33,10 +34,11 @@ export async function mayHaveWorkspace(repository: Repository, folders: string[]
   return git(repository, ["rev-list", "--ignore-missing", "--objects", "--filter=tree:0", ...names, "--"]) !== "";
 }
 
-/** The folders below the top whose `.aegis/` is in the index. */
-export function trackedWorkspaceRoots(repository: Repository): string[] {
+/** The folders below the top whose `.aegis/` is in the index, or was set up here and is not added yet. */
+export function innerWorkspaceRoots(repository: Repository): string[] {
   const paths = records(git(repository, ["ls-files", "-z", "--", ":(glob)**/.aegis/**"]));
   const prefixes = new Set(paths.flatMap((path) => workspaceFolderOf(path) || []));
-  return [...prefixes].filter((prefix) => !isTestOrFixture(`${prefix}.aegis`))
+  const tracked = [...prefixes].filter((prefix) => !isTestOrFixture(`${prefix}.aegis`))
     .map((prefix) => join(repository.top, prefix.slice(0, -1)));
+  return [...new Set([...tracked, ...registeredRoots(repository.env).filter((root) => below(repository.top, root))])];
 }

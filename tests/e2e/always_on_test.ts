@@ -35,6 +35,8 @@ sandboxTest("from the folder above, a command is judged where each part runs and
     ["echo x > api/.aegis/config.json", "guard-edit"],
     ["rm -rf *", "rm-recursive-dangerous"],
     ["cd mono && git commit --no-verify", "git-skip-hooks"],
+    ["cat api/.env", "read-credentials"],
+    ["find api -delete", "delete-by-search"],
     ["rm -rf api/build web/dist"],
     ["git -C api status; cd web && npm install && git commit --no-verify"],
     ["cd web && echo 'oops"],
@@ -143,3 +145,37 @@ sandboxTest(
     assert.match(`${after.notice} ${stop.notice}`, /did not apply its check "scanners"/);
   },
 );
+
+sandboxTest("a workspace met from above gets its rules out, again after compaction, and is recorded", async (box) => {
+  await repositoryAt(box, "api", { ...PNPM, ...NO_EVAL, "a.py": "" });
+  const agent = new Agent(box);
+  assert.deepEqual(await agent.start(), SILENT);
+  assert.match((await agent.after("cat api/a.py")).text, /^(?=[^]*no-eval)(?=[^]*npm install)/);
+  assert.match((await agent.start("compact")).text, /^In \S+api:[^]*npm install/);
+  assert.match((await agent.read("api/a.py")).text, /no-eval/);
+  assert.match((await agent.calls({ "api/a.py": "eval(x)\n" })).text, /a\.py:1:1 error no-eval/);
+}, { git: false });
+
+sandboxTest("at the git top, the workspaces below judge and record a command", async (box) => {
+  const inApi = Object.entries({ ...PNPM, ...NO_EVAL }).map(([path, text]) => [`api/${path}`, text]);
+  await repositoryAt(box, ".", { ...Object.fromEntries(inApi), "web/a.txt": "" });
+  const agent = new Agent(box);
+  assert.match((await agent.start()).text, /npm install/);
+  const dangerous = "rm-recursive-dangerous";
+  await assertJudged(agent, [["rm -rf .git", dangerous], ["cd web && rm -rf ~", dangerous], ["cd web && npm install"], [
+    "rm -rf node_modules web/dist",
+  ]]);
+  assert.match((await agent.calls({ "api/a.py": "eval(x)\n" })).text, /a\.py:1:1 error no-eval/);
+}, { git: false });
+
+sandboxTest("a branch that is older than the rules leaves the session's guard on", async (box) => {
+  await repositoryAt(box, ".", { "a.txt": "" });
+  await box.git("branch", "old");
+  await box.commit(PNPM);
+  const agent = new Agent(box);
+  await agent.start();
+  await box.git("switch", "-q", "old");
+  const { verdict, notice } = await agent.before("rm -rf ~");
+  assert.equal(verdict, "deny");
+  assert.match(notice, /has no \.aegis\/ now/);
+}, { git: false });

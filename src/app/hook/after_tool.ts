@@ -95,7 +95,7 @@ async function reply({ event, wire, scene, home, workspace, named }: Call, after
   const session = new Session(workspace, event);
   const paths = [...named, ...aftermath.changed].flatMap((path) => pathInWorkspace(workspace, path, cwd) ?? []);
   const ruleSet = await scene.rulesOf(workspace, paths);
-  if (action?.kind === "shell" && action.exitCode !== undefined && requiresRuns(ruleSet)) {
+  if (workspace === home && action?.kind === "shell" && action.exitCode !== undefined && requiresRuns(ruleSet)) {
     const { recordCommand } = await import("../../features/shell_guard/required_runs/required_runs.ts");
     await recordCommand(action, { cwd, workspace, ruleSet });
   }
@@ -107,7 +107,7 @@ async function reply({ event, wire, scene, home, workspace, named }: Call, after
   const told = paragraphs(byPolicy.text, brokenRulesNotice(session, ruleSet), report);
   const room = wire.maxContextBytes - byteLength(told ?? "");
   const rules = room > wire.maxContextBytes / 3
-    ? await deliver(session, ruleSet, { event, wire, paths, maxBytes: room })
+    ? await deliver(session, ruleSet, { event, wire, paths, maxBytes: room, isAway: scene.isAway(workspace) })
     : undefined;
   return { verdict: "pass", text: paragraphs(told, rules?.text), result: byPolicy.result, notice };
 }
@@ -121,7 +121,10 @@ export async function afterTool(event: HostEvent, wire: Wire, scene: Scene): Pro
   const named = await faults.spare(IN_PART, () => namedPaths(event.action, event.cwd, home)) ?? [];
   const folder = named[0] && event.action?.kind !== "shell" ? dirname(resolve(event.cwd, named[0])) : undefined;
   await locator.visit([folder]);
-  const workspace = folder ? locator.around(folder)[0] ?? innermostWorkspace(scene.env, folder) : home;
+  const [entered] = folder || home.isGoverned
+    ? []
+    : await locator.entered(scene.cwd, [...named, ...aftermath.changed].map(dirname));
+  const workspace = folder ? locator.around(folder)[0] ?? innermostWorkspace(scene.env, folder) : entered ?? home;
   const call = { event, wire, scene, home, workspace, named };
   return await faults.spare(IN_PART, () => reply(call, aftermath)) ??
     { verdict: "pass", text: aftermath.report, notice: aftermath.notice };

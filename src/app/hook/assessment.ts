@@ -54,9 +54,15 @@ async function masked(findings: Finding[], command: string): Promise<Finding[]> 
 /** Of the lines that only read. */
 const MAY_CHANGE_FOLDER = /\b(cd|sl|set-location)\b|-C\b|['"]/i;
 
+/** Whether a line that starts in no workspace only reads, and neither enters nor names one. */
+async function readsOutside({ command, dialect }: ShellAction, { locator, cwd }: Scene): Promise<boolean> {
+  if (MAY_CHANGE_FOLDER.test(command) || !onlyReads(command, dialect)) return false;
+  const operands = command.split(/[\s;|&<>=]+/).slice(1).filter((word) => !word.startsWith("-"));
+  return (await locator.entered(cwd, operands.map((word) => resolve(cwd, word)))).length === 0;
+}
+
 async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessment[]> {
-  const staysAndReads = () => !MAY_CHANGE_FOLDER.test(action.command) && onlyReads(action.command, action.dialect);
-  if ((await scene.homes()).length === 0 && staysAndReads()) return [];
+  if ((await scene.homes()).length === 0 && await readsOutside(action, scene)) return [];
   const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
   const assessments: Assessment[] = [];
   for (const { workspace, ruleSet, findings: found } of await judgeCommand(action, scene)) {

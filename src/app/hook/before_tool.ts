@@ -64,9 +64,9 @@ async function overrideOf(event: HostEvent, shares: Share[], { locator, start }:
 
 async function rulesFor(
   { workspace, ruleSet, proposals, session }: Share,
-  call: { event: HostEvent; wire: Wire; verdict: "pass" | "ask" | "deny" },
+  call: { event: HostEvent; wire: Wire; verdict: "pass" | "ask" | "deny"; isAway: boolean },
 ): Promise<Delivery | undefined> {
-  if (!session || proposals.length === 0) return undefined;
+  if (!session || (proposals.length === 0 && !call.isAway)) return undefined;
   const { deliver } = await import("../../features/agent_loop/delivery.ts");
   return await deliver(session, ruleSet, { ...call, paths: pathsIn(workspace, proposals) });
 }
@@ -104,7 +104,8 @@ async function decide(shares: Share[], event: HostEvent, wire: Wire, scene: Scen
   const verdict = worst === "ask" && wire.canAsk ? "ask" : worst === "ask" || worst === "deny" ? "deny" : "pass";
   const deliveries: (Delivery | undefined)[] = [];
   for (const share of shares) {
-    deliveries.push(await faults.spare(NO_RULES, () => rulesFor(share, { event, wire, verdict })));
+    const isAway = scene.isAway(share.workspace);
+    deliveries.push(await faults.spare(NO_RULES, () => rulesFor(share, { event, wire, verdict, isAway })));
   }
   const rules = paragraphs(...deliveries.map((delivery) => delivery?.text));
   const isHeld = deliveries.some((delivery) => delivery?.holdsEdit);
@@ -179,9 +180,10 @@ export async function beforeTool(event: HostEvent, wire: Wire, scene: Scene): Pr
   const decision = await decide(shares, event, wire, scene);
   // Under a policy, a lapse turns the call into a denial, which is recorded then.
   if (decision.verdict === "deny" || scene.faults.lapses.length === 0) byPolicy?.settle(decision);
+  if (decision.verdict === "deny" || !canWrite(event)) return decision;
   // Nothing is loaded for a call that concerns no workspace.
-  const isOurs = assessments.length > 0 || event.action?.kind === "other";
-  if (decision.verdict === "deny" || !isOurs || !canWrite(event)) return decision;
+  const isOurs = assessments.length > 0 || event.action?.kind === "other" || (await scene.locator.met(scene.cwd))[0];
+  if (!isOurs) return decision;
   const news = await scene.faults.spare(
     "took no restore point",
     async () => await (await import("./recording.ts")).beginCall(event, assessments, scene),

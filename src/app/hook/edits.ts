@@ -122,7 +122,8 @@ async function byWorkspace(proposals: Proposal[], scene: Scene): Promise<Map<Wor
   const groups = new Map<Workspace, Proposal[]>();
   for (const proposal of proposals) {
     const own = new Set(foldersOf(proposal).flatMap((folder) => scene.locator.around(folder)));
-    for (const workspace of own.size > 0 ? own : await scene.homes()) append(groups, workspace, proposal);
+    const agents = async () => [...await scene.homes(), ...await scene.locator.beneath(scene.cwd)];
+    for (const workspace of own.size > 0 ? own : await agents()) append(groups, workspace, proposal);
   }
   return groups;
 }

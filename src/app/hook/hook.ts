@@ -4,7 +4,7 @@
 import { brokenRulesNotice } from "../../features/agent_loop/notices.ts";
 import type { Decision, EventName, HookAnswer, HostEvent, Wire } from "../../hosts/event.ts";
 import { findHost, wireFor } from "../../hosts/hosts.ts";
-import { agentContext, type Context, isKnownSession } from "../../repo/context.ts";
+import { isKnownSession, Session } from "../../repo/context.ts";
 import { SessionMemory } from "../../repo/session_memory.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { harmless } from "../../report/style.ts";
@@ -13,6 +13,7 @@ import { attempt, messageOf, UserError } from "../../system/errors.ts";
 import { UNCHECKED } from "../../system/faults.ts";
 import { isAbsolute } from "../../system/paths.ts";
 import { isRecord, tryParseJson } from "../../system/shape.ts";
+import { byteLength } from "../../system/text.ts";
 import { beforeTool } from "./before_tool.ts";
 import { Scene } from "./scene.ts";
 
@@ -25,14 +26,26 @@ function isOwnPrompt({ prompt }: HostEvent): boolean {
   return /^Aegis(:| has warnings) /m.test(prompt ?? "");
 }
 
-async function atStart(context: Required<Context>, event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
-  const { workspace, session } = context;
-  // Loading also warms the snapshot for the tool hooks that follow.
-  const ruleSet = await scene.rulesOf(workspace);
-  const { deliverAtStart } = await import("../../features/agent_loop/delivery.ts");
-  const rules = await deliverAtStart(session, ruleSet, { event, wire });
-  const notice = wire.carriesContext.includes(event.name) && brokenRulesNotice(session, ruleSet);
-  return { ...PASS, text: paragraphs(notice, rules) };
+/** The rules about commands, of each workspace that the session stands in or above, or has worked in. */
+async function atStart(event: HostEvent, wire: Wire, scene: Scene): Promise<string | undefined> {
+  const { locator, faults, cwd } = scene;
+  const homes = await scene.homes();
+  const beneath = await locator.beneath(cwd, { isThorough: event.name === "session-start" });
+  let text: string | undefined;
+  for (const workspace of new Set([...homes, ...beneath, ...await locator.met()])) {
+    await faults.spare("did not show its rules", async () => {
+      const session = new Session(workspace, event);
+      // Loading also warms the snapshot for the tool hooks that follow.
+      const ruleSet = await scene.rulesOf(workspace);
+      const { deliverAtStart } = await import("../../features/agent_loop/delivery.ts");
+      const maxBytes = wire.maxContextBytes - byteLength(text ?? "");
+      const rules = await deliverAtStart(session, ruleSet, { event, wire, maxBytes });
+      const notice = wire.carriesContext.includes(event.name) && brokenRulesNotice(session, ruleSet);
+      const told = paragraphs(notice, rules);
+      text = paragraphs(text, told && workspace !== homes[0] && `In ${workspace.root}:`, told);
+    });
+  }
+  return text;
 }
 
 /** Where the session began, as its host names it. Another host's variable may only be inherited. */
@@ -55,8 +68,7 @@ async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decis
   const isNewTurn = event.name === "prompt" ? !isOwnPrompt(event) : isStart;
   const beginTurn = async () => (await import("./recording.ts")).beginTurn(event, workspace);
   const news = isNewTurn ? await faults.spare("took no restore point", beginTurn) : undefined;
-  const { text } = workspace.isGoverned ? await atStart(agentContext(workspace, event), event, wire, scene) : PASS;
-  return { ...PASS, text: paragraphs(news, text), notice: news };
+  return { ...PASS, text: paragraphs(news, await atStart(event, wire, scene)), notice: news };
 }
 
 /** Cut here, at a line's end, and not by the host, which may keep only a preview. */
@@ -125,7 +137,7 @@ export async function hook(env: Environment, call: HookCall): Promise<HookAnswer
   const event = { ...decoded ?? { name, session: "", cwd: attempt(env.cwd) ?? "/" }, host };
   const memory = new SessionMemory(env, event.session);
   const named = namedStart(env, host);
-  const scene = new Scene(env, event.cwd, named ?? memory.began);
+  const scene = new Scene(env, event.cwd, named ?? memory.began, memory);
   const { faults } = scene;
 
   const error = unreadable(call, decoded);
@@ -134,6 +146,11 @@ export async function hook(env: Environment, call: HookCall): Promise<HookAnswer
   const [home] = scene.locator.around(scene.start);
   if (home && !named && !memory.began && (name === "session-start" || name === "prompt")) {
     memory.note("began", home.root);
+  }
+  for (const workspace of scene.consulted.keys()) {
+    if (workspace.isGoverned && (!name.endsWith("-tool") || scene.isAway(workspace))) {
+      memory.note("worked", workspace.root);
+    }
   }
   if (faults.lapses.length + faults.remarks.length > 0) {
     const workspaces = [...new Set([...scene.consulted.keys(), ...await scene.homes()])];

@@ -40,6 +40,8 @@ export async function placesOf(event: HostEvent, assessments: Assessment[], scen
   const touched = event.action?.kind === "other"
     ? workspacesRecorded(event, await scene.home())
     : [...assessments.map(({ workspace }) => workspace), ...locator.nested.values()];
+  // A program may write anywhere below its folder.
+  if (event.action?.kind !== "edit") touched.push(...await locator.met(scene.cwd));
   const inner = event.action?.kind === "edit" ? [] : touched.flatMap(submodulesOf);
   const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
   const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;

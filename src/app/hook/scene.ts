@@ -1,6 +1,7 @@
 // Where one call of an agent takes place: its folder, where its session began, and the rules of each workspace that it
 // touches. Whatever is broken there, the call gets the best rules that can still be had.
 import { Locator } from "../../repo/locator.ts";
+import type { SessionMemory } from "../../repo/session_memory.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -16,8 +17,8 @@ export class Scene {
   readonly consulted = new Map<Workspace, RuleSet>();
 
   /** Where the session's start is unknown, the call's own folder stands for it. */
-  constructor(readonly env: Environment, readonly cwd: string, readonly start = cwd) {
-    this.locator = new Locator(env);
+  constructor(readonly env: Environment, readonly cwd: string, readonly start = cwd, memory?: SessionMemory) {
+    this.locator = new Locator(env, () => memory?.worked ?? []);
   }
 
   /** The workspaces around the call's folder, and then those in which the session began. */
@@ -30,6 +31,14 @@ export class Scene {
   /** The first of those, or else the ungoverned place where the call is made. */
   async home({ isThorough = false } = {}): Promise<Workspace> {
     return (await this.homes({ isThorough }))[0] ?? innermostWorkspace(this.env, this.cwd);
+  }
+
+  /** Whether it is another project than the one in which the session began, whose rules came at the start. */
+  isAway({ root, repository, prefix }: Workspace): boolean {
+    return !this.locator.around(this.start).some((home) =>
+      home.root === root ||
+      (repository && home.repository?.commonDir === repository.commonDir && home.prefix === prefix)
+    );
   }
 
   /** It never throws. `paths` are the files in question. */
@@ -48,6 +57,11 @@ export class Scene {
     }
     if (!workspace.repository && attempt(() => lstat(`${workspace.root}/.git`))) {
       this.faults.remarks.push(`Aegis cannot read ${workspace.root}/.git, so it does not check what a command wrote.`);
+    }
+    if (this.locator.outlived.has(workspace.root)) {
+      this.faults.remarks.push(
+        `${workspace.root} has no .aegis/ now, so none of its rules apply. The built-in checks stay on in this session.`,
+      );
     }
     this.consulted.set(workspace, ruleSet);
     return ruleSet;

@@ -26,6 +26,8 @@ interface DeliveryRequest {
   paths: string[];
   /** What the rest of the reply leaves of the host's limit. */
   maxBytes?: number;
+  /** The session began elsewhere, so no start may have brought this workspace's rules about commands. */
+  isAway?: boolean;
   /** Before an edit: what becomes of it unless it is held. The question of an `ask` is read only by a person. */
   verdict?: "pass" | "ask" | "deny";
 }
@@ -44,9 +46,9 @@ export function creditScans(session: Session, { config }: RuleSet): string[] {
 }
 
 /** Rules about commands come when an agent starts. Where the host takes no text then, they come with the first reply. */
-function carriesCommandRules({ event, wire }: DeliveryRequest): boolean {
+function carriesCommandRules({ event, wire, isAway }: DeliveryRequest): boolean {
   if (event.name === "prompt") return !wire.startsAfterPrompt;
-  return !event.name.endsWith("-tool") || !wire.carriesContext.includes("session-start");
+  return isAway || !event.name.endsWith("-tool") || !wire.carriesContext.includes("session-start");
 }
 
 /** Says that an imported rule needs no sending while its source stays as it is, which spares each hook the comparison. */
@@ -138,7 +140,7 @@ export async function deliver(
 export async function deliverAtStart(
   session: Session,
   ruleSet: RuleSet,
-  { event, wire }: Pick<DeliveryRequest, "event" | "wire">,
+  { event, wire, maxBytes = wire.maxContextBytes }: Pick<DeliveryRequest, "event" | "wire" | "maxBytes">,
 ): Promise<string | undefined> {
   if (event.name !== "prompt") {
     claimScans(session.workspace, 0);
@@ -146,5 +148,6 @@ export async function deliverAtStart(
     const cwd = realPath(event.cwd);
     if (cwd !== session.workspace.root) session.markSeen([startKey(cwd)]);
   }
-  return (await deliver(session, ruleSet, { event, wire, paths: [] }))?.text;
+  if (maxBytes <= FRAME_BYTES) return undefined;
+  return (await deliver(session, ruleSet, { event, wire, paths: [], maxBytes }))?.text;
 }

@@ -93,9 +93,15 @@ async function applyGuards(parts: LinePart[], judgements: CommandJudgement[], sc
     const judged = await judgeInvocations(seen.map(([, invocation]) => invocation), setting, faults, caller);
     problem ??= judged.problem;
     await locator.visit([setting.workspace.root]);
-    const overseers = [setting.workspace, ...locator.around(setting.workspace.root), ...locator.around(start)];
+    const overseers = new Set([setting.workspace, ...locator.around(setting.workspace.root), ...locator.around(start)]);
+    // Above several workspaces of one repository, the first looks for them all.
+    for (const { runsIn } of parts) {
+      if (runsIn[0] === setting.workspace) {
+        for (const one of runsIn) overseers.add(one);
+      }
+    }
     for (const { workspace, findings } of judgements) {
-      if (!overseers.includes(workspace)) continue;
+      if (!overseers.has(workspace)) continue;
       findings.push(...judged.findings.filter(({ rule }) => !findings.some((known) => known.rule === rule)));
     }
   }

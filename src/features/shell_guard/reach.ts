@@ -1,4 +1,5 @@
-// Which workspaces each part of a command line touches: where it runs, and where it is known to write.
+// Which workspaces each part of a command line touches: where it runs, where it is known to write and, from
+// outside any workspace, which ones it names.
 import { type Invocation, pathFrom, UNKNOWN, type Word } from "../../parse/shell/invocation.ts";
 import type { Surroundings } from "../../parse/shell/state.ts";
 import type { Locator } from "../../repo/locator.ts";
@@ -17,7 +18,7 @@ export interface LinePart {
   invocation: Invocation;
   /** Those whose rules about commands bind it: where it runs, and where the session began. */
   runsIn: Workspace[];
-  /** Those, and the ones that it writes to. */
+  /** Those, and the ones that it writes to or names. */
   touches: Workspace[];
   /** For the built-in guards, which tell inside from outside: the part, as each work tree is to see it. */
   views: [Workspace, Invocation][];
@@ -72,11 +73,28 @@ async function writesOf(invocation: Invocation, surroundings: Surroundings): Pro
   });
 }
 
-function partOf(invocation: Invocation, writes: Write[], runsIn: Workspace[], locator: Locator): LinePart {
+/** Each word, taken for a path. */
+function pathsNamed({ name, args, redirections, cwd, runsOn }: Invocation): string[] {
+  const words = runsOn === "server" ? [] : [...args, ...redirections.map(({ target }) => target)];
+  return [...name.text.includes("/") ? [name] : [], ...words]
+    .flatMap(({ text }) => knownPart(pathFrom(cwd, text.replace(/^-[^=]*=?/, ""))) ?? []);
+}
+
+interface Places {
+  runsIn: Workspace[];
+  /** Those that it names. Their built-in guards see it, but their rules about commands do not bind it. */
+  watchers: Workspace[];
+  /** The same for one below the folder where the session began, if that is in none. */
+  overseer?: Workspace;
+}
+
+function partOf(invocation: Invocation, writes: Write[], places: Places, locator: Locator): LinePart {
+  const { runsIn, overseer } = places;
+  const watchers = [...places.watchers, ...overseer ? [overseer] : []];
   const [own] = runsIn;
   const around = (folders: string[]) => folders.flatMap((folder) => locator.around(folder));
   const owners = new Map(writes.map(({ word, folder, removed }) => {
-    return [word, locator.around(folder)[0] ?? own ?? around(removed)[0]];
+    return [word, locator.around(folder)[0] ?? own ?? around(removed)[0] ?? overseer];
   }));
   const written = writes.flatMap(({ folder, removed }) => around([folder, ...removed]));
   // To one work tree, a file of another is outside, and deleting it would look reckless.
@@ -84,11 +102,11 @@ function partOf(invocation: Invocation, writes: Write[], runsIn: Workspace[], lo
     if (!REMOVES_EACH.test(invocation.program)) return invocation;
     return { ...invocation, args: invocation.args.filter((word) => !owners.has(word) || owners.get(word) === viewer) };
   };
-  const viewers = [...new Set([own, ...owners.values()])].flatMap((viewer) => viewer ?? []);
+  const viewers = [...new Set([own, ...owners.values(), ...watchers])].flatMap((viewer) => viewer ?? []);
   return {
     invocation,
     runsIn,
-    touches: [...new Set([...runsIn, ...written])],
+    touches: [...new Set([...runsIn, ...written, ...watchers])],
     views: viewers.map((viewer) => [viewer, seenFrom(viewer)]),
   };
 }
@@ -112,17 +130,20 @@ export async function partsOf(
   await locator.visit([...named].slice(0, MAX_FOLDERS), { isThorough: !isReading });
   if (named.size > MAX_FOLDERS) giveUp(`it names over ${MAX_FOLDERS} folders`);
 
-  const beside = new Map<string, Workspace[]>();
+  const asked = new Set<string>();
   const parts: LinePart[] = [];
   for (const [index, invocation] of invocations.entries()) {
     const folder = folders[index] ?? cwd;
     let here = locator.around(folder);
-    // Git acts on the whole repository, whose workspaces may lie further down.
-    if (here.length === 0 && isGuardedGit(invocation) && (beside.has(folder) || beside.size < MAX_REPOSITORIES)) {
-      here = beside.get(folder) ?? await locator.beside(folder);
-      beside.set(folder, here);
+    const watchers = here.length === 0 ? await locator.entered(folder, pathsNamed(invocation)) : [];
+    if (here.length === 0 && asked.add(folder).size <= MAX_REPOSITORIES) {
+      // Git acts on the whole repository, and another program on what is below its folder.
+      if (isGuardedGit(invocation)) here = await locator.beside(folder);
+      else if (!isReading && invocation.program !== "cd") here = await locator.beneath(folder);
     }
-    parts.push(partOf(invocation, writes[index] ?? [], [...new Set([...here, ...locator.around(start)])], locator));
+    const runsIn = [...new Set([...here, ...locator.around(start)])];
+    const [overseer] = runsIn.length > 0 || isReading ? [] : await locator.beneath(start);
+    parts.push(partOf(invocation, writes[index] ?? [], { runsIn, watchers, overseer }, locator));
   }
   return parts;
 }
