@@ -23,6 +23,7 @@ export function decodeEvent(name: EventName, payload: Fields, action: Action): H
     session: payload.session_id,
     cwd: payload.cwd,
     agent: textOf(payload.agent_id),
+    transcript: textOf(payload.transcript_path),
     tool: textOf(payload.tool_name),
     callId: textOf(payload.tool_use_id),
     action,

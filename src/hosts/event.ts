@@ -38,6 +38,10 @@ export interface HostEvent {
   host?: string;
   /** Set for a subagent, which has a context of its own. */
   agent?: string;
+  /** The host may have given this subagent none of its instruction files. */
+  lacksInstructions?: boolean;
+  /** The file in which the host logs the session. */
+  transcript?: string;
   /** Absolute. */
   cwd: string;
   /** For tool events: the host's name for the tool, and what it does. */

@@ -2,7 +2,7 @@
 // the folders above. Most hosts add those of other folders, and scoped rules, when the agent works on a file there.
 // Where the answer is in doubt it is "not loaded": text that comes twice does less harm than text that never comes.
 import type { Environment } from "../system/environment.ts";
-import { listFiles, realPath, stat, textAt } from "../system/files.ts";
+import { listFiles, lstat, realPath, stat, textAt } from "../system/files.ts";
 import { ancestors, below, dirname, join } from "../system/paths.ts";
 import type { HostEvent } from "./event.ts";
 import type { HostPlaces, RuleFormatName } from "./host.ts";
@@ -14,6 +14,8 @@ export interface HostView {
   host: HostPlaces;
   /** Absolute. */
   startedIn: string;
+  /** When its session began. A host reads a file once, so it may hold an older copy of one that has changed since. */
+  began: number;
   /** Files for which the host loads instructions now. */
   touched: string[];
   /** They are being written, so those instructions come only after the edit. */
@@ -42,18 +44,25 @@ export function loadsOn({ loads }: HostPlaces, { action }: HostEvent): boolean {
   return loads.on?.some((kind) => kind === action?.kind) ?? false;
 }
 
-function withImports(file: string, text: string, seen = new Set([file]), depth = 0): string {
+/** Empty if the file, or the link to it, has changed since then. */
+function textSince(file: string, began: number): string {
+  const times = [stat(file), lstat(file)].flatMap((info) => [info?.mtime, info?.ctime]);
+  return times.some((time) => time && time.getTime() > began) ? "" : textAt(file);
+}
+
+function withImports(file: string, began: number, seen = new Set([file]), depth = 0): string {
+  const text = textSince(file, began);
   const prose = depth < MAX_IMPORT_DEPTH ? text.replace(/^ *(`{3,}|~{3,})[^]*?^ *\1|`[^`\n]*`|<!--[^]*?-->/gm, "") : "";
   const imported = [...prose.matchAll(/(?<=^|\s)@([\w./-]+\.(?:mdc?|txt))(?=\s|$)/g)].flatMap(([, name = ""]) => {
     const target = join(dirname(file), name);
-    return seen.has(target) ? [] : withImports(target, textAt(target), seen.add(target), depth + 1);
+    return seen.has(target) ? [] : withImports(target, began, seen.add(target), depth + 1);
   });
   return [text, ...imported].join("\n\n");
 }
 
-function textFor({ loads, readLimit }: HostPlaces, file: string, place: string): string {
-  const text = textAt(file);
-  if (!readLimit?.places.includes(place)) return loads.followsImports ? withImports(file, text) : text;
+function textFor({ host: { loads, readLimit }, began }: HostView, file: string, place: string): string {
+  if (!readLimit?.places.includes(place)) return (loads.followsImports ? withImports : textSince)(file, began);
+  const text = textSince(file, began);
   if (readLimit.unit === "characters") return text.slice(0, readLimit.size);
   return new TextDecoder().decode(new TextEncoder().encode(text).subarray(0, readLimit.size));
 }
@@ -80,7 +89,7 @@ function filesOfFolder(root: string, folder: string, view: HostView): Instructio
     .flatMap((path) => below(absolute, join(root, path)) ?? []);
   const fileAt = (name: string, place: string, format?: RuleFormatName): InstructionFile => {
     const path = join(folder, name);
-    const text = textFor(host, join(root, path), place);
+    const text = textFor(view, join(root, path), place);
     const isLoaded = async (inTime: boolean) => {
       if (view.hasLoaded(path)) return true;
       const paths = inTime && isBeforeEdit ? [] : touched;

@@ -2,6 +2,7 @@
 // needs the process, and one process can answer many callers. The variables, the current folder, the home and the
 // clock are `workspace.env`.
 import { DAY_MS } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
 import { stat } from "../system/files.ts";
 import { appendRows, readRows } from "../system/journal.ts";
 import type { Origin } from "./ledger/ledger.ts";
@@ -22,6 +23,7 @@ export interface Caller {
   /** A subagent, which has a memory of its own. */
   agent?: string;
   host?: string;
+  transcript?: string;
 }
 
 type SeenRow = { agent: string; keys?: string[]; forget?: true };
@@ -50,7 +52,14 @@ export class Session {
     this.isNew = !stat(this.folder);
     if (!this.isNew) return;
     dropOlderThan(statePath(workspace, "sessions"), KEPT_MS);
-    appendRows(this.workJournal, [{ v: 1, began: workspace.env.startedAt }]);
+    // The session may be older than its first hook here, as when a merge has brought `.aegis/`.
+    const logged = attempt(() => event.transcript ? stat(event.transcript)?.birthtime?.getTime() : undefined);
+    appendRows(this.workJournal, [{ v: 1, began: Math.min(workspace.env.startedAt, logged ?? Infinity) }]);
+  }
+
+  /** Undefined where the record is lost. */
+  began(): number | undefined {
+    return readRows<{ began?: number }>(this.workJournal)[0]?.began;
   }
 
   /** Shared by the session's subagents; see work_journal.ts. */

@@ -215,6 +215,31 @@ sandboxTest(
     const scan = async (session) =>
       (await box.aegis("scan", "pay/a.py", { env: { CLAUDE_CODE_SESSION_ID: session } })).stdout;
     assert.doesNotMatch(await scan("session"), /Stay short|Count in cents/);
-    assert.match(await scan("unknown"), /Count in cents.*your host loads them: CLAUDE\.md\.$/ms);
+    assert.match(await scan("other"), /Count in cents.*your host loads them: CLAUDE\.md\.$/ms);
+    assert.match(await scan("unknown"), /Stay short/);
   },
 );
+
+sandboxTest("text is sent where the host may lack it: in a subagent, or from a file that has changed", async (box) => {
+  const prose = (name) => rule(name, { target_paths: [`${name}.py`] }, `Mind ${name}.`);
+  await box.commit({
+    "CLAUDE.md": "Mind a.\n\n@more.md\n",
+    "more.md": "",
+    ...prose("a"),
+    ...prose("b"),
+    ...prose("c"),
+  });
+  const agent = new Agent(box);
+  await agent.start();
+  for (const [type, text] of [["general-purpose", /Its text is in/], ["Plan", /Mind a/]]) {
+    const subagent = new Agent(box, { agent_id: type, agent_type: type });
+    await subagent.send("SubagentStart");
+    assert.match((await subagent.read("a.py")).text, text);
+    assert.match((await box.aegis("scan", "a.py", { env: { CLAUDE_CODE_SESSION_ID: "session" } })).stdout, text);
+  }
+  box.write({ "more.md": "Mind b.\n" });
+  assert.match((await agent.read("b.py")).text, /Mind b/);
+  box.write({ "CLAUDE.md": "Mind c.\n" });
+  const held = await agent.write("c.py", "");
+  assert.deepEqual([held.verdict, /Mind c/.test(held.text)], ["deny", true]);
+});

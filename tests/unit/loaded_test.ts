@@ -26,7 +26,7 @@ sandboxTest("each host loads its own files, at the start or with a file", async 
   const loaded = async (id, path, kind, start = ".") => {
     const host = findHost(id);
     const touched = loadsOn(host, { action: { kind, command: `cat ${path}` } }) ? [path] : [];
-    const view = { host, startedIn: box.path(start), touched, hasLoaded: () => false };
+    const view = { host, startedIn: box.path(start), began: Infinity, touched, hasLoaded: () => false };
     const words = [];
     for (const file of instructionFiles(box.repo, [path], view)) {
       if (await file.isLoaded(true)) words.push(...file.text.match(/[A-Z_]{5,}/g));

@@ -15,7 +15,7 @@ import { budgetOf, budgetWarnings, deliveredIds, recordScan } from "../../rules/
 import { failureDocument, ruleEntry, scanDocument, type View } from "../../rules/scan/document.ts";
 import { summaryOf } from "../../rules/scan/guidance.ts";
 import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
-import { hostView, withoutRepeats } from "../../rules/scan/repeats.ts";
+import { hostView, UNINSTRUCTED_SUBAGENT, withoutRepeats } from "../../rules/scan/repeats.ts";
 import { selectRules } from "../../rules/scan/selection.ts";
 import { loadServedRules, userLayerFields } from "../../rules/scan/user_layer.ts";
 import { listFiles, lstat, realPath } from "../../system/files.ts";
@@ -26,6 +26,8 @@ interface ScanRequest {
   paths: string[];
   /** Who is shown the rules. Without it, the ledger does not hear of the scan. */
   reader?: Origin & { via: "mcp" | "cli" };
+  /** When the reader's host started this server. */
+  began?: number;
   /** Only the full view holds the guidance, so after another the agent has not seen the rules. */
   view?: View;
 }
@@ -64,17 +66,22 @@ function ownerOf(paths: string[], asked: Workspace): Workspace {
 }
 
 /** A scan knows its reader's session only where the host puts that in the environment. */
-function viewOf(workspace: Workspace, reader: ScanRequest["reader"]): HostView | undefined {
+function viewOf(workspace: Workspace, { reader, began }: ScanRequest): HostView | undefined {
   const host = findHost(reader?.host);
   if (!host || !workspace.isGoverned) return undefined;
   const { env } = workspace;
-  const session = agentShells(env).find((shell) => shell.host === host.id)?.session;
-  const seen = session && isKnownSession(workspace, session) ? new Session(workspace, { session }).seen() : undefined;
+  const id = agentShells(env).find((shell) => shell.host === host.id)?.session;
+  const session = id && isKnownSession(workspace, id) ? new Session(workspace, { session: id }) : undefined;
+  const seen = session?.seen();
+  // Nothing tells a subagent's scan from its parent's.
+  if (seen?.has(UNINSTRUCTED_SUBAGENT)) return undefined;
   // A server runs in the folder that its host started in. A command runs wherever the agent has gone since.
-  return hostView(workspace, host, { seen, cwd: realPath(env.cwd()), isAtStart: reader?.via === "mcp" });
+  const isAtStart = reader?.via === "mcp";
+  return hostView(workspace, host, { seen, cwd: realPath(env.cwd()), isAtStart, began: session?.began() ?? began });
 }
 
-async function select(asked: Workspace, { paths, reader }: ScanRequest) {
+async function select(asked: Workspace, request: ScanRequest) {
+  const { paths } = request;
   const workspace = ownerOf(paths, asked);
   requireMigrated(workspace);
   const files = await filesToScan(workspace, paths);
@@ -86,7 +93,7 @@ async function select(asked: Workspace, { paths, reader }: ScanRequest) {
   // The uncommitted changes are on their way to a commit, and an agent without hooks has no other source for these.
   const forCommands = (paths.length > 0 ? [] : commandMatches(ruleSet))
     .filter(({ rule }) => !forFiles.some((match) => match.rule.path === rule.path));
-  const view = viewOf(workspace, reader);
+  const view = viewOf(workspace, request);
   const loaded = view ? instructionFiles(workspace.root, files, view) : [];
   const { matches, repeated } = await withoutRepeats([...forFiles, ...forCommands], loaded);
   const evidence = workspace.isGoverned ? scanEvidence(workspace, ruleSet) : undefined;

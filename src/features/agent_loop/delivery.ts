@@ -5,14 +5,14 @@
 import type { HostEvent, Wire } from "../../hosts/event.ts";
 import { findHost } from "../../hosts/hosts.ts";
 import { instructionFiles, loadsOn } from "../../hosts/loaded.ts";
-import type { Session } from "../../repo/context.ts";
+import { Session } from "../../repo/context.ts";
 import { ledgerOf } from "../../repo/stored_files.ts";
 import { isAboutFile } from "../../rules/reach.ts";
 import { isMandatoryProse, type Rule, sourceOf } from "../../rules/rule.ts";
 import { type RuleSet, whenReviewed } from "../../rules/rule_set.ts";
 import { budgetOf, claimScans, deliveredIds, deliveredKeys, deliveryKey, keyOf } from "../../rules/scan/deliveries.ts";
 import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
-import { hostView, loadedKey, startKey, withoutRepeats } from "../../rules/scan/repeats.ts";
+import { hostView, loadedKey, startKey, UNINSTRUCTED_SUBAGENT, withoutRepeats } from "../../rules/scan/repeats.ts";
 import type { Match } from "../../rules/scan/selection.ts";
 import { realPath, stat } from "../../system/files.ts";
 
@@ -74,7 +74,7 @@ async function unseenRules(
   const isAbout = (rule: Rule) => paths.some((path) => isAboutFile(rule, path));
   if (forCommands.length === 0 && !ruleSet.active.some(isAbout) && !ruleSet.pending.some(isAbout)) return undefined;
   const seen = new Set([...creditScans(session, ruleSet), ...session.seen()]);
-  const host = findHost(wire.host);
+  const host = event.lacksInstructions ? undefined : findHost(wire.host);
   const touched = host && loadsOn(host, event) ? paths : [];
   const isUnseen = (match: Match) => !seen.has(keyOf(match));
   const { workspace } = session;
@@ -88,7 +88,8 @@ async function unseenRules(
     .map((match) => ({ ...match, isNamed: seen.has(deliveryKey(match.rule, "line")) }));
   if (matches.length === 0) return undefined;
 
-  const view = host && hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false });
+  const view = host &&
+    hostView(workspace, host, { seen, cwd: realPath(event.cwd), isAtStart: false, began: session.began() });
   const isBeforeEdit = event.name === "pre-tool";
   const files = view ? instructionFiles(workspace.root, paths, { ...view, touched, isBeforeEdit }) : [];
   const novel = await withoutRepeats(matches, files);
@@ -147,6 +148,9 @@ export async function deliverAtStart(
     session.forgetSeen();
     const cwd = realPath(event.cwd);
     if (cwd !== session.workspace.root) session.markSeen([startKey(cwd)]);
+  }
+  if (event.lacksInstructions) {
+    new Session(session.workspace, { session: event.session }).markSeen([UNINSTRUCTED_SUBAGENT]);
   }
   if (maxBytes <= FRAME_BYTES) return undefined;
   return (await deliver(session, ruleSet, { event, wire, paths: [], maxBytes }))?.text;

@@ -76,7 +76,11 @@ export const wire: Wire = {
   maxContextBytes: 10_000,
   canAsk: true,
   showsNotice: () => true,
-  decode: (name, payload) => decodeEvent(name, payload, actionOf(payload)),
+  decode(name, payload) {
+    const event = decodeEvent(name, payload, actionOf(payload));
+    // Plan and Explore get no CLAUDE.md, and a custom subagent can be set up likewise.
+    return event?.agent && payload.agent_type !== "general-purpose" ? { ...event, lacksInstructions: true } : event;
+  },
   canReplaceResult: ({ hookName }) => hookName === "PostToolUse",
   encode(event, decision) {
     const { text, result } = decision;

@@ -4,6 +4,7 @@ import { defineTool, FILES, READ_ONLY, VIEW } from "../tool.ts";
 
 /** A server has one client, and the protocol gives it no session id. So the process is the session. */
 const SESSION_ID = crypto.randomUUID();
+const BEGAN = Date.now() - performance.now();
 
 export default defineTool({
   name: "aegis_scan",
@@ -18,6 +19,6 @@ export default defineTool({
   async run({ view }, { workspace, paths }) {
     const { scan } = await import("../../app/rules/scan.ts");
     const reader = { via: "mcp", sessionId: SESSION_ID, host: workspace.env.variable("AEGIS_CLIENT") } as const;
-    return inView(await scan(workspace, { paths, reader, view }), view);
+    return inView(await scan(workspace, { paths, reader, view, began: BEGAN }), view);
   },
 });

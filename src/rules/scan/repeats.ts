@@ -19,15 +19,18 @@ export function startKey(folder: string): string {
   return STARTED + folder;
 }
 
+/** Among the main agent's keys: the session has had a subagent without the host's instruction files. */
+export const UNINSTRUCTED_SUBAGENT = "uninstructed subagent";
+
 /** `cwd` is where the agent works. Unless it is known to have started there, the workspace's root is the safer guess. */
 export function hostView(
   { env, root }: Workspace,
   host: HostPlaces,
-  { seen, cwd, isAtStart }: { seen?: Set<string>; cwd: string; isAtStart: boolean },
+  { seen, cwd, isAtStart, began = 0 }: { seen?: Set<string>; cwd: string; isAtStart: boolean; began?: number },
 ): HostView {
   const noted = [...seen ?? []].find((key) => key.startsWith(STARTED))?.slice(STARTED.length);
   const startedIn = projectFolder(env, host) ?? noted ?? (isAtStart || below(root, cwd) === undefined ? cwd : root);
-  return { host, startedIn, touched: [], hasLoaded: (path) => seen?.has(loadedKey(path)) ?? false };
+  return { host, startedIn, began, touched: [], hasLoaded: (path) => seen?.has(loadedKey(path)) ?? false };
 }
 
 /** Comments and lines that only import a file say nothing themselves. */
