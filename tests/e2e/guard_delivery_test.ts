@@ -85,11 +85,13 @@ sandboxTest("what a read has no room for comes next, and a line is not repeated"
 sandboxTest("a scan counts as seen, for the one agent that ran it, until compaction", async (box) => {
   await box.commit(rule("money", { target_paths: ["*.py"] }));
   const agent = new Agent(box);
-  await box.aegis("scan", "app.py");
+  const inAgent = { env: { CLAUDE_CODE_SESSION_ID: "session" } };
+  await box.aegis("scan", "app.py", inAgent);
   assert.deepEqual(await agent.write("app.py", "x = 1\n"), SILENT);
-  await box.aegis("scan", "--view", "ids", "app.py");
+  await box.aegis("scan", "--view", "ids", "app.py", inAgent);
+  await box.aegis("scan", "app.py"); // a person's
   assert.equal((await new Agent(box, { session_id: "other" }).write("app.py", "x = 1\n")).verdict, "deny");
-  await box.aegis("scan", "app.py");
+  await box.aegis("scan", "app.py", inAgent);
   await agent.start("compact");
   assert.equal((await agent.write("app.py", "x = 1\n")).verdict, "deny");
 });

@@ -10,7 +10,7 @@ sandboxTest("a patch is judged file by file, and a move by where it lands", asyn
     "notes.txt": "eval(x)\n",
     "keep/a.txt": "a\n",
   });
-  await box.aegis("scan", "src/a.py");
+  await box.aegis("scan", "src/a.py", { env: { CODEX_SESSION_ID: "session" } });
   const denied = async (...lines) => {
     const tool_input = { command: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n") };
     const stdin = JSON.stringify({

@@ -51,7 +51,7 @@ storedTest("every file that Aegis writes is in the catalogue, with its format's 
   assert.equal((await box.aegis("init", "--yes", "--host", "cursor")).code, 0);
   const agent = new Agent(box);
   await agent.start();
-  await box.aegis("scan", "a.js");
+  await box.aegis("scan", "a.js", { env: { CODEX_SESSION_ID: "session" } });
   assert.equal((await agent.write("a.js", "eval(text);\n")).verdict, "deny");
   await box.aegis("hook", "run", "no-such-event", { stdin: "" });
   for (const command of [["check"], ["sync", "--yes"], ["log", "checkpoint"]]) await box.aegis(...command);

@@ -127,7 +127,7 @@ storedTest("team.json gives its lanes and its shared paths", async (box) => {
 storedTest("the ledger gives every row, and its chain and checkpoint hold as it grows", async (box) => {
   assert.deepEqual((await box.json("log", "show")).rows, storedRows(`git/${LEDGER}`));
   assertHolds(await box.json("log", "verify"), { passed: true, rows: 16, signed_rows: 16 });
-  await box.aegis("scan", "old.py");
+  await box.aegis("scan", "old.py", { env: { CODEX_SESSION_ID: "session" } });
   assertHolds(await box.json("log", "checkpoint"), { code: 0 });
   assertHolds(await box.json("log", "verify"), { passed: true, rows: 17, signed_rows: 17, checkpoints: 2 });
 });

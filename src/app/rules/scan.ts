@@ -117,7 +117,9 @@ export async function scan(asked: Workspace, request: ScanRequest): Promise<Scan
     ...ignored.map(({ path, reason }) => `${path} is ignored: ${reason}`),
   ];
   const isShown = (request.view ?? "full") === "full";
-  if (workspace.isGoverned && !workspace.isReadOnly && isShown) recordScan(workspace, selection);
+  // A person's scan at a terminal shows the agent nothing.
+  const isByAgent = request.reader?.via === "mcp" || request.reader?.host !== undefined;
+  if (workspace.isGoverned && !workspace.isReadOnly && isShown && isByAgent) recordScan(workspace, selection);
   if (workspace.isGoverned && request.reader) {
     const exposure = { rules: deliveredIds(selection), via: request.reader.via, files: files.length };
     recordExposure(ledgerOf(workspace), exposure, request.reader);
