@@ -44,6 +44,19 @@ sandboxTest("an edit is held once for all unseen mandatory prose, and for nothin
   assert.match(checked.text, RULE_TEXT);
 });
 
+sandboxTest("a hold names the file of each rule that has no room, and holding ends", async (box) => {
+  const rules = Object.assign({}, ...Array.from({ length: 41 }, (_, n) => rule(`r${n}`, { target_paths: ["*.md"] })));
+  await box.commit({ ...rules, ".aegis/config.json": '{"v": 1, "jit": {"max_tokens": 100}}' });
+  const agent = new Agent(box);
+  const holds = [await agent.write("a.md", ""), await agent.write("a.md", "")];
+  assert.deepEqual(holds.map(({ verdict }) => verdict), ["deny", "deny"]);
+  const text = holds.map(({ text }) => text).join("\n");
+  for (const [n, path] of Object.keys(rules).entries()) {
+    assert.ok(text.includes(path) || text.includes(`## r${n}:`), path);
+  }
+  assert.equal((await agent.write("a.md", "")).verdict, "pass");
+});
+
 sandboxTest("rules about commands come once, when an agent starts or with the first reply that can", async (box) => {
   await box.commit({
     ...rule("no-pip", { forbid_commands: ["pip install"] }, "One installer."),

@@ -15,9 +15,13 @@ import { commandMatches, fileMatches } from "../../rules/scan/matches.ts";
 import { hostView, loadedKey, startKey, UNINSTRUCTED_SUBAGENT, withoutRepeats } from "../../rules/scan/repeats.ts";
 import type { Match } from "../../rules/scan/selection.ts";
 import { realPath, stat } from "../../system/files.ts";
+import { byteLength } from "../../system/text.ts";
 
 /** Room for the words around the rules. */
 const FRAME_BYTES = 1000;
+
+/** A hold names the files of its rules whatever the budget. Any more than this wait for the retry. */
+const MAX_HELD_RULES = 40;
 
 interface DeliveryRequest {
   event: HostEvent;
@@ -104,6 +108,13 @@ function holdsEdit({ rule, isPending, isNamed, loadedFrom }: Match): boolean {
   return isMandatoryProse(rule) && !isPending && !isNamed && !(loadedFrom && rule.body === "");
 }
 
+function readingList(unread: Match[]): string | undefined {
+  const files = unread.map(({ rule }) => `- ${rule.path}`);
+  return files.length > 0
+    ? ["Read these before you retry. Their text has no room here:", ...files].join("\n")
+    : undefined;
+}
+
 /**
  * The text of the rules that the agent needs now and has not seen, which then count as seen. Undefined when there is
  * none, or when being seen cannot be stored: the same rules would then be sent, or an edit denied, for ever.
@@ -115,7 +126,8 @@ export async function deliver(
 ): Promise<Delivery | undefined> {
   const { event, wire, paths, verdict = "pass", maxBytes = wire.maxContextBytes } = request;
   const { matches = [], learnt = [] } = await unseenRules(session, ruleSet, request) ?? {};
-  const holding = event.name === "pre-tool" && !ruleSet.config.observe ? matches.filter(holdsEdit) : [];
+  const owed = event.name === "pre-tool" && !ruleSet.config.observe ? matches.filter(holdsEdit) : [];
+  const [holding, later] = [owed.slice(0, MAX_HELD_RULES), owed.slice(MAX_HELD_RULES)];
   const isHeld = holding.length > 0;
   // A host loads nothing for an edit that does not land.
   if (verdict === "pass" && !isHeld) session.markSeen(learnt);
@@ -123,18 +135,20 @@ export async function deliver(
   if (matches.length === 0 || !isRead) return undefined;
 
   const { selectRules } = await import("../../rules/scan/selection.ts");
+  const room = maxBytes - FRAME_BYTES - byteLength(readingList(holding) ?? "");
   const selection = selectRules(
-    matches.map((match) => ({ ...match, isUrgent: holding.includes(match) })),
-    { ...budgetOf(session.workspace.env, ruleSet.config), maxBytes: maxBytes - FRAME_BYTES },
+    matches.filter((match) => !later.includes(match)).map((match) => ({ ...match, isUrgent: holding.includes(match) })),
+    { ...budgetOf(session.workspace.env, ruleSet.config), maxBytes: room },
     whenReviewed(ruleSet.base),
   );
-  // An edit is held once, even where the budget has no room to name every rule.
+  // A rule holds an edit once, even where the budget has no room for its text.
   const keys = [...deliveredKeys(selection), ...holding.map(({ rule }) => deliveryKey(rule, "line"))];
   if (keys.length === 0 || !session.markSeen(keys)) return undefined;
   const { recordExposure } = await import("../../repo/ledger/ledger.ts");
   const exposure = { rules: deliveredIds(selection), via: "hook", files: paths.length } as const;
   recordExposure(ledgerOf(session.workspace), exposure, session.origin);
-  return { text: selection.guidance, holdsEdit: isHeld };
+  const unread = holding.filter(({ rule }) => !selection.served.some((match) => match.rule === rule));
+  return { text: [selection.guidance, readingList(unread)].filter(Boolean).join("\n\n"), holdsEdit: isHeld };
 }
 
 /** When a session, a subagent or a turn begins: the rules about commands. Only a new turn remembers what was seen. */
