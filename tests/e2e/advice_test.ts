@@ -61,7 +61,7 @@ const CASES = [
     /Loader=/,
     writing("a.py", "import yaml\nyaml.load(a, Loader=yaml.SafeLoader)"),
   ],
-  [{ "deps.lock": "2\n" }, /Undo this change with a command/, running("git restore deps.lock")],
+  [{ "deps.lock": "2\n" }, /Undo this change/, running("git restore deps.lock")],
   [{ [RULE_PATH]: null }, /Revert it/, writing(RULE_PATH, RULE_TEXT), "asks"],
   [{ ".aegis/config.json": "{" }, /config\.json/, writing(".aegis/config.json", "{}\n"), "asks"],
 ];

@@ -66,8 +66,12 @@ sandboxTest("protected and generated files refuse the edit tool, and `ask` asks"
     ...rule("locks", { type: "trap", severity: "ask", protect: [{ paths: ["*.lock"] }] }),
     ...rule("licence", { type: "trap", target_paths: ["*.c"], require_text: [{ regex: "Licence" }] }),
     "a.c": "// Licence\n",
+    "old.lock": "1\n",
   });
   const agent = new Agent(box);
+  box.write({ "old.lock": "2\n" });
+  assert.equal((await agent.write("old.lock", "3\n")).verdict, "ask");
+  assert.equal((await agent.edit("old.lock", "2", "1")).verdict, "pass");
   const generated = await agent.write("gen/a.txt", "");
   assert.equal(generated.verdict, "deny");
   assert.match(generated.text, /make gen/);

@@ -6,7 +6,7 @@ import { literalPathspecs } from "../../repo/git/listing.ts";
 import { currentBranch, isSharedBranch } from "../../repo/git/refs.ts";
 import { git } from "../../repo/git/run.ts";
 import { withLineFeeds } from "../../repo/plan/lines.ts";
-import { commitTree, type Tree } from "../../repo/tree.ts";
+import { commitTree, commitTreeOrEmpty, type Tree } from "../../repo/tree.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
@@ -47,12 +47,10 @@ function waivers(history: History, rule: Rule): (path: string, protection: Prote
 function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change): string {
   if (generatedBy) return `Change its source, then run \`${generatedBy}\`.`;
   if (moment === "edit") return "Leave the file as it is, or ask the user to make this change.";
-  // An agent's edit of the file is refused, even one that puts it back.
-  const undo = moment === "work" ? "Undo this change with a command, not an edit" : "Undo this change";
-  if (!rule.allowsComments) return `${undo}: the rule allows no exception.`;
+  if (!rule.allowsComments) return "Undo this change: the rule allows no exception.";
   const where = moment === "range" ? "the message of each commit that touches it" : "the commit message";
   const setUp = moment === "commit" ? " Only the commit-msg hook reads it: run `aegis hook install` first." : "";
-  return `${undo}. A person who means it adds \`Aegis-Allow: ${rule.id} REASON\` to ${where}.${setUp}`;
+  return `Undo this change. A person who means it adds \`Aegis-Allow: ${rule.id} REASON\` to ${where}.${setUp}`;
 }
 
 type Breach = Touch & { protection: ProtectedFiles };
@@ -72,10 +70,22 @@ async function isAsIn(tree: Tree, { path, action }: Breach, { change, read }: Ch
   const old = tree.version(path);
   const file = action === "delete" ? undefined : change.files.find((one) => one.path === path);
   if (!old || !file) return !old && !file;
-  if (file.mode !== old.mode) return false;
+  // A proposed edit has only text, and leaves the mode alone.
+  if ((file.mode || change.moment !== "edit") && file.mode !== old.mode) return false;
   if (file.source !== undefined && isSameJson(old.source, file.source)) return true;
   const texts = [...(await read([old, file])).values()].map(withLineFeeds);
   return texts.length === 2 && texts[0] === texts[1];
+}
+
+/** Whether an agent's edit returns the path to what is committed, which is the undo that the stop gate demands. */
+async function putsBack(breach: Breach, context: ChangeContext): Promise<boolean> {
+  const { moment, workspace, before } = context.change;
+  if (moment !== "edit" || !workspace.repository) return false;
+  const { path, protection } = breach;
+  const head = commitTreeOrEmpty(workspace, "HEAD");
+  // A new file is no breach where it may be created, or git ignores it.
+  const differs = head.version(path) || (protection.actions.includes("create") && before[0]?.version(path));
+  return Boolean(differs) && await isAsIn(head, breach, context);
 }
 
 /**
@@ -94,6 +104,7 @@ async function ofWholeBranch(breaches: Breach[], context: ChangeContext): Promis
   const isExcused = async (breach: Breach) => {
     const { path, action, protection } = breach;
     if (protection.generatedBy) return false;
+    if (await putsBack(breach, context)) return true;
     if (fork && !fork.version(path) && action === "delete") return isOwnFile(change.workspace, path);
     if (newer && await isAsIn(newer, breach, context)) return true;
     if (fork?.version(path)) return await isAsIn(fork, breach, context);
