@@ -62,6 +62,7 @@ const CASES = [
     writing("a.py", "import yaml\nyaml.load(a, Loader=yaml.SafeLoader)"),
   ],
   [{ "deps.lock": "2\n" }, /Undo this change/, running("git restore deps.lock")],
+  [{ "deps.lock": "2\n" }, /Undo this change/, writing("deps.lock", "1\n")],
   [{ [RULE_PATH]: null }, /Revert it/, writing(RULE_PATH, RULE_TEXT), "asks"],
   [{ ".aegis/config.json": "{" }, /config\.json/, writing(".aegis/config.json", "{}\n"), "asks"],
 ];
