@@ -113,4 +113,10 @@ export const PREPARE = {
     standIn(box, "gh", "echo another-made-up-token");
     await withClaude(box, { "task.md": "Say hello.\n" });
   },
+
+  async "docs/undo.md"(box) {
+    await startProject(box);
+    await new Agent(box).calls({ "src/app.py": "total = 2\n" });
+    return { "3fa9c1": (await box.json("undo")).points[0].id };
+  },
 };

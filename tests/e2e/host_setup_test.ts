@@ -178,6 +178,7 @@ sandboxTest(
     assert.deepEqual(settings(box, ".codex/hooks.json").hooks.PreToolUse, [
       { matcher: "Bash|apply_patch", hooks: [{ type: "command", command, timeout: 60 }] },
       MINE,
+      { matcher: "^mcp__", hooks: [{ type: "command", command, timeout: 60 }] },
     ]);
   },
 );

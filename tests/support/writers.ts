@@ -1,5 +1,6 @@
 // Every command and MCP tool, as one that writes or one that does not, with what it needs to get to its work.
 import assert from "node:assert/strict";
+import { listFiles } from "../../src/system/files.ts";
 import { Agent } from "./agent.ts";
 import { seed } from "./ledger.ts";
 import { INITIALIZE, request } from "./mcp.ts";
@@ -62,6 +63,15 @@ async function weakened(box) {
   await box.addRemote();
   await box.git("switch", "-qc", "topic");
   await box.commit({ ".aegis/rules/gates": null });
+}
+
+/** A restore point gets a random name, which a command line here could not know. */
+async function wiped(box) {
+  box.write({ "bad.py": "mine\n", "notes/draft.txt": "mine\n" });
+  await new Agent(box).calls({ "bad.py": "", notes: null, "made.txt": "" });
+  const record = `${box.home}/.aegis/record`;
+  const file = `${record}/${listFiles(record).find((path) => path.includes("/points/"))}`;
+  box.write({ [file]: JSON.stringify({ ...JSON.parse(box.read(file)), name: "wipe" }) });
 }
 
 async function corrected(box) {
@@ -192,6 +202,7 @@ export const WRITERS = [
     stdin: "y\n",
     done: async (box) => assert.equal((await denied(box)).verdict, "pass"),
   },
+  { line: "undo wipe --yes", given: [wiped] },
   hook("session-start", { hook_event_name: "SessionStart", source: "startup" }, { given: [policy] }),
   hook("pre-tool", { tool_name: "Write", tool_input: { file_path: "bad.py", content: "eval(x)\neval(y)\n" } }, {
     alwaysSays: /"deny"/,

@@ -3,7 +3,6 @@ import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import type { ShellAction } from "../../features/shell_guard/judge.ts";
 import type { Action } from "../../hosts/event.ts";
 import { onlyReads } from "../../parse/shell/effects.ts";
-import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { effectOf, EFFECTS } from "../../report/objection.ts";
@@ -94,8 +93,8 @@ function withoutRepeats(assessments: Assessment[]): Assessment[] {
 }
 
 /** One for each governed workspace that the action touches, also where nothing is found. */
-export async function assess(action: Action | undefined, scene: Scene, caller?: Caller): Promise<Assessment[]> {
-  if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, Object.assign(scene, { caller })));
+export async function assess(action: Action | undefined, scene: Scene): Promise<Assessment[]> {
+  if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, scene));
   if (action?.kind !== "edit") return [];
-  return withoutRepeats(await (await import("./edits.ts")).assessEdits(action, scene, caller));
+  return withoutRepeats(await (await import("./edits.ts")).assessEdits(action, scene));
 }

@@ -173,7 +173,7 @@ async function shareOf(assessment: Assessment, event: HostEvent, { faults }: Sce
 }
 
 export async function beforeTool(event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
-  const assessments = await withHomes(await assess(event.action, scene, event), scene);
+  const assessments = await withHomes(await assess(event.action, scene), scene);
   const byPolicy = await scene.faults.spare(UNCHECKED, () => applyPolicy(assessments, event, scene));
   const shares: Share[] = [];
   for (const assessment of assessments) shares.push(await shareOf(assessment, event, scene));

@@ -5,7 +5,7 @@ import { sensitiveEdits } from "../../features/agent_loop/edits/sensitive.ts";
 import { filesCutFrom } from "../../features/agent_loop/work_journal.ts";
 import type { Action } from "../../hosts/event.ts";
 import { type ChangedFile, pathsOf, proposedChange } from "../../repo/change.ts";
-import { type Caller, type Context, Session } from "../../repo/context.ts";
+import { type Context, Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
@@ -128,7 +128,8 @@ async function byWorkspace(proposals: Proposal[], scene: Scene): Promise<Map<Wor
   return groups;
 }
 
-export async function assessEdits(action: Extract<Action, { kind: "edit" }>, scene: Scene, caller?: Caller) {
+export async function assessEdits(action: Extract<Action, { kind: "edit" }>, scene: Scene) {
+  const { caller } = scene;
   const assessments: Assessment[] = [];
   for (const [workspace, proposals] of await byWorkspace(propose(action.edits, scene.cwd), scene)) {
     const ruleSet = await scene.rulesOf(workspace, pathsIn(workspace, proposals));

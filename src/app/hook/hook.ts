@@ -138,6 +138,7 @@ export async function hook(env: Environment, call: HookCall): Promise<HookAnswer
   const memory = new SessionMemory(env, event.session);
   const named = namedStart(env, host);
   const scene = new Scene(env, event.cwd, named ?? memory.began, memory);
+  scene.caller = event;
   const { faults } = scene;
 
   const error = unreadable(call, decoded);

@@ -1,5 +1,6 @@
 // Where one call of an agent takes place: its folder, where its session began, and the rules of each workspace that it
 // touches. Whatever is broken there, the call gets the best rules that can still be had.
+import type { Caller } from "../../repo/context.ts";
 import { Locator } from "../../repo/locator.ts";
 import type { SessionMemory } from "../../repo/session_memory.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
@@ -15,6 +16,8 @@ export class Scene {
   readonly faults = new Faults();
   /** Each workspace whose rules the call has asked for. */
   readonly consulted = new Map<Workspace, RuleSet>();
+  /** Absent for one who only asks what the hook would say. */
+  caller: Caller | undefined;
 
   /** Where the session's start is unknown, the call's own folder stands for it. */
   constructor(readonly env: Environment, readonly cwd: string, readonly start = cwd, memory?: SessionMemory) {
