@@ -8,6 +8,7 @@ import {
   type WeighedPart,
   withoutRepeatedLosses,
 } from "../features/review/approval/loss.ts";
+import { movedTestLosses } from "../features/review/approval/renamed_tests.ts";
 import { gate, type Review } from "../features/review/review.ts";
 import { orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
 import type { TargetBase } from "../repo/base.ts";
@@ -15,7 +16,7 @@ import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
 import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
-import { newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
+import { newPlaceFinder, requireNothingLeftBehind, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -63,6 +64,12 @@ async function weighAtTop(atTop: Change, own: Workspace) {
   const governance = (await governanceLosses(whole, parts)).map((loss): Loss => (
     { ...loss, path: realPath(loss.path), weighedPath: loss.path }
   ));
+  for (const workspace of inner) {
+    const place = newPlaceOf(workspace.prefix);
+    if (!place) continue;
+    requireNothingLeftBehind(workspace, targetBaseOf(atTop));
+    governance.push(...await movedTestLosses(atTop, workspace.prefix, place));
+  }
   return { parts, governance, realPath };
 }
 

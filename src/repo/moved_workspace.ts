@@ -1,8 +1,12 @@
 // A workspace below the git top that is renamed whole loses nothing by that.
 import { isSameJson } from "../system/collections.ts";
+import { UserError } from "../system/errors.ts";
+import { firstFew } from "../system/text.ts";
+import type { TargetBase } from "./base.ts";
 import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
+import { commitDifferences } from "./git/differences.ts";
 import type { Tree } from "./tree.ts";
-import { type Workspace, workspaceFolderOf } from "./workspace.ts";
+import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** Its new prefix. `whole` is taken at the git top. */
 function newPlaceOf(whole: Change, { prefix }: Workspace): string | undefined {
@@ -27,6 +31,18 @@ export function newPlaceFinder(whole: Change, workspaces: Workspace[]): (path: s
     const move = moves.find(({ from }) => path.startsWith(from));
     return move?.to && move.to + path.slice(move.from.length);
   };
+}
+
+/** Git would leave what the target has added since in the old place, where no rule of the moved workspace reaches it. */
+export function requireNothingLeftBehind(workspace: Workspace, base: TargetBase): void {
+  const { prefix } = workspace;
+  const gained = commitDifferences(repositoryOf(workspace), "", { from: base.fork.commit, to: base.commit })
+    .flatMap(({ before, after }) => after?.path.startsWith(prefix) && before?.path !== after.path ? after.path : []);
+  if (gained.length === 0) return;
+  throw new UserError(`This branch moves ${prefix}, to which ${base.ref} has since added ${firstFew(gained, 3)}`, {
+    reason: "moved_workspace",
+    hint: `Merge ${base.ref} into the branch, and move what is left in ${prefix} too.`,
+  });
 }
 
 /** Whether it has moved with its `.aegis/` as it was. */

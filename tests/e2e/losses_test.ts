@@ -438,6 +438,27 @@ for (const [kind, top] of [["package", config({})], ["workspace", {}]]) {
   });
 }
 
+sandboxTest("a renamed workspace leaves neither its tests nor the base's new files behind", async (box) => {
+  await box.commit({
+    allowed_signers: await newSigner(box),
+    [`libs/api/${RULE}`]: WORDS,
+    "libs/api/tests/test_a.py": "def test_a():\n    assert 1\n",
+    "pytest.ini": "[pytest]\ntestpaths = libs/*/tests\n",
+  });
+  await box.git("switch", "-qc", "topic");
+  await box.git("mv", "libs/api", "libs/svc");
+  await box.commit({});
+  assert.equal((await ci(box)).code, 0);
+  await box.git("mv", "libs/svc", "svc");
+  await box.commit({});
+  assert.match((await ci(box)).findings[0].message, /tests move to svc\/, and pytest\.ini may still look/);
+
+  await box.git("switch", "-q", "main");
+  await box.commit({ "libs/api/jobs/new.txt": "" });
+  await box.git("switch", "-q", "topic");
+  assert.match((await ci(box)).error, /main has since added libs\/api\/jobs\/new\.txt/);
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });

@@ -8,7 +8,7 @@ import { isForeign, isMedia, isTestOrFixture, isTestPath, mayBeTest } from "../.
 import { basename } from "../../../system/paths.ts";
 import { oneLine } from "../../../system/text.ts";
 import { governanceChange, type Loss } from "./loss.ts";
-import { hasCollectedName, whyDeselected, whyNotCollected } from "./test_places.ts";
+import { hasCollectedName, whyDeselected, whyLeftBehind, whyNotCollected } from "./test_places.ts";
 
 const DATA = /\.(jsonl?|ya?ml|toml|xml|ini|cfg|[ct]sv|txt|md|html?|svg|css|snap|golden|h|hpp)$|(^|\/)\.git\w+$/;
 const HELPER = /(^|[/_.-])(helpers?|support|utils?|common|mocks?|__mocks__|factor(y|ies)|setup)([/_.-]|$)/i;
@@ -90,7 +90,7 @@ export async function goneTestLosses(whole: Change): Promise<Loss[]> {
       ? (base?.read(path) ?? "").search(TEST_HEAD) >= 0
       : isTestOrFixture(path) && !isSupport(path, "");
   const holdsTests = (path: string) =>
-    !isForeign(path) && (path.endsWith(".bats") || (mayBeTest(path) && mayHoldAny(path)));
+    !isForeign(path) && (/\.(bats|feature)$/.test(path) || (mayBeTest(path) && mayHoldAny(path)));
   const isGone = (path: string) =>
     base?.version(path)?.source && !whole.after.version(path)?.source && (isTestPath(path) || holdsTests(path));
   const renames = new Map(
@@ -107,4 +107,13 @@ export async function goneTestLosses(whole: Change): Promise<Loss[]> {
     losses.push(governanceChange("tests-deleted", path, what, identity));
   }
   return losses;
+}
+
+/** For a workspace that `whole` moves from one prefix to another. */
+export async function movedTestLosses(whole: Change, from: string, to: string): Promise<Loss[]> {
+  const { before: [before], after } = whole;
+  const tests = before?.paths.filter((path) => path.startsWith(from) && isTestPath(path) && !isForeign(path)) ?? [];
+  if (!before || tests.length === 0) return [];
+  const why = await whyLeftBehind({ from, to, before, after }, tests.map((path) => path.slice(from.length)));
+  return why ? [governanceChange("tests-deleted", from.slice(0, -1), `its tests move to ${to}, and ${why}`, to)] : [];
 }

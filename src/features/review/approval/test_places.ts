@@ -266,6 +266,27 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
   return other && `${other} may tell the two paths apart`;
 }
 
+/** For the tests of a project that moves whole, with its own settings: only what lies outside it can lose them. */
+export async function whyLeftBehind(project: TestMove, tests: string[]): Promise<string | undefined> {
+  const { from, to, after } = project;
+  if (entersPassedOver(project)) return "the runner may not look there";
+  const owner = settingsIn(after).find((path) =>
+    isSetting(path) && from.startsWith(folderOf(path)) && !to.startsWith(folderOf(path))
+  );
+  if (owner) return `${owner} applies only to the old place`;
+  const isLost = (glob: string) => tests.some((test) => isSelected(glob, from + test) && !isSelected(glob, to + test));
+  const looksInOldPlace = (text: string) =>
+    ownParts(from, to).some((part) => part && isNamed(part, text)) || globsIn(text).some(isLost);
+  const others = await otherScriptsIn(after);
+  if (!others) return "this partial clone lacks files that may choose tests";
+  const settings = settingsOver(after, to).filter((path) => !path.startsWith(to));
+  await after.prefetch(settings);
+  // A list of workspaces or modules chooses tests too, so the whole of each file counts.
+  const texts = [...settings.map((path) => [path, after.read(path) ?? ""] as const), ...others];
+  const [path] = texts.find(([path, text]) => !path.startsWith(to) && looksInOldPlace(text)) ?? [];
+  return path && `${path} may still look in the old place`;
+}
+
 /** For a file that looks like no test: a pattern in the settings may make it one. */
 export function whyDeselected(move: TestMove): Promise<string | undefined> {
   const isLost = (glob: string) => isSelected(glob, move.from) && !isSelected(glob, move.to);
