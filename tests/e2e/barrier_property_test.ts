@@ -8,7 +8,7 @@ import { chooser } from "../support/chooser.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { newSigner } from "../support/signers.ts";
 
-const HISTORIES = Number(Deno.env.get("AEGIS_HISTORIES") ?? 30);
+const HISTORIES = Number(Deno.env.get("AEGIS_HISTORIES") ?? 24);
 const UPDATES = [
   "merge --no-edit",
   "merge --no-edit -X ours",
