@@ -16,7 +16,12 @@ import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
 import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
-import { newPlaceFinder, requireNothingLeftBehind, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
+import {
+  newPlaceFinder,
+  requireNothingLeftBehind,
+  requireNothingStranded,
+  withoutWorkspaceMoves,
+} from "../repo/moved_workspace.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -67,7 +72,7 @@ async function weighAtTop(atTop: Change, own: Workspace) {
   for (const workspace of inner) {
     const place = newPlaceOf(workspace.prefix);
     if (!place) continue;
-    requireNothingLeftBehind(workspace, targetBaseOf(atTop));
+    requireNothingLeftBehind(workspace, place, targetBaseOf(atTop));
     governance.push(...await movedTestLosses(atTop, workspace.prefix, place));
   }
   return { parts, governance, realPath };
@@ -80,6 +85,7 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
+  if (verdict.passed) requireNothingStranded(atTop, base);
   const { parts, governance, realPath } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>

@@ -159,6 +159,16 @@ function requireUnmoved(workspace: Workspace, base: TargetBase): void {
   });
 }
 
+/** A job that still names a workspace's old folder would pass for good, with nothing checked. */
+function requireWorkspace(workspace: Workspace, { commit, head, ref }: TargetBase): void {
+  const holdsIt = (one: string) => /\.(aegis|soma)\//.test(commitTree(workspace, one).paths.join("\n"));
+  if (!workspace.prefix || workspace.isGoverned || [commit, head].some(holdsIt)) return;
+  throw new UserError(`Neither this branch nor ${ref} has a workspace at ${workspace.prefix}`, {
+    reason: "not_a_workspace",
+    hint: "If it has moved, run `aegis init --ci` in its new folder, and delete the old workflow.",
+  });
+}
+
 function remarkOnOutside({ prefix }: Workspace, all: Difference[]): string | undefined {
   const count = all.filter((difference) => !pathOfDifference(difference).startsWith(prefix)).length;
   if (count === 0) return undefined;
@@ -181,6 +191,7 @@ export async function changeUnderReview(
   if (base.fork.commit !== base.head) {
     const all = workspace.prefix ? commitDifferences(repository, "", { from: base.fork.commit, to: base.head }) : [];
     requireUnmoved(workspace, base);
+    requireWorkspace(workspace, base);
     return { ...changeToMerge(workspace, base), remark: remarkOnOutside(workspace, all) };
   }
   throw new UserError(`The head has no commit that ${base.fork.ref} lacks, so nothing would be checked`, {

@@ -1,11 +1,13 @@
 // A workspace below the git top that is renamed whole loses nothing by that.
 import { isSameJson } from "../system/collections.ts";
 import { UserError } from "../system/errors.ts";
+import { dirname } from "../system/paths.ts";
 import { firstFew } from "../system/text.ts";
 import type { TargetBase } from "./base.ts";
 import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
-import { commitDifferences } from "./git/differences.ts";
-import type { Tree } from "./tree.ts";
+import { commitDifferences, parseRaw, RAW } from "./git/differences.ts";
+import { git } from "./git/run.ts";
+import { commitTree, type Tree } from "./tree.ts";
 import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** Its new prefix. `whole` is taken at the git top. */
@@ -33,16 +35,60 @@ export function newPlaceFinder(whole: Change, workspaces: Workspace[]): (path: s
   };
 }
 
-/** Git would leave what the target has added since in the old place, where no rule of the moved workspace reaches it. */
-export function requireNothingLeftBehind(workspace: Workspace, base: TargetBase): void {
+function movedError(message: string, hint: string): UserError {
+  return new UserError(message, { reason: "moved_workspace", hint });
+}
+
+/**
+ * Git would leave what the target has added since in the old place, where no rule of the moved workspace reaches it.
+ * And settings that the target has put at or above the new place would replace the workspace's own.
+ */
+export function requireNothingLeftBehind(workspace: Workspace, place: string, base: TargetBase): void {
   const { prefix } = workspace;
+  const bears = (path: string) => path.startsWith(prefix) || place.startsWith(workspaceFolderOf(path) ?? "/");
   const gained = commitDifferences(repositoryOf(workspace), "", { from: base.fork.commit, to: base.commit })
-    .flatMap(({ before, after }) => after?.path.startsWith(prefix) && before?.path !== after.path ? after.path : []);
+    .flatMap(({ before, after }) => after && before?.path !== after.path && bears(after.path) ? after.path : []);
   if (gained.length === 0) return;
-  throw new UserError(`This branch moves ${prefix}, to which ${base.ref} has since added ${firstFew(gained, 3)}`, {
-    reason: "moved_workspace",
-    hint: `Merge ${base.ref} into the branch, and move what is left in ${prefix} too.`,
-  });
+  throw movedError(
+    `This branch moves ${prefix} to ${place}, and ${base.ref} has since added ${firstFew(gained, 3)}`,
+    `Merge ${base.ref} into the branch, and move what is left in ${prefix} too.`,
+  );
+}
+
+/** The same the other way round: the target has moved a workspace or a package in which the branch adds files. */
+export function requireNothingStranded({ workspace, files }: Change, base: TargetBase): void {
+  const repository = repositoryOf(workspace);
+  const added = files.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
+  if (added.length === 0) return;
+  const starts = git(repository, ["rev-list", "--boundary", `${base.commit}..${base.head}`, "--"]).match(
+    /(?<=^-)\w+/gm,
+  );
+  const [target, fork] = [commitTree(workspace, base.commit), commitTree(workspace, base.fork.commit)];
+  for (const start of starts?.filter((commit) => commit !== base.commit) ?? []) {
+    const renames = git(repository, [
+      "diff-tree",
+      "-r",
+      ...RAW,
+      "--diff-filter=R",
+      start,
+      base.commit,
+      "--",
+      "*/.aegis/*",
+    ]);
+    for (const { before, after } of parseRaw(renames, "")) {
+      const [from, to] = [before, after].map((entry) => workspaceFolderOf(entry?.path ?? ""));
+      if (!from || !to || from.startsWith(to) || target.folders.has(`${from}.aegis`)) continue;
+      // At the merge, git itself asks about a new file in a folder that has moved.
+      const stranded = added.filter((path) =>
+        path.startsWith(from) && !target.folders.has(dirname(path)) && !fork.folders.has(dirname(path))
+      );
+      if (stranded.length === 0) continue;
+      throw movedError(
+        `${base.ref} has moved ${from} to ${to}, and this branch adds ${firstFew(stranded, 3)} in the old place`,
+        `Merge ${base.ref} into the branch, and move what is left in ${from} too.`,
+      );
+    }
+  }
 }
 
 /** Whether it has moved with its `.aegis/` as it was. */

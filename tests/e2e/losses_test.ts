@@ -459,6 +459,22 @@ sandboxTest("a renamed workspace leaves neither its tests nor the base's new fil
   assert.match((await ci(box)).error, /main has since added libs\/api\/jobs\/new\.txt/);
 });
 
+sandboxTest("nothing passes in the old place of a workspace that the base has moved", async (box) => {
+  await box.commit({ [`api/${RULE}`]: WORDS, "api/a.txt": LONG });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "api/src/new.txt": "alpha\n" });
+  await box.git("switch", "-q", "main");
+  await box.git("mv", "api", "svc");
+  await box.commit({});
+  await box.git("switch", "-q", "topic");
+  await box.git("merge", "-q", "--no-edit", "main");
+  assert.match((await ci(box)).error, /main has moved api\/ to svc\/, and this branch adds api\/src\/new\.txt/);
+  assert.equal((await box.json("check", "--ci", "--base", "main", "--workspace", "api")).reason, "not_a_workspace");
+  await box.git("mv", "api/src", "svc/src");
+  await box.commit({});
+  assert.equal((await ci(box)).code, 1);
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });
