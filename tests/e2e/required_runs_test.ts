@@ -52,6 +52,13 @@ sandboxTest("a required run binds only when the agent changed what its rule cove
   await agent.start();
   await agent.calls({ "README.md": "words\n" });
   assert.deepEqual(await agent.stop(), SILENT);
+
+  await agent.calls({ "src/b.txt": "the agent's\n" });
+  await lint(box);
+  await agent.stop();
+  box.write({ "src/a.txt": "the user's again\n" });
+  await agent.calls({});
+  assert.deepEqual(await agent.stop(), SILENT);
 });
 
 sandboxTest("a rule that is not reviewed yet warns once", async (box) => {

@@ -81,7 +81,8 @@ sandboxTest("an edit has a restore point, and one that writes over the user's dr
 
 sandboxTest("paths narrow an undo, and a file that has changed since is shown as such", async (box) => {
   const agent = await started(box);
-  await agent.runsScript(WIPE);
+  await box.git("update-index", "--assume-unchanged", "a.txt");
+  await agent.runsScript(`${WIPE}; echo other >a.txt`);
   box.write({ "a.txt": "since\n" });
   assert.match((await box.aegis("undo", "--last", "--dry-run")).stdout, /update +a\.txt +changed since that call/);
   assert.match((await box.json("undo", "--last", "b.txt")).error, /did not change b\.txt/);
@@ -148,6 +149,7 @@ sandboxTest("secrets, ignored and large files are not copied, and the loss of on
     "build/out.txt": "hunter2\n",
     "copy.txt": "draft\n",
     "z.tfvars": "hunter2",
+    "zz.ini": "password = hunter22\n",
   });
   const { notice } = await agent.runsScript(`${WIPE} # --password hunter2`);
   assert.match(notice, /no copy.*\.npmrc may hold a secret, app\.cfg may hold a secret, big\.bin is over 10 MiB/);
@@ -208,10 +210,13 @@ sandboxTest("a nested clone has a record of its own, and a new work tree's files
   await box.aegis(...words.split(" "), "--yes");
   assert.equal(box.read("inner/draft.txt"), "mine\n");
 
-  box.write({ ".gitmodules": '[submodule "inner"]\n\tpath = inner\n' });
   assert.match((await agent.calls({ "inner/draft.txt": null })).notice, /draft\.txt.*--workspace \S+inner/);
 
   const line = "git worktree add -q ../side && cd ../side && echo 'eval(x)' >a.py";
   assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /in \S+side breaking[^]*a\.py:1/);
   assert.equal((await agent.stop()).verdict, "continue");
+
+  const other = new Agent(box, { session_id: "other" });
+  const removal = "git worktree remove --force ../side";
+  assert.match((await other.calls(() => box.run(["sh", "-c", removal]), removal)).notice, /discarded.* in a\.py/);
 });

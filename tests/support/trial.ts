@@ -10,7 +10,8 @@ export const DRAFT = /\/\.aegis-[^/]*\.tmp/;
 /** Rows are only added to these. */
 const RECORD = /\/(\.git\/aegis\/ledger|\.aegis\/(mandates|insights|checkpoints))\/.*\.jsonl$/;
 /** Nobody's work is in these: git's objects and logs, and what Aegis derives or keeps for itself. */
-const UNSEEN = /\.git\/(objects|logs|aegis|index$)|^home\/\.aegis\/(backups|mandates|hook-faults|unfinished-)|\/lock$/;
+const UNSEEN =
+  /\.git\/(objects|logs|aegis|index$)|^home\/\.aegis\/(backups|mandates|record|sessions|hook-faults|unfinished-)|\/lock$/;
 /** A draft may stay here, out of the user's way. */
 const OWN_DRAFT = /^repo\/(\.git\/(?!hooks)|\.aegis\/state\/)|^home\/\.aegis\/(?!secrets)/;
 const NO_ROOM = /No space left|too large|has room|disk space|disk is full/i;

@@ -202,7 +202,7 @@ export const WRITERS = [
     stdin: "y\n",
     done: async (box) => assert.equal((await denied(box)).verdict, "pass"),
   },
-  { line: "undo wipe --yes", given: [wiped], mayDiffer: /\.aegis\/record\// },
+  { line: "undo wipe --yes", given: [wiped] },
   hook("session-start", { hook_event_name: "SessionStart", source: "startup" }, { given: [policy] }),
   hook("pre-tool", { tool_name: "Write", tool_input: { file_path: "bad.py", content: "eval(x)\neval(y)\n" } }, {
     alwaysSays: /"deny"/,

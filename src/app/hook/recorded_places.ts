@@ -1,36 +1,45 @@
 // The work trees in which an agent's call is recorded.
 import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import { turnFile } from "../../features/record/calls.ts";
-import { rootsRecorded } from "../../features/record/store.ts";
+import { rootsRecorded, workspaceOfRecord } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
-import { innermostWorkspace, type Workspace, workspaceAround, workspaceAt } from "../../repo/workspace.ts";
-import { textAt } from "../../system/files.ts";
-import { below, dirname, join } from "../../system/paths.ts";
+import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
+import type { Environment } from "../../system/environment.ts";
+import { listFolder, textAt } from "../../system/files.ts";
+import { below, dirname, join, resolve } from "../../system/paths.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Scene } from "./scene.ts";
 
 /** Each costs a `git status`, as it does in the user's own. Later ones are recorded where a call names them. */
-const MAX_SUBMODULES = 20;
+const MAX_INNER = 20;
 
 /** Every workspace in which the session has a record, also one that a call has deleted. */
 export function workspacesRecorded({ session }: HostEvent, home: Workspace): Workspace[] {
   const { env } = home;
   const own = home.isGoverned && home.repository ? [home] : [];
-  const others = rootsRecorded(env, turnFile(session)).filter((root) => root !== own[0]?.root).map((root) => {
-    const around = workspaceAround(env, root);
-    return around.root === root ? around : workspaceAt(env, root);
-  });
-  return [...own, ...others];
+  const others = rootsRecorded(env, turnFile(session)).filter((root) => root !== own[0]?.root);
+  return [...own, ...others.map((root) => workspaceOfRecord(env, root))];
 }
 
-/** Those that are checked out in it. */
-function submodulesOf({ env, root, repository }: Workspace): Workspace[] {
-  const listed = repository ? textAt(`${repository.top}/.gitmodules`).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm) : [];
-  return [...listed].map(([, path = ""]) => join(repository?.top ?? root, path)).filter((folder) => below(root, folder))
-    .slice(0, MAX_SUBMODULES).flatMap((folder) => {
-      const inner = innermostWorkspace(env, folder);
-      return inner.repository?.top === folder ? inner : [];
-    });
+/** Of the folders, those that are the top of a work tree. */
+export function workTreesAt(env: Environment, folders: string[]): Workspace[] {
+  return folders.slice(0, MAX_INNER).flatMap((folder) => {
+    const inner = innermostWorkspace(env, folder);
+    return inner.repository?.top === folder ? inner : [];
+  });
+}
+
+/** Its submodules and, for a command that removes one, its linked work trees. */
+function innerOf({ env, root, repository }: Workspace, command: string): Workspace[] {
+  if (!repository) return [];
+  const { top, commonDir } = repository;
+  const listed = [...textAt(`${top}/.gitmodules`).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)];
+  const submodules = listed.map(([, path = ""]) => join(top, path)).filter((folder) => below(root, folder));
+  const linked = (/\bworktree\s+remove\b/.test(command) ? listFolder(`${commonDir}/worktrees`) : [])
+    .map(({ name }) =>
+      dirname(resolve(commonDir, "worktrees", name, textAt(`${commonDir}/worktrees/${name}/gitdir`).trim()))
+    );
+  return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 
 /** For an edit, each comes with the proposals for its own files, which those of a nested repository are not. */
@@ -42,7 +51,8 @@ export async function placesOf(event: HostEvent, assessments: Assessment[], scen
     : [...assessments.map(({ workspace }) => workspace), ...locator.nested.values()];
   // A program may write anywhere below its folder.
   if (event.action?.kind !== "edit") touched.push(...await locator.met(scene.cwd));
-  const inner = event.action?.kind === "edit" ? [] : touched.flatMap(submodulesOf);
+  const command = event.action?.kind === "shell" ? event.action.command : "";
+  const inner = event.action?.kind === "edit" ? [] : touched.flatMap((one) => innerOf(one, command));
   const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
   const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;
   return [...touched, ...inner]

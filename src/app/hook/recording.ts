@@ -11,7 +11,7 @@ import { paragraphs } from "../../report/objection.ts";
 import { messageOf } from "../../system/errors.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Assessment, pathsIn } from "./assessment.ts";
-import { placesOf, workspacesRecorded, workTreesMade } from "./recorded_places.ts";
+import { placesOf, workspacesRecorded, workTreesAt, workTreesMade } from "./recorded_places.ts";
 import type { Scene } from "./scene.ts";
 
 const MAX_LABEL = 200;
@@ -99,12 +99,22 @@ async function callOf(event: HostEvent): Promise<RecordedCall> {
 export async function beginCall(event: HostEvent, assessments: Assessment[], scene: Scene) {
   const call = await callOf(event);
   const news: (string | undefined)[] = [];
-  for (const { workspace, proposals } of await placesOf(event, assessments, scene)) {
+  const places = await placesOf(event, assessments, scene);
+  for (const { workspace, proposals } of places) {
     const edit = { paths: pathsIn(workspace, proposals), isPartial: proposals.every(({ isPartial }) => isPartial) };
     if (call.paths && edit.paths.length === 0) continue;
-    news.push((await record(workspace, event, (calls) => calls.begin(call.paths ? { ...call, ...edit } : call))).news);
+    const recorded = await record(workspace, event, (calls) => calls.begin(call.paths ? { ...call, ...edit } : call));
+    news.push(recorded.news);
+    const nested = call.paths ? [] : nestedIn(recorded, places.map(({ workspace }) => workspace));
+    places.push(...nested.map((workspace) => ({ workspace, proposals: [] })));
   }
   return paragraphs(...news);
+}
+
+/** The untracked repositories that its snapshot has found, other than those `known`. */
+function nestedIn({ store: { workspace: { env, root } }, calls }: Recorded, known: Workspace[]): Workspace[] {
+  const found = workTreesAt(env, calls?.nested.map((folder) => `${root}/${folder}`) ?? []);
+  return found.filter((one) => !known.some((other) => other.root === one.root));
 }
 
 /** Ends the call wherever it was begun or, if no hook saw that, at home. */
@@ -115,9 +125,13 @@ export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[
   const made = (await workTreesMade(event, scene)).filter((workspace) => !callsIn(workspace).lastSnapshot);
   const unseen = [...begun.length > 0 || call.paths ? [] : [home], ...made].filter((one) => one.isGoverned);
   const recorded: Recorded[] = [];
-  for (const workspace of new Map([...unseen, ...begun].map((one) => [one.root, one])).values()) {
+  const places = [...new Map([...unseen, ...begun].map((one) => [one.root, one])).values()];
+  for (const workspace of places) {
     if (!workspace.repository && !begun.includes(workspace)) continue;
-    recorded.push(await record(workspace, event, (calls) => calls.end(call)));
+    const ended = await record(workspace, event, (calls) => calls.end(call));
+    recorded.push(ended);
+    // The call may have made one, as a scaffolder does.
+    if (!call.paths) places.push(...nestedIn(ended, places));
   }
   return recorded;
 }

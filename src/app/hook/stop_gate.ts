@@ -60,9 +60,11 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
   const strayed = await faults.spare(IN_PART, () => outsideScope(workspace, event, { ruleSet, paths })) ?? [];
   const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work", scene });
   const loadRuns = () => import("../../features/shell_guard/required_runs/required_runs.ts");
+  // A pass that the user's later edit has outdated is not the agent's to repeat.
+  const changed = paths.filter((path) => journal.unstopped.has(path));
   const runs = requiresRuns(ruleSet) && !ruleSet.config.observe && await faults.spare(
     "did not check the required runs",
-    async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths }),
+    async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),
   );
   return [...strayed, ...withoutInherited(findings), ...runs || []];
 }
@@ -120,8 +122,8 @@ async function decide(journal: WorkJournal, findings: Finding[], event: HostEven
     }
   }
   const isNews = errors.some((one) => times(one) <= MAX_ASKS);
-  if (errors.length + journal.asked.size + journal.continuations > 0) {
-    journal.add({ continuations: 0, asked: asked(() => MAX_ASKS + 1) });
+  if (errors.length + journal.asked.size + journal.continuations + journal.unstopped.size > 0) {
+    journal.add({ continuations: 0, hasStopped: true, asked: asked(() => MAX_ASKS + 1) });
   }
   const notice = `Aegis let the turn end, but the agent's work${where} still breaks these rules: ` +
     `${firstFew(errors.map(placeOf), 10)}. \`aegis check\` says more.`;

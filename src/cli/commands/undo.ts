@@ -1,7 +1,7 @@
 import type { Point } from "../../features/record/points.ts";
-import { LIMITS, rootsRecorded, Store } from "../../features/record/store.ts";
+import { LIMITS, rootsRecorded, Store, workspaceOfRecord } from "../../features/record/store.ts";
 import { planUndo, restorePoints } from "../../features/record/undo.ts";
-import { chooseWorkspace, requirePathInWorkspace, type Workspace, workspaceAt } from "../../repo/workspace.ts";
+import { chooseWorkspace, requirePathInWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { harmlessLine, table } from "../../report/style.ts";
 import type { Environment } from "../../system/environment.ts";
 import { UserError } from "../../system/errors.ts";
@@ -17,8 +17,10 @@ const MAX_LISTED = 20;
 function recordedWorkspace(env: Environment, named: string | undefined): Workspace {
   const folder = realPath(named?.startsWith("/") ? named : resolve(env.cwd(), named ?? "."));
   const [root] = rootsRecorded(env).filter((one) => below(one, folder) !== undefined).sort().reverse();
-  const chosen = stat(folder) || !root ? chooseWorkspace(env, named) : undefined;
-  return root && !(chosen?.isGoverned && chosen.root !== root) ? workspaceAt(env, root) : chosen as Workspace;
+  if (root && !stat(folder)) return workspaceOfRecord(env, root);
+  const chosen = chooseWorkspace(env, named);
+  const isOuter = root !== undefined && chosen.isGoverned && below(root, chosen.root);
+  return root && !isOuter ? workspaceOfRecord(env, root) : chosen;
 }
 
 function ago(milliseconds: number): string {

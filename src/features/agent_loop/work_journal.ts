@@ -21,6 +21,8 @@ export interface WorkRow {
   offered?: Record<string, string[]>;
   /** How often this turn has been kept from stopping. */
   continuations?: number;
+  /** The steps so far have been through a stop. */
+  hasStopped?: boolean;
 }
 
 const WORK_ROW: Shape<WorkRow> = {
@@ -39,6 +41,8 @@ export class WorkJournal {
   readonly offered = new Map<string, string[]>();
   asked = new Map<string, number>();
   continuations = 0;
+  /** The paths that the agent has changed since its last stop. */
+  readonly unstopped = new Set<string>();
   /** Some of the agent's steps may be lost. */
   readonly isDamaged: boolean;
 
@@ -54,8 +58,14 @@ export class WorkJournal {
     return appendRows(this.session.workJournal, [{ v: 1, ...row }]);
   }
 
-  private fold({ stretch, reported = [], excused = [], asked, offered = {}, continuations }: WorkRow): void {
-    if (Array.isArray(stretch?.steps)) this.stretches.push(stretch);
+  private fold(
+    { stretch, reported = [], excused = [], asked, offered = {}, continuations, hasStopped }: WorkRow,
+  ): void {
+    if (hasStopped) this.unstopped.clear();
+    if (Array.isArray(stretch?.steps)) {
+      this.stretches.push(stretch);
+      for (const { path, isOwn } of stretch.steps) if (isOwn) this.unstopped.add(path);
+    }
     for (const key of reported) this.reported.add(key);
     for (const key of excused) this.excused.add(key);
     for (const [digest, keys] of Object.entries(offered)) this.offered.set(digest, keys);

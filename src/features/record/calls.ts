@@ -81,6 +81,8 @@ export class Calls {
   readonly stretches: Stretch[] = [];
   /** Why git could not say what has changed. */
   gitFault: string | undefined;
+  /** The untracked repositories that the latest snapshot of this object has found. */
+  nested: string[] = [];
   private readonly turn: Turn;
   private readonly snapshotFile: string;
 
@@ -215,6 +217,7 @@ export class Calls {
     if (call && isKnown) {
       const stretch = await this.since(last);
       this.note(call, stretch, isEnd || call.isBackground ? undefined : "next_record");
+      this.nested = stretch.snapshots?.after.nested ?? [];
       if (stretch.snapshots) store.write(this.snapshotFile, stretch.snapshots.after);
       else store.remove(this.snapshotFile);
       return;
@@ -223,6 +226,7 @@ export class Calls {
     // Should git fail, the old one must not pass for the state before this call.
     store.remove(this.snapshotFile);
     const after = await takeSnapshot(store, last ?? this.anySnapshot());
+    this.nested = after.nested ?? [];
     if (call) {
       const time = began ?? after.time - UNSEEN_CALL_MS;
       const files = after.files.filter(({ path, state }) => !state || changedAt(store.workspace, path) < time);

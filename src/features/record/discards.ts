@@ -36,7 +36,7 @@ function isMostlyGone(committed: string[], before: string[], after: string[]): b
   return beyond(added, beyond(after, committed)).length > added.length * MOST;
 }
 
-const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const wordsOf = (text: string): string[] => text.match(/[\p{L}_][\p{L}\p{N}_]*|\p{N}{3,}/gu) ?? [];
 
 /** By lines, to follow a move, and by words, so that formatting and renaming lose nothing. */
 async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): Promise<Suspect[]> {
@@ -53,9 +53,13 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
     const [oldWords = [], workWords, nowWords] = texts.slice(at * 3, at * 3 + 3)
       .map((text) => text === undefined ? undefined : wordsOf(text));
     if (!workWords || !nowWords) return isWiped || added.length > 1;
-    const isSlight = added.length === 1 && beyond(workWords, oldWords).length < FEWEST_WORDS;
+    const isReflow = texts[at * 3]?.replace(/\W/g, "") === texts[at * 3 + 1]?.replace(/\W/g, "");
+    const isSlight = added.length === 1 && now.length === work.length &&
+      beyond(workWords, oldWords).length < FEWEST_WORDS;
     if (isSlight && !isWiped) return beyond(workWords, nowWords).length === workWords.length;
-    return isMostlyGone(oldWords, workWords, nowWords);
+    return isWiped && beyond(workWords, oldWords).length === 0
+      ? !isReflow
+      : isMostlyGone(oldWords, workWords, nowWords);
   });
 }
 

@@ -1,7 +1,8 @@
 // A snapshot is the uncommitted state of a work tree: its HEAD, and each file that differs from that and is not
 // ignored. It costs one `git status`, and reads only the files that have changed since the one before.
 import { commitDifferences, type Difference, workTreeStatus } from "../../repo/git/differences.ts";
-import { treeEntries } from "../../repo/git/listing.ts";
+import { type Entry, overlookedEntries, treeEntries } from "../../repo/git/listing.ts";
+import type { Repository } from "../../repo/git/repository.ts";
 import { readTips, type Tips } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { stat } from "../../system/files.ts";
@@ -23,6 +24,10 @@ export interface WorkSnapshot {
   head?: string;
   tips: Tips;
   files: UncommittedFile[];
+  /** The folders of untracked repositories in it, which have records of their own. */
+  nested?: string[];
+  /** The files that `git status` passes over, and the index that said so. */
+  overlooked?: { index: string; entries: Entry[] };
 }
 
 export interface FileChange {
@@ -35,14 +40,31 @@ export function filesByPath({ files }: Pick<WorkSnapshot, "files">): Map<string,
   return new Map(files.map((file) => [file.path, file]));
 }
 
+/** Git is asked only when the index has changed. */
+function overlookedIn(repository: Repository, prefix: string, earlier: WorkSnapshot | undefined) {
+  const info = stat(`${repository.gitDir}/index`);
+  const index = `${info?.size}:${info?.mtime?.getTime()}:${info?.ino}`;
+  return earlier?.overlooked?.index === index
+    ? earlier.overlooked
+    : { index, entries: overlookedEntries(repository, prefix) };
+}
+
 export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefined): Promise<WorkSnapshot> {
   const { workspace } = store;
   const repository = repositoryOf(workspace);
   const time = workspace.env.now();
   const { head, entries } = workTreeStatus(repository, workspace.prefix);
+  const overlooked = overlookedIn(repository, workspace.prefix, earlier);
+  const named = new Set(entries.map(({ path }) => path));
+  for (const committed of overlooked.entries) {
+    if (!named.has(committed.path)) entries.push({ path: committed.path, committed });
+  }
   const known = filesByPath(earlier ?? { files: [] });
   // Where room runs out, edits of tracked files and small new files are the likeliest to be somebody's work.
-  const listed = entries.map((entry) => ({ ...entry, info: fileInfo(workspace, entry.path) }))
+  const listed = entries.filter(({ path }) => !path.endsWith("/")).map((entry) => ({
+    ...entry,
+    info: fileInfo(workspace, entry.path),
+  }))
     .sort((a, b) => Number(!a.committed) - Number(!b.committed) || (a.info?.size ?? 0) - (b.info?.size ?? 0));
   const files: UncommittedFile[] = [];
   let bytes = 0;
@@ -53,7 +75,8 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
     const state = await lookAt(store, path, { info, earlier: known.get(path)?.state, isFull });
     files.push({ path, state, committed: stateOfEntry(committed), isStaged: isStaged || undefined });
   }
-  return { time, head, tips: readTips(repository, earlier?.tips), files };
+  const nested = entries.flatMap(({ path }) => path.endsWith("/") ? path.slice(0, -1) : []);
+  return { time, head, tips: readTips(repository, earlier?.tips), files, nested, overlooked };
 }
 
 /** When a file was last written or given its name. The latter is known only to the second. */

@@ -1,7 +1,7 @@
 // What stands at one path at one time: the hash of its content, which is kept in the store where it may be.
 import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
 import type { Entry } from "../../repo/git/listing.ts";
-import { mayHoldCredentials } from "../../repo/path_kinds.ts";
+import { isLockFile, mayHoldCredentials } from "../../repo/path_kinds.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { memoized } from "../../system/collections.ts";
@@ -75,8 +75,16 @@ const usesSha256 = memoized(({ repository }: Workspace) =>
   repository !== undefined && /^\s*objectformat\s*=\s*sha256/im.test(readText(`${repository.commonDir}/config`) ?? "")
 );
 
+/** A dot file, or a format for settings. In code such a value is mostly an expression. */
+const SETTINGS_FILE = /(^|\/)\.[^/.]+$|\.(json|ya?ml|toml|ini|cf?g|co?nf|properties|xml|txt)$/i;
+/** A name that says so, and a value of letters and digits. The secret scan knows only vendors' shapes. */
+const LABELLED_SECRET =
+  /(pass(word|wd|phrase)?|secret|token|(api|access|private|account)[-_]?key)\w{0,20}["']? ?[:=] ?["']?(?=[^\s"']{0,200}\d)[\w+/.=!@#%^&*-]{8}/i;
+
 export async function holdsSecret(path: string, text: string): Promise<boolean> {
-  if (mayHoldCredentials(path)) return true;
+  if (mayHoldCredentials(path) || (SETTINGS_FILE.test(path) && !isLockFile(path) && LABELLED_SECRET.test(text))) {
+    return true;
+  }
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }
 

@@ -5,7 +5,7 @@
 // This file is where one workspace's record lies: under `~/.aegis/`, so that it adds nothing to the repository and
 // outlives it. Content is stored once, under its hash.
 import { shortName, statePath, userPath } from "../../repo/stored_files.ts";
-import type { Workspace } from "../../repo/workspace.ts";
+import { type Workspace, workspaceAt } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
 import { messageOf, UserError } from "../../system/errors.ts";
 import { listFolder, lstat, readBytes, readText, tryRemove, writeAtomic } from "../../system/files.ts";
@@ -25,6 +25,8 @@ export const LIMITS = {
 
 interface Summary {
   root: string;
+  /** From the git top to the root. */
+  prefix?: string;
   /** Bytes in use, as far as writers have counted since the last tidying. */
   used: number;
   tidied: number;
@@ -44,6 +46,13 @@ export function rootsRecorded(env: Environment, file = SUMMARY): string[] {
   return (all ? listFolder(all) : []).flatMap(({ name }) =>
     (lstat(`${all}/${name}/${file}`) && readJson(`${all}/${name}/${SUMMARY}`, SUMMARY_SHAPE)?.root) ?? []
   );
+}
+
+/** The workspace of a recorded root. A repository that has gone from inside another is not a folder of that one. */
+export function workspaceOfRecord(env: Environment, root: string): Workspace {
+  const workspace = workspaceAt(env, root);
+  const summary = workspace.prefix && readJson(`${userPath(env, "record", shortName(root))}/${SUMMARY}`, SUMMARY_SHAPE);
+  return summary && summary.prefix === "" ? { ...workspace, repository: undefined, prefix: "" } : workspace;
 }
 
 export class Store {
@@ -153,9 +162,9 @@ export class Store {
   }
 
   private async account(): Promise<void> {
-    const { env, root } = this.workspace;
+    const { env, root, prefix } = this.workspace;
     const known = this.read(SUMMARY, SUMMARY_SHAPE);
-    const summary = { root, used: (known?.used ?? 0) + this.added, tidied: known?.tidied ?? env.now() };
+    const summary = { root, prefix, used: (known?.used ?? 0) + this.added, tidied: known?.tidied ?? env.now() };
     const isDue = summary.used > LIMITS.totalBytes || env.now() - summary.tidied > TIDY_EVERY_MS;
     if (isDue) Object.assign(summary, { used: (await import("./tidy.ts")).tidy(this), tidied: env.now() });
     if (isDue || !known || this.added > 0) this.write(SUMMARY, summary);

@@ -101,7 +101,7 @@ interface StatusRow {
   oldPath: string;
 }
 
-/** Unlike `git diff`, `git status` can be told not to write the index. A repository nested in this one is left out. */
+/** Unlike `git diff`, `git status` can be told not to write the index. The path of a nested repository ends in a slash. */
 function statusRows(repository: Repository, prefix: string, options: string[]): StatusRow[] {
   const args = ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=all", ...options];
   const fields = records(git(repository, [...args, ...literalPathspecs(prefix)], { readsWorkTree: true }));
@@ -111,7 +111,7 @@ function statusRows(repository: Repository, prefix: string, options: string[]): 
     const [kind = ""] = words;
     const path = words.slice(STATUS_FIELDS[kind]).join(" ").slice(prefix.length);
     const oldPath = kind === "2" ? (fields[next++] ?? "").slice(prefix.length) : path;
-    if (!path.endsWith("/")) rows.push({ kind, word: (index) => words[index] ?? "", path, oldPath });
+    rows.push({ kind, word: (index) => words[index] ?? "", path, oldPath });
   }
   return rows;
 }
@@ -130,7 +130,7 @@ export function uncommittedDifferences(
   const rows = statusRows(repository, prefix, ["--find-renames"]);
   return {
     tracked: rows.filter(({ kind }) => kind !== "?").map(differenceOf),
-    untracked: rows.filter(({ kind }) => kind === "?").map(({ path }) => path),
+    untracked: rows.filter(({ kind, path }) => kind === "?" && !path.endsWith("/")).map(({ path }) => path),
   };
 }
 
@@ -141,7 +141,7 @@ interface StatusEntry {
   isStaged?: boolean;
 }
 
-/** HEAD, and each path that differs from it in the index or on disk, from one git process. */
+/** HEAD, each path that differs from it in the index or on disk, and each untracked repository, from one git process. */
 export function workTreeStatus(repository: Repository, prefix: string): { head?: string; entries: StatusEntry[] } {
   const entries = new Map<string, StatusEntry>();
   let head: string | undefined;

@@ -1,4 +1,5 @@
 // Which paths a commit, the index and the work tree hold. Paths are relative to `prefix`, a folder below the git top.
+import { stat } from "../../system/files.ts";
 import { relative } from "../../system/paths.ts";
 import type { Repository } from "./repository.ts";
 import { git, records, tryGit } from "./run.ts";
@@ -44,6 +45,16 @@ export function indexEntries(repository: Repository, prefix: string, holding = "
     const [[tag, mode = "", oid = ""], path] = splitRow(row, prefix);
     return { path, mode, oid, isSparse: tag === "S" };
   }).filter((entry, index, entries) => entry.path !== entries[index - 1]?.path);
+}
+
+/** Those that `git status` is told to pass over, by `assume-unchanged` or, outside a sparse checkout, `skip-worktree`. */
+export function overlookedEntries(repository: Repository, prefix: string): Entry[] {
+  const tags = stat(`${repository.gitDir}/info/sparse-checkout`) ? /^h/ : /^[hsS]/;
+  const rows = records(git(repository, ["ls-files", "--stage", "-v", "-z", ...literalPathspecs(prefix)]));
+  return rows.filter((row) => tags.test(row)).map((row) => {
+    const [[, mode = "", oid = ""], path] = splitRow(row, prefix);
+    return { path, mode, oid };
+  });
 }
 
 /** Tracked files, and untracked ones that are not ignored. */

@@ -71,10 +71,12 @@ const PASSWORD_LEADS = [
   String.raw`\s--?[\w-]{0,20}(?:[pP]ass(?:word|wd|phrase)?|[tT]oken|[sS]ecret|(?:api|access|secret)-?key|bearer) +`,
   String.raw`\s(?:-[uU]|--(?:proxy-)?user|--auth)[ =]?["']?[^\s:]{1,100}:`,
   String.raw`\b(?:mysql|mariadb)\w{0,10}${SAME_COMMAND} -p`,
-  String.raw`\b(?:sshpass|mongo\w{0,10}|login)${SAME_COMMAND} -p *`,
+  String.raw`\b(?:sshpass|twine|mongo\w{0,10}|login)${SAME_COMMAND} -p *`,
   String.raw`\b(?:redis|valkey)-cli${SAME_COMMAND} -a +`,
   String
     .raw`\b(?:secrets?|parameter)${SAME_COMMAND} (?:(?:--body|-b|--value|--secret-string)[ =]|--from-literal[ =]\w+=)`,
+  String.raw`\bopenssl${SAME_COMMAND} -(?:k|pass\w*) +`,
+  String.raw`\bhtpasswd -\w*b\w* \S+ \S+ +`,
   String.raw`\b(?:sqlcmd|bcp)${SAME_COMMAND} -P *`,
   String.raw`\bset \S{0,60}(?:password|[tT]oken|secret\w{0,20}) +`,
   String.raw`\b(?:PASSWORD|password|IDENTIFIED BY|identified by|ConvertTo-SecureString(?: -String)?) +(?=['"])`,
