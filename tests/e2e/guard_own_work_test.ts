@@ -92,7 +92,7 @@ sandboxTest("a turn that only reads owes nothing, and a call that never ran take
   await agent.calls({ "app.py": "eval(x)\n" });
   await agent.before("make");
   box.write({ "mine.py": "eval(mine)\n" });
-  await agent.prompt("Stop that, and explain");
+  assert.match((await agent.prompt("Stop that")).notice, /no end of `make`.* changed mine\.py since/);
   await agent.calls({ "also_mine.py": "eval(mine)\n" }, "git log | head");
   assert.deepEqual(await agent.stop(), SILENT);
   await agent.prompt();

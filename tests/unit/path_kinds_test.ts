@@ -72,7 +72,7 @@ const QUESTIONS = {
 
 /** The questions that get a yes, and the paths for which exactly those do. */
 const ANSWERS = {
-  "": `src/a.py latest/a.py vendors/a.js builder/a.js a.env id_rsa.pub src/main/java/com/vendor/A.java
+  "": `src/a.py latest/a.py vendors/a.js builder/a.js a.environment id_rsa.pub src/main/java/com/vendor/A.java
     src/main/java/fixtures/A.java`,
   "test unshipped suite support": "tests/a.py a.test.ts",
   "unshipped suite support": "test/a.js e2e/a.ts api_tests/a.py Tests/A.swift",
@@ -89,7 +89,8 @@ const ANSWERS = {
   "built": "build/a.sh target/a out/a venv/a .next/a",
   "generated": "a_pb2.py a.pb.go a.gen.ts gen/a.py __generated__/a.ts",
   "lock": "Cargo.lock package-lock.json pnpm-lock.yaml x/go.sum",
-  "uncopied": ".env.example a.pem tls/a.KEY id_ed25519 .npmrc x/.pypirc .aws/credentials .git-credentials",
+  "uncopied":
+    "a.env a.p12 .envrc .env.example a.pem tls/a.KEY id_ed25519 .npmrc x/.pypirc .aws/credentials .git-credentials",
   "uncopied secret-env": ".env x/.env.production",
 };
 

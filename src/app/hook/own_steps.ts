@@ -11,7 +11,7 @@ import { Session } from "../../repo/context.ts";
 import { workspaceAround } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { stat } from "../../system/files.ts";
-import { shellWord } from "../../system/text.ts";
+import { firstFew, shellWord } from "../../system/text.ts";
 
 function runsIn({ stretches }: WorkJournal): Map<string, FileChange> {
   const runs = new Map<string, FileChange>();
@@ -29,6 +29,13 @@ function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, po
   return `aegis undo ${point}${isHere ? "" : ` --workspace ${shellWord(root)}`}`;
 }
 
+function doubtText(label: string, { steps }: Steps): string | undefined {
+  const paths = steps.filter(({ isOwn, isAside, after }) => isOwn && !isAside && after).map(({ path }) => path);
+  if (paths.length === 0) return undefined;
+  return `Aegis saw no end of \`${label}\`, so it cannot tell who has changed ${firstFew(paths, 5)} since. ` +
+    "The stop gate does not check that; `aegis check` does.";
+}
+
 export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]) {
   const journal = new WorkJournal(new Session(store.workspace, event));
   const { prefix } = store.workspace;
@@ -44,7 +51,7 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
     const discarded = await discardedBy(store, stretch, { saved, runs });
     if (discarded.length > 0) news.push(discardText(stretch, discarded, undoCommand(store, event, point)));
     if (discarded.length > 0 && prefix) news.push(`Aegis keeps no record of the files outside ${prefix}.`);
-    if (!isInDoubt) news.push(await droppedStashText(store, stretch));
+    news.push(isInDoubt ? doubtText(call.label, steps) : await droppedStashText(store, stretch));
   }
   return { stretches, news: paragraphs(...news) };
 }

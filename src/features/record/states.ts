@@ -1,13 +1,12 @@
 // What stands at one path at one time: the hash of its content, which is kept in the store where it may be.
-import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
 import type { Entry } from "../../repo/git/listing.ts";
-import { isLockFile, mayHoldCredentials } from "../../repo/path_kinds.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { memoized } from "../../system/collections.ts";
 import { changeSignature, lstat, readText } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
 import { decodeText, looksBinary } from "../../system/text.ts";
+import { holdsSecret } from "./secret_files.ts";
 import { LIMITS, type Store } from "./store.ts";
 
 /** Why content is not kept, in words that follow a file's name. */
@@ -74,19 +73,6 @@ export function lineKeysObject(id: string): string {
 const usesSha256 = memoized(({ repository }: Workspace) =>
   repository !== undefined && /^\s*objectformat\s*=\s*sha256/im.test(readText(`${repository.commonDir}/config`) ?? "")
 );
-
-/** A dot file, or a format for settings. In code such a value is mostly an expression. */
-const SETTINGS_FILE = /(^|\/)\.[^/.]+$|\.(json|ya?ml|toml|ini|cf?g|co?nf|properties|xml|txt)$/i;
-/** A name that says so, and a value of letters and digits. The secret scan knows only vendors' shapes. */
-const LABELLED_SECRET =
-  /(pass(word|wd|phrase)?|secret|token|(api|access|private|account)[-_]?key)\w{0,20}["']? ?[:=] ?["']?(?=[^\s"']{0,200}\d)[\w+/.=!@#%^&*-]{8}/i;
-
-export async function holdsSecret(path: string, text: string): Promise<boolean> {
-  if (mayHoldCredentials(path) || (SETTINGS_FILE.test(path) && !isLockFile(path) && LABELLED_SECRET.test(text))) {
-    return true;
-  }
-  return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
-}
 
 async function keep(store: Store, path: string, id: string, bytes: Uint8Array): Promise<FileState["lack"]> {
   // Objects are not flushed, so a crash can leave one short.

@@ -9,15 +9,8 @@ import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { readRows } from "../../system/journal.ts";
 import { below, dirname, relative } from "../../system/paths.ts";
-import {
-  fileInfo,
-  type FileState,
-  hasSameContent,
-  holdsSecret,
-  lineKeys,
-  lookAt,
-  type State,
-} from "../record/states.ts";
+import { holdsSecret } from "../record/secret_files.ts";
+import { fileInfo, type FileState, hasSameContent, lineKeys, lookAt, type State } from "../record/states.ts";
 import type { Steps } from "../record/steps.ts";
 import { LIMITS, Store } from "../record/store.ts";
 import { lineKeysOf } from "../record/texts.ts";

@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { holdsSecret } from "../../src/features/record/secret_files.ts";
+
+const VALUE = "q7Lm2Xv9Tb4Rk8Wn" + "3Zc6Hd1Jf5Ps0Gy";
+
+const FILES = [
+  ["env.sh", `export DB_PASSWORD=${VALUE}`, true],
+  ["settings.py", `SECRET_KEY = '${VALUE}'`, true],
+  ["wp-config.php", `define('DB_PASSWORD', '${VALUE}');`, true],
+  ["settings.xml", `<password>${VALUE}</password>`, true],
+  ["api.http", `Authorization: Bearer ${VALUE}`, true],
+  ["app.ini", "password = hunter22", true],
+  ["prod.env", "PORT=1", true],
+  [".env.example", `API_KEY=${VALUE}`, true],
+  [".env.example", "API_KEY=\nDB_PASSWORD=changeme\nPORT=3000", false],
+  ["app.py", "token = decodeBase64ToUtf16String(raw)\npassword = settings.db_password_v2", false],
+  ["ci.yml", "token: ${{ secrets.TOKEN_2 }}", false],
+  ["en.json", '{"password": "Password"}', false],
+];
+
+Deno.test("the record keeps no copy of a file whose name or a labelled value shows a secret", async () => {
+  for (const [path, text, expected] of FILES) assert.equal(await holdsSecret(path, text), expected, `${path}: ${text}`);
+});
