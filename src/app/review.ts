@@ -14,14 +14,16 @@ import { orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
 import type { TargetBase } from "../repo/base.ts";
 import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
-import { changeWithin, innerWorkspaces, isAffected } from "../repo/inner_workspaces.ts";
+import { changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
 import {
   newPlaceFinder,
+  requireMovesFollowed,
   requireNothingLeftBehind,
   requireNothingStranded,
   withoutWorkspaceMoves,
 } from "../repo/moved_workspace.ts";
+import { movesBehindStubs } from "../repo/moves.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -41,9 +43,10 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   const { commit } = targetBaseOf(whole);
   const inner = innerWorkspaces(whole.workspace, commit);
   const workspaces = [...inner.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
+  const moves = await movesBehindStubs(whole, (path) => isWithin(workspaces, path));
   const changes = [
     ...inner.length === 0 ? [whole] : [],
-    ...workspaces.map((workspace) => changeWithin(whole, workspace)).filter(isAffected),
+    ...workspaces.map((workspace) => changeWithin(whole, workspace, moves)).filter(isAffected),
   ];
   const parts: WeighedPart[] = [];
   for (const change of changes) {
@@ -85,7 +88,10 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
-  if (verdict.passed) requireNothingStranded(atTop, base);
+  if (verdict.passed) {
+    requireNothingStranded(atTop, base);
+    await requireMovesFollowed(atTop, base);
+  }
   const { parts, governance, realPath } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>

@@ -75,7 +75,7 @@ function partOf(change: Change, rename: (path: string) => string | undefined): C
   };
 }
 
-function beyond({ files }: Change, prefix: string): Change["beyond"] {
+function beyond(files: ChangedFile[], prefix: string): Change["beyond"] {
   const outside = files.filter(({ path, status }) => status !== "deleted" && !path.startsWith(prefix));
   const movedOut = outside.flatMap((file) => {
     const [earlier] = file.before;
@@ -88,13 +88,13 @@ function beyond({ files }: Change, prefix: string): Change["beyond"] {
   return { movedOut, outerFolder };
 }
 
-/** The part of a change at the top that lies in `workspace`, as if it had been taken there. */
-export function changeWithin(change: Change, workspace: Workspace): Change {
+/** The part of a change at the top that lies in `workspace`, as if it had been taken there. `moves` git does not see. */
+export function changeWithin(change: Change, workspace: Workspace, moves: ChangedFile[] = []): Change {
   const { prefix } = workspace;
   return {
     ...partOf(change, (path) => path.startsWith(prefix) ? path.slice(prefix.length) : undefined),
     workspace,
-    beyond: beyond(change, prefix),
+    beyond: beyond([...change.files, ...moves], prefix),
     after: change.after.seenFrom(workspace),
     before: change.before.map((tree) => tree.seenFrom(workspace)),
   };

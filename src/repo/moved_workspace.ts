@@ -5,8 +5,10 @@ import { dirname } from "../system/paths.ts";
 import { firstFew } from "../system/text.ts";
 import type { TargetBase } from "./base.ts";
 import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
-import { commitDifferences, parseRaw, RAW } from "./git/differences.ts";
+import { commitDifferences, movesBetween, parseRaw, RAW } from "./git/differences.ts";
 import { git } from "./git/run.ts";
+import { innerWorkspaces } from "./inner_workspaces.ts";
+import { movesBehindStubs } from "./moves.ts";
 import { commitTree, type Tree } from "./tree.ts";
 import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
@@ -89,6 +91,30 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
       );
     }
   }
+}
+
+/**
+ * An edit to a file that the target has since moved is judged in the new place. That fails where the old place belongs
+ * to another workspace, and where the edit is itself a move that leaves a stub.
+ */
+export async function requireMovesFollowed(atTop: Change, base: TargetBase): Promise<void> {
+  const { workspace, files } = atTop;
+  if (base.fork.commit === base.commit) return;
+  const edited = new Set(files.filter(({ status }) => status === "modified").map(({ path }) => path));
+  const moves = movesBetween(repositoryOf(workspace), "", { from: base.fork.commit, to: base.commit })
+    .filter(({ from }) => edited.has(from));
+  if (moves.length === 0) return;
+  const inner = innerWorkspaces(workspace, base.commit);
+  const stubs = await movesBehindStubs(atTop, (path) => moves.some(({ from }) => from === path));
+  const lost = moves.find(({ from, to }) =>
+    stubs.some(({ before }) => before[0]?.path === from) ||
+    inner.some(({ prefix }) => from.startsWith(prefix) && !to.startsWith(prefix))
+  );
+  if (!lost) return;
+  throw movedError(
+    `${base.ref} has moved ${lost.from} to ${lost.to}, and this branch changes it in the old place`,
+    `Merge ${base.ref} into the branch.`,
+  );
 }
 
 /** Whether it has moved with its `.aegis/` as it was. */

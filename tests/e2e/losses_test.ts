@@ -475,6 +475,31 @@ sandboxTest("nothing passes in the old place of a workspace that the base has mo
   assert.equal((await ci(box)).code, 1);
 });
 
+sandboxTest("code that leaves a workspace behind a stub is a loss, also once the base has moved it", async (box) => {
+  await box.commit({ [`api/${RULE}`]: WORDS, "api/src/a.txt": LONG });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "api/src/a.txt": "see shared\n", "shared/a.txt": `${LONG}alpha\n` });
+  assert.match(JSON.stringify((await ci(box)).findings), /api\/src\/a\.txt moved to shared\/a\.txt, out of its reach/);
+  await box.git("switch", "-q", "main");
+  await box.git("mv", "api", "svc");
+  await box.commit({});
+  await box.git("switch", "-q", "topic");
+  assert.match((await ci(box)).error, /main has moved api\/src\/a\.txt to svc\/src\/a\.txt/);
+});
+
+sandboxTest("a new workspace in an old one's place does not judge an edit to the old one's file", async (box) => {
+  await box.commit({ [`api/${RULE}`]: WORDS, "api/src/a.txt": LONG });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "api/src/a.txt": `${LONG}alpha\n` });
+  await box.git("switch", "-q", "main");
+  await box.git("mv", "api", "api-v1");
+  await box.commit({ "api/.aegis/rules/other.md": "Keep it short.\n" });
+  await box.git("switch", "-q", "topic");
+  assert.match((await ci(box)).error, /main has moved api\/src\/a\.txt to api-v1\/src\/a\.txt/);
+  await box.git("merge", "-q", "--no-edit", "main");
+  assert.equal((await ci(box)).code, 1);
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });
