@@ -90,7 +90,7 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
   if (verdict.passed) {
     requireNothingStranded(atTop, base);
-    await requireMovesFollowed(atTop, base);
+    await requireMovesFollowed(atTop, workspace, base);
   }
   const { parts, governance, realPath } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);

@@ -95,9 +95,9 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
 
 /**
  * An edit to a file that the target has since moved is judged in the new place. That fails where the old place belongs
- * to another workspace, and where the edit is itself a move that leaves a stub.
+ * to another workspace or lies outside `own`, which alone is checked, and where the edit is a move that leaves a stub.
  */
-export async function requireMovesFollowed(atTop: Change, base: TargetBase): Promise<void> {
+export async function requireMovesFollowed(atTop: Change, own: Workspace, base: TargetBase): Promise<void> {
   const { workspace, files } = atTop;
   if (base.fork.commit === base.commit) return;
   const edited = new Set(files.filter(({ status }) => status === "modified").map(({ path }) => path));
@@ -108,6 +108,7 @@ export async function requireMovesFollowed(atTop: Change, base: TargetBase): Pro
   const stubs = await movesBehindStubs(atTop, (path) => moves.some(({ from }) => from === path));
   const lost = moves.find(({ from, to }) =>
     stubs.some(({ before }) => before[0]?.path === from) ||
+    (to.startsWith(own.prefix) && !from.startsWith(own.prefix)) ||
     inner.some(({ prefix }) => from.startsWith(prefix) && !to.startsWith(prefix))
   );
   if (!lost) return;

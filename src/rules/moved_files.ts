@@ -74,10 +74,16 @@ export function withTargetsMoves(ruleSet: RuleSet, change: Change): RuleSet {
   const paths = pathsOf({ files: files.filter(({ status }) => status !== "deleted") }).filter(hasMoved);
   if (paths.length === 0) return ruleSet;
   const moves = movesBetween(repositoryOf(workspace), workspace.prefix, { from: fork.commit, to: commit });
-  const places = paths.map((path) => ({ path, to: placeOnTarget(path, moves, target) }));
-  const followed = (rule: Rule) =>
-    places.filter(({ path, to }) => to && applies(rule, to) && !applies(rule, path)).map(({ path }) => path);
-  return { ...ruleSet, active: ruleSet.active.map((rule) => following(rule, followed(rule))) };
+  const targetsMoves = paths.flatMap((from) => {
+    const to = placeOnTarget(from, moves, target);
+    return to ? { from, to } : [];
+  });
+  const active = ruleSet.active.map((rule) => {
+    const followed = targetsMoves.filter(({ from, to }) => applies(rule, to) && !applies(rule, from));
+    const hasOwnGlobs = rule.predicates.protect || rule.predicates.co_change;
+    return following(hasOwnGlobs ? { ...rule, targetsMoves } : rule, followed.map(({ from }) => from));
+  });
+  return { ...ruleSet, active };
 }
 
 /** The rule as it was also judges the files that it had, where the edited one has them now. */

@@ -500,6 +500,29 @@ sandboxTest("a new workspace in an old one's place does not judge an edit to the
   assert.equal((await ci(box)).code, 1);
 });
 
+sandboxTest("an edit is judged where the base has moved its file", async (box) => {
+  const frozen = (predicate) => `---\nenforcement: gate\nseverity: error\n${predicate}\n---\n\nLeave it.\n`;
+  await box.commit({
+    "api/.aegis/rules/frozen.md": frozen('protect: [{ paths: ["released/**"], actions: [modify] }]'),
+    "api/.aegis/rules/paired.md": frozen('co_change: [{ when: ["released/**"], require: ["notes/**"] }]'),
+    "api/pending/a.txt": LONG,
+    "lib/b.txt": LONG.toUpperCase(),
+  });
+  await box.git("branch", "outside");
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "api/pending/a.txt": `${LONG}more\n` });
+  await box.git("switch", "-q", "main");
+  await box.git("mv", "api/pending", "api/released");
+  await box.git("mv", "lib/b.txt", "api/released/b.txt");
+  await box.commit({});
+  await box.git("switch", "-q", "topic");
+  assert.deepEqual((await ci(box)).findings.map(({ rule }) => rule).sort(), ["frozen", "paired"]);
+  await box.git("switch", "-q", "outside");
+  await box.commit({ "lib/b.txt": `${LONG.toUpperCase()}more\n` });
+  const { findings } = await box.json("check", "--ci", "--base", "main", "--workspace", "api");
+  assert.deepEqual(findings.map(({ rule }) => rule).sort(), ["frozen", "paired"]);
+});
+
 sandboxTest("a rule that begins to take allow comments does not take unsigned ones", async (box) => {
   await project(box, { [RULE]: WORDS.replace("# keys", "allow: false") });
   await box.commit({ [RULE]: WORDS });
