@@ -155,7 +155,7 @@ function requireUnmoved(workspace: Workspace, base: TargetBase): void {
   if (!takesAnother && !holdsIt(base.fork.commit)) return;
   throw new UserError(`${base.ref} has no workspace at ${workspace.prefix}, since it or this branch has moved one`, {
     reason: "moved_workspace",
-    hint: "Run this at the git top, which judges a workspace that has moved.",
+    hint: "Run this at the git top and without --workspace, which judges a workspace that has moved.",
   });
 }
 

@@ -135,7 +135,8 @@ async function* play(history, seed) {
   await history.approve("first");
   await history.edit("main", pick(["ban a word", "cover a folder", "add a rule", ...Object.keys(model.TIGHTENINGS)]));
   yield;
-  await history.update();
+  // In turn, since chance may never pair the strategy that drops main's work with work worth dropping.
+  await history.update(UPDATES[seed % UPDATES.length]);
   yield;
   for (let step = 0; step < 2; step++) await history.anyStep();
   yield;
