@@ -49,11 +49,13 @@ function stepsIn(box, name, index) {
 
 /** Copies what the hooks and the server print, so that it can be told from the host's own words. */
 function tapAegis(box) {
-  const [real, log] = [`${box.program}-real`, `${box.env.TMPDIR}/sent`];
-  Deno.renameSync(box.program, real);
+  // The hooks name an executable by its real path.
+  const program = Deno.realPathSync(box.program);
+  const [real, log] = [`${program}-real`, `${box.env.TMPDIR}/sent`];
+  Deno.renameSync(program, real);
   const script = `#!/bin/sh\n'${real}' "$@" | while IFS= read -r line || [ -n "$line" ]; do
   printf '%s\\n' "$line" >>'${log}'; printf '%s\\n' "$line"; done\n`;
-  Deno.writeTextFileSync(box.program, script, { mode: 0o755 });
+  Deno.writeTextFileSync(program, script, { mode: 0o755 });
   return () =>
     Deno.readTextFileSync(log).trim().split("\n").flatMap((line) => {
       const { hookSpecificOutput: hook, result, reason } = JSON.parse(line);
