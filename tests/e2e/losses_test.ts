@@ -288,7 +288,8 @@ sandboxTest("a branch may take the base's newer copy of a protected file, and no
   for (const [text, expected] of [["two\n", []], ["three\n", ["frozen db/1.sql:1"]]]) {
     await box.stage({ "db/1.sql": text });
     assert.deepEqual(places(await box.json("check", "--hook")), expected);
-    await box.commit({});
+    // With main's message, and in the same second, this would be main's very commit.
+    await box.commit({}, "Take a copy");
     assert.deepEqual(places(await ci(box)), expected);
   }
 });
