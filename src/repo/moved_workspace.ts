@@ -100,7 +100,12 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
 export async function requireMovesFollowed(atTop: Change, own: Workspace, base: TargetBase): Promise<void> {
   const { workspace, files } = atTop;
   if (base.fork.commit === base.commit) return;
-  const edited = new Set(files.filter(({ status }) => status === "modified").map(({ path }) => path));
+  // Renames are looked for only where something is gone, since a partial clone may lack what that takes.
+  const target = commitTree(workspace, base.commit);
+  const edited = new Set(
+    files.flatMap(({ status, path }) => status === "modified" && !target.version(path) ? path : []),
+  );
+  if (edited.size === 0) return;
   const moves = movesBetween(repositoryOf(workspace), "", { from: base.fork.commit, to: base.commit })
     .filter(({ from }) => edited.has(from));
   if (moves.length === 0) return;
