@@ -2,10 +2,10 @@
 import { type Change, isUnreviewedMerge } from "../repo/change.ts";
 import { DEFAULT_CONFIG } from "../repo/config.ts";
 import type { Context } from "../repo/context.ts";
-import { byPlace } from "../repo/finding.ts";
+import { byPlace, distinctFindings } from "../repo/finding.ts";
 import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
 import { hasMovedUnchanged, newPlaceFinder } from "../repo/moved_workspace.ts";
-import type { Workspace } from "../repo/workspace.ts";
+import { pathFromTop, type Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
@@ -39,12 +39,12 @@ function withoutRulesOf(inner: Workspace[], ruleSet: RuleSet): RuleSet {
 /** With its paths as the top names them. A finding about a commit or a branch names no file. */
 function fromTop(verdict: Verdict): Verdict {
   const { prefix } = verdict.change.workspace;
-  const moved = <Item extends { path: string }>(item: Item) => ({ ...item, path: prefix + item.path });
+  const moved = <Item extends { path: string }>(item: Item) => ({ ...item, path: pathFromTop(prefix, item.path) });
   return {
     ...verdict,
     findings: verdict.findings.map((finding) => finding.check === "commit" ? finding : moved(finding)),
     suppressed: verdict.suppressed.map(moved),
-    judged: verdict.judged.map((path) => prefix + path),
+    judged: verdict.judged.map((path) => pathFromTop(prefix, path)),
   };
 }
 
@@ -60,9 +60,10 @@ function joined(outer: Verdict, inner: Verdict[]): Verdict {
     ...outer,
     parts: inner,
     passed: parts.every(({ passed }) => passed),
-    findings: parts.flatMap(({ findings }) => findings).sort(byPlace),
+    // A new file in a workspace that the base has moved is judged in both places.
+    findings: distinctFindings(parts.flatMap(({ findings }) => findings)).sort(byPlace),
     suppressed: parts.flatMap(({ suppressed }) => suppressed),
-    judged: parts.flatMap(({ judged }) => judged),
+    judged: [...new Set(parts.flatMap(({ judged }) => judged))],
     baseline: totalOf(parts.flatMap(({ baseline }) => baseline ?? [])),
   };
 }
@@ -71,7 +72,7 @@ function joined(outer: Verdict, inner: Verdict[]): Verdict {
 export async function runByWorkspace(
   context: Context,
   request: RunRequest & { target: NamedTarget },
-  { change, ruleSet: loaded }: RuledChange,
+  { change, merged, ruleSet: loaded }: RuledChange,
   { engineVerdict, withChecks, extended, observed }: Stages,
 ): Promise<Verdict | undefined> {
   const inner = innerWorkspaces(change.workspace, loaded.base?.commit);
@@ -86,13 +87,18 @@ export async function runByWorkspace(
 
   // The base has no settings for the top, and those that a change puts there must not soften the workspaces' own.
   const ruleSet = { ...loaded, config: DEFAULT_CONFIG, active: rulesFollowing(change, inner, loaded.active) };
-  const outer = await judge({ change: changeOutside(change, inner), ruleSet: withoutRulesOf(inner, ruleSet) });
+  const partOf = (cut: (whole: Change) => Change) => ({ change: cut(change), merged: merged && cut(merged) });
+  const outer = await judge({
+    ...partOf((whole) => changeOutside(whole, inner)),
+    ruleSet: withoutRulesOf(inner, ruleSet),
+  });
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));
   const parts: Verdict[] = [];
   const staying = inner.filter((workspace) => !hasMovedUnchanged(change, workspace));
-  for (const own of staying.map((workspace) => changeWithin(change, workspace))) {
-    if (!isAffected(own) && !isUnreviewedMerge(own, loaded.base)) continue;
-    parts.push(await judge({ change: own, ruleSet: await rulesFor(own, request.target, request.cache) }));
+  for (const own of staying.map((workspace) => partOf((whole) => changeWithin(whole, workspace)))) {
+    const isIdle = ![own.change, own.merged ?? own.change].some(isAffected);
+    if (isIdle && !isUnreviewedMerge(own.change, loaded.base)) continue;
+    parts.push(await judge({ ...own, ruleSet: await rulesFor(own, request.target, request.cache) }));
   }
 
   const verdict = await withChecks(RUN_CHECKS.filter((one) => !ownChecks.includes(one)), {

@@ -9,6 +9,8 @@ import type { Faults } from "../system/faults.ts";
 /** A change with the rules that judge it. */
 export interface RuledChange {
   change: Change;
+  /** For a branch: what merging it would do. That is what rules judge. */
+  merged?: Change;
   ruleSet: RuleSet;
 }
 

@@ -18,7 +18,6 @@ import { changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inn
 import { mergedChange } from "../repo/merged_change.ts";
 import {
   newPlaceFinder,
-  requireMovesFollowed,
   requireNothingLeftBehind,
   requireNothingStranded,
   withoutWorkspaceMoves,
@@ -88,10 +87,7 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
   const workspace = { ...change.workspace, repository: repositoryOf(change.workspace) };
   const base = targetBaseOf(change);
   const atTop = workspace.prefix ? changeToMerge(change.after.fromTop().workspace, base) : change;
-  if (verdict.passed) {
-    requireNothingStranded(atTop, base);
-    await requireMovesFollowed(atTop, workspace, base);
-  }
+  if (verdict.passed) requireNothingStranded(atTop, base);
   const { parts, governance, realPath } = await weighAtTop(atTop, workspace);
   const own = parts.filter(({ isOwn }) => isOwn);
   const weakenings = own.flatMap(({ weakenings, prefix }) =>

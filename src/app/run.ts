@@ -106,8 +106,11 @@ async function withChecks(checks: readonly RunCheck[], start: Omit<RunState, "ru
   return state.verdict;
 }
 
-async function engineVerdict({ change, ruleSet }: RuledChange, request: RunRequest): Promise<Verdict> {
-  const { findings, ...counted } = await applyChecks(change, ruleSet, { ...request, builtIns: BUILT_INS });
+async function engineVerdict({ change, merged, ruleSet }: RuledChange, request: RunRequest): Promise<Verdict> {
+  const result = await applyChecks(merged ?? change, ruleSet, { ...request, builtIns: BUILT_INS });
+  const { findings, ...counted } = merged
+    ? await (await import("./as_merged.ts")).placedOnBranch(result, merged)
+    : result;
   const empty = { ...counted, change, ruleSet, passed: true, findings: [], details: {}, paragraphs: [] };
   return extended(empty, { findings });
 }

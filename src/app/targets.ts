@@ -69,17 +69,17 @@ async function loadedFor(change: Change, target: NamedTarget, cache?: boolean): 
   const { workspace, base } = change;
   const isRecordOfIndex = target.kind === "record" && target.isStaged;
   const paths = pathsOf({ files: [...change.files, ...isRecordOfIndex ? stagedChange(workspace).files : []] });
-  if (base && "head" in base) {
-    const ruleSet = await loadRuleSet(workspace, { cache, paths, base, head: base.head });
-    if (base.commit === base.fork.commit) return ruleSet;
-    return (await import("../rules/moved_files.ts")).withTargetsMoves(ruleSet, change);
-  }
+  if (base && "head" in base) return await loadRuleSet(workspace, { cache, paths, base, head: base.head });
   const staged = isRecordOfIndex || target.kind === "staged" || target.kind === "message";
   return await loadRuleSet(workspace, { cache, paths, staged, base });
 }
 
-export async function rulesFor(change: Change, target: NamedTarget, cache?: boolean): Promise<RuleSet> {
-  const loaded = await loadedFor(change, target, cache);
+export async function rulesFor(
+  { change, merged }: Omit<RuledChange, "ruleSet">,
+  target: NamedTarget,
+  cache?: boolean,
+): Promise<RuleSet> {
+  const loaded = await loadedFor(merged ?? change, target, cache);
   const mayFollow = loaded.pending.length > 0 && change.files.some(({ status }) => status === "renamed");
   const moved = mayFollow ? await import("../rules/moved_files.ts") : undefined;
   const ruleSet = moved?.withNewPlaces(loaded, moved.movesIn(change)) ?? loaded;
@@ -106,7 +106,9 @@ function commitsLeftOut({ repository }: Workspace, base: Base | undefined): stri
 
 export async function resolveTarget(context: Context, target: NamedTarget, cache?: boolean): Promise<RuledChange> {
   const change = await withMoves(await changeOf(context.workspace, target));
-  const ruleSet = await rulesFor(change, target, cache);
+  const { base } = change;
+  const merged = base && "head" in base ? (await import("./as_merged.ts")).asMerged(change, base) : undefined;
+  const ruleSet = await rulesFor({ change, merged }, target, cache);
   const { env } = context.workspace;
   // Only a hook makes do with another base than the user's settings may name.
   if (lacksUserConfig(ruleSet, env)) (await import("../repo/user_config.ts")).requireBaseRef(env);
@@ -122,6 +124,9 @@ export async function resolveTarget(context: Context, target: NamedTarget, cache
   const fork = change.moment === "files" && earlierFork(change, ruleSet.base);
   // A partial clone may lack the files as they were there.
   if (fork && !promisorOf(repositoryOf(change.workspace))) return { change: namedSince(change, fork), ruleSet };
-  if (change.moment !== "work") return { change, ruleSet };
+  if (merged?.remark) {
+    return { change: { ...change, remark: [change.remark ?? [], merged.remark].flat().join(" ") }, merged, ruleSet };
+  }
+  if (change.moment !== "work") return { change, merged, ruleSet };
   return { change: { ...change, remark: commitsLeftOut(change.workspace, ruleSet.base) }, ruleSet };
 }

@@ -10,15 +10,19 @@ function linesOf(text: string): string[] {
   return text.replace(/\r?\n$/, "").split(/\r?\n/);
 }
 
-function addedLines(before: string | undefined, after: string[]): Set<number> {
-  const parts = before === undefined ? undefined : diffArrays(linesOf(before), after, { maxEditLength: MAX_EDITS });
-  const added = new Set<number>();
+/** For each line of `after`, its number in `before`, from 1. Undefined for one that is new. */
+export function earlierLines(before: string | undefined, after: string): (number | undefined)[] {
+  const lines = linesOf(after);
+  const parts = before === undefined ? undefined : diffArrays(linesOf(before), lines, { maxEditLength: MAX_EDITS });
   let line = 0;
-  for (const part of parts ?? [{ added: true, removed: false, value: after }]) {
-    if (part.added) part.value.forEach((_, index) => added.add(line + index + 1));
-    if (!part.removed) line += part.value.length;
-  }
-  return added;
+  return (parts ?? [{ added: true, removed: false, value: lines }]).flatMap(({ added, removed, value }) => {
+    const numbers = value.map(() => added ? undefined : ++line);
+    return removed ? [] : numbers;
+  });
+}
+
+function addedLines(before: string | undefined, after: string): Set<number> {
+  return new Set(earlierLines(before, after).flatMap((earlier, index) => earlier ? [] : index + 1));
 }
 
 /** By path, from 1. Where whole files are checked, every line. A binary or huge file is left out. */
@@ -29,9 +33,8 @@ export async function changedLines(change: Change, files: ChangedFile[]): Promis
   return new Map(present.flatMap((file) => {
     const text = texts.get(file);
     if (text === undefined) return [];
-    const lines = linesOf(text);
-    const [first = addedLines(undefined, lines), ...others] = earlier(file).map((version) =>
-      addedLines(texts.get(version), lines)
+    const [first = addedLines(undefined, text), ...others] = earlier(file).map((version) =>
+      addedLines(texts.get(version), text)
     );
     // In a merge, a line is new when no parent has it.
     return [[file.path, new Set([...first].filter((line) => others.every((other) => other.has(line))))] as const];

@@ -11,6 +11,8 @@ export interface ChangedFile extends Version {
   before: Version[];
   /** An agent is changing a piece of the file, and may have more to write. What the file still lacks is no fault. */
   isPartialEdit?: boolean;
+  /** Where a merge gives the file another text or path: the branch's own version, with its path from the git top. */
+  onBranch?: Version;
 }
 
 /**

@@ -1,5 +1,6 @@
 // A Finding is the one shape in which anything wrong is reported: a broken rule, a rule file that does not load, or a
 // command that an agent may not run. The files of report/ only render it.
+import { distinctBy } from "../system/collections.ts";
 import { compareText } from "../system/collections.ts";
 import { SAVE_AS_UTF8 } from "../system/text.ts";
 
@@ -98,6 +99,11 @@ export function actionFinding(parts: Pick<Finding, "rule" | "check" | "message" 
 
 export function byPlace(a: Finding, b: Finding): number {
   return compareText(a.path, b.path) || a.line - b.line || a.column - b.column || compareText(a.rule, b.rule);
+}
+
+export function distinctFindings(findings: Finding[]): Finding[] {
+  const fields = ["rule", "check", "severity", "path", "line", "column", "message"] as const;
+  return distinctBy(findings, (finding) => JSON.stringify(fields.map((field) => finding[field])));
 }
 
 /** The fields that are documented for `check --json`. */

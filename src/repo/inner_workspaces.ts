@@ -1,7 +1,7 @@
 // A repository whose top has no `.aegis/` may hold workspaces further down. Seen from the top, a change is theirs.
 import { UserError } from "../system/errors.ts";
 import { join } from "../system/paths.ts";
-import { type Change, type ChangedFile, mayWeaken } from "./change.ts";
+import { type Change, type ChangedFile, type History, mayWeaken } from "./change.ts";
 import type { Commit } from "./git/commits.ts";
 import { treeEntries, visibleFiles } from "./git/listing.ts";
 import { git } from "./git/run.ts";
@@ -46,8 +46,11 @@ export function requireGoverned(workspace: Workspace, hint = "Run `aegis init` f
   });
 }
 
+/** From a path at the git top to one in a part of the repository. Undefined for one outside that. */
+type Rename = (path: string) => string | undefined;
+
 /** A file that crosses the border is new on one side and deleted on the other. */
-function filesWhere(files: ChangedFile[], rename: (path: string) => string | undefined): ChangedFile[] {
+function filesWhere(files: ChangedFile[], rename: Rename): ChangedFile[] {
   const moved = (version: Version): Version[] => {
     const path = rename(version.path);
     return path === undefined ? [] : [{ ...version, path }];
@@ -60,19 +63,32 @@ function filesWhere(files: ChangedFile[], rename: (path: string) => string | und
   });
 }
 
-function partOf(change: Change, rename: (path: string) => string | undefined): Change {
-  const { history, alongside } = change;
+function historyWhere(history: History, rename: Rename): History {
   const touchedBy = (commit: Commit) =>
-    history?.touchedBy(commit).flatMap((touch) => {
+    history.touchedBy(commit).flatMap((touch) => {
       const path = rename(touch.path);
       return path === undefined ? [] : [{ ...touch, path }];
-    }) ?? [];
+    });
+  return { ...history, touchedBy };
+}
+
+function partOf(change: Change, rename: Rename): Change {
+  const { history, alongside } = change;
   return {
     ...change,
     files: filesWhere(change.files, rename),
     alongside: alongside && (() => filesWhere(alongside(), rename)),
-    history: history && { ...history, touchedBy },
+    history: history && historyWhere(history, rename),
   };
+}
+
+function inside({ prefix }: Workspace): Rename {
+  return (path) => path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+}
+
+/** `history` is taken at the git top. */
+export function historyWithin(history: History, workspace: Workspace): History {
+  return historyWhere(history, inside(workspace));
 }
 
 function beyond(files: ChangedFile[], prefix: string): Change["beyond"] {
@@ -90,11 +106,10 @@ function beyond(files: ChangedFile[], prefix: string): Change["beyond"] {
 
 /** The part of a change at the top that lies in `workspace`, as if it had been taken there. `moves` git does not see. */
 export function changeWithin(change: Change, workspace: Workspace, moves: ChangedFile[] = []): Change {
-  const { prefix } = workspace;
   return {
-    ...partOf(change, (path) => path.startsWith(prefix) ? path.slice(prefix.length) : undefined),
+    ...partOf(change, inside(workspace)),
     workspace,
-    beyond: beyond([...change.files, ...moves], prefix),
+    beyond: beyond([...change.files, ...moves], workspace.prefix),
     after: change.after.seenFrom(workspace),
     before: change.before.map((tree) => tree.seenFrom(workspace)),
   };

@@ -5,10 +5,9 @@ import { dirname } from "../system/paths.ts";
 import { firstFew } from "../system/text.ts";
 import type { TargetBase } from "./base.ts";
 import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts";
-import { commitDifferences, movesBetween, parseRaw, RAW } from "./git/differences.ts";
+import { commitDifferences, parseRaw, RAW } from "./git/differences.ts";
 import { git } from "./git/run.ts";
-import { innerWorkspaces } from "./inner_workspaces.ts";
-import { movesBehindStubs } from "./moves.ts";
+import { earlierStarts } from "./target_moves.ts";
 import { commitTree, type Tree } from "./tree.ts";
 import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
@@ -62,11 +61,8 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
   const repository = repositoryOf(workspace);
   const added = files.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
   if (added.length === 0) return;
-  const starts = git(repository, ["rev-list", "--boundary", `${base.commit}..${base.head}`, "--"]).match(
-    /(?<=^-)\w+/gm,
-  );
   const [target, fork] = [commitTree(workspace, base.commit), commitTree(workspace, base.fork.commit)];
-  for (const start of starts?.filter((commit) => commit !== base.commit) ?? []) {
+  for (const start of earlierStarts(workspace, base)) {
     const renames = git(repository, [
       "diff-tree",
       "-r",
@@ -91,36 +87,6 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
       );
     }
   }
-}
-
-/**
- * An edit to a file that the target has since moved is judged in the new place. That fails where the old place belongs
- * to another workspace or lies outside `own`, which alone is checked, and where the edit is a move that leaves a stub.
- */
-export async function requireMovesFollowed(atTop: Change, own: Workspace, base: TargetBase): Promise<void> {
-  const { workspace, files } = atTop;
-  if (base.fork.commit === base.commit) return;
-  // Renames are looked for only where something is gone, since a partial clone may lack what that takes.
-  const target = commitTree(workspace, base.commit);
-  const edited = new Set(
-    files.flatMap(({ status, path }) => status === "modified" && !target.version(path) ? path : []),
-  );
-  if (edited.size === 0) return;
-  const moves = movesBetween(repositoryOf(workspace), "", { from: base.fork.commit, to: base.commit })
-    .filter(({ from }) => edited.has(from));
-  if (moves.length === 0) return;
-  const inner = innerWorkspaces(workspace, base.commit);
-  const stubs = await movesBehindStubs(atTop, (path) => moves.some(({ from }) => from === path));
-  const lost = moves.find(({ from, to }) =>
-    stubs.some(({ before }) => before[0]?.path === from) ||
-    (to.startsWith(own.prefix) && !from.startsWith(own.prefix)) ||
-    inner.some(({ prefix }) => from.startsWith(prefix) && !to.startsWith(prefix))
-  );
-  if (!lost) return;
-  throw movedError(
-    `${base.ref} has moved ${lost.from} to ${lost.to}, and this branch changes it in the old place`,
-    `Merge ${base.ref} into the branch.`,
-  );
 }
 
 /** Whether it has moved with its `.aegis/` as it was. */

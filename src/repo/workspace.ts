@@ -136,6 +136,11 @@ export function fromWorkspace(prefix: string, path: string): string {
   return path.startsWith(prefix) ? path.slice(prefix.length) : prefix.replace(/[^/]+/g, "..") + path;
 }
 
+/** The reverse of `fromWorkspace`. */
+export function pathFromTop(prefix: string, path: string): string {
+  return path.startsWith("../") ? join(prefix, path) : prefix + path;
+}
+
 /** `pathInWorkspace`, for callers that cannot go on without it. */
 export function requirePathInWorkspace(workspace: Workspace, path: string, from: string): string {
   const inside = pathInWorkspace(workspace, path, from);

@@ -69,8 +69,6 @@ export interface Rule {
   newFolder?: string;
   /** Files that it judges whatever its globs say, since the change in question moves them. */
   movedPaths?: string[];
-  /** Where a merge will put a branch's files, for the predicates that have globs of their own. */
-  targetsMoves?: { from: string; to: string }[];
   includeTests: boolean;
   /** As written; see `severityOf`. */
   severity: "error" | "ask" | "warning" | undefined;

@@ -24,10 +24,8 @@ export function applies(rule: Rule, path: string): boolean {
 
 /** Whether one of a predicate's own globs, which are relative to its rule's package, matches `path`. */
 export function matchesWithin(rule: Rule, globs: string[], path: string): boolean {
-  return [path, rule.targetsMoves?.find(({ from }) => from === path)?.to ?? []].flat().some((place) => {
-    const inPackage = pathInPackage(rule, place);
-    return inPackage !== undefined && globs.some((glob) => matchesGlob(glob, inPackage));
-  });
+  const inPackage = pathInPackage(rule, path);
+  return inPackage !== undefined && globs.some((glob) => matchesGlob(glob, inPackage));
 }
 
 /** The same, narrowed by the rule's `target_paths` and `exclude_paths`. */

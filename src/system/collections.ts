@@ -37,6 +37,10 @@ export function memoized<Key extends object, Value>(compute: (key: Key) => Value
   };
 }
 
+export function distinctBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
 /** For data whose keys were written in one order. */
 export function isSameJson(one: unknown, other: unknown): boolean {
   return JSON.stringify(one) === JSON.stringify(other);

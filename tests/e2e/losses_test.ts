@@ -485,7 +485,7 @@ sandboxTest("code that leaves a workspace behind a stub is a loss, also once the
   await box.git("mv", "api", "svc");
   await box.commit({});
   await box.git("switch", "-q", "topic");
-  assert.match((await ci(box)).error, /main has moved api\/src\/a\.txt to svc\/src\/a\.txt/);
+  assert.match(JSON.stringify((await ci(box)).findings), /svc\/src\/a\.txt moved to shared\/a\.txt/);
 });
 
 sandboxTest("a new workspace in an old one's place does not judge an edit to the old one's file", async (box) => {
@@ -496,7 +496,9 @@ sandboxTest("a new workspace in an old one's place does not judge an edit to the
   await box.git("mv", "api", "api-v1");
   await box.commit({ "api/.aegis/rules/other.md": "Keep it short.\n" });
   await box.git("switch", "-q", "topic");
-  assert.match((await ci(box)).error, /main has moved api\/src\/a\.txt to api-v1\/src\/a\.txt/);
+  assert.deepEqual((await ci(box)).findings.map(({ path, notes }) => [path, notes]), [
+    ["api/src/a.txt", ["main has moved it to api-v1/src/a.txt."]],
+  ]);
   await box.git("merge", "-q", "--no-edit", "main");
   assert.equal((await ci(box)).code, 1);
 });

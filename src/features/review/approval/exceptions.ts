@@ -1,6 +1,7 @@
 // An exception is a new allow comment or waiver on a mandatory rule or a secret. Each is a loss of its own.
 import { maskSecrets } from "../../../engine/built_in/secrets/mask.ts";
 import type { Tree } from "../../../repo/tree.ts";
+import { pathFromTop } from "../../../repo/workspace.ts";
 import type { Suppression, Verdict } from "../../../report/verdict.ts";
 import { cutTo, Lines } from "../../../system/text.ts";
 import { governanceChange, type Loss } from "./loss.ts";
@@ -21,19 +22,20 @@ function excusedText(tree: Tree, path: string, lines: Lines, line: number): stri
 }
 
 export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdict): Loss[] {
-  return [...Map.groupBy(suppressed, ({ path }) => path)].flatMap(([path, inFile]) => {
+  return [...Map.groupBy(suppressed, ({ path }) => path)].flatMap(([own, inFile]) => {
     if (!inFile.some(isException)) return [];
-    const lines = new Lines(after.read(path) ?? "");
-    const shown = new Lines(maskSecrets(after.read(path) ?? ""));
+    const [tree, path] = [after.fromTop(), pathFromTop(workspace.prefix, own)];
+    const lines = new Lines(tree.read(path) ?? "");
+    const shown = new Lines(maskSecrets(tree.read(path) ?? ""));
     const alike = Map.groupBy(
       inFile,
-      ({ rule, reason, line, mark }) => JSON.stringify([rule, reason, mark, excusedText(after, path, lines, line)]),
+      ({ rule, reason, line, mark }) => JSON.stringify([rule, reason, mark, excusedText(tree, path, lines, line)]),
     );
     // Copies are counted, the old ones first, so that one signature does not serve for a second.
     return [...alike].flatMap(([text, copies]) => {
       const exceptions = copies.filter(isException);
       return exceptions.map(({ rule, line, reason }, index) => ({
-        ...governanceChange("exceptions", workspace.prefix + path, "", [text, copies.length - index]),
+        ...governanceChange("exceptions", path, "", [text, copies.length - index]),
         rule,
         line,
         message: `New exception: ${reason}`,

@@ -2,6 +2,7 @@
 // signed list of losses, and covers a branch while each of the branch's losses lies within one of them.
 import type { Finding } from "../../../repo/finding.ts";
 import type { FileMove } from "../../../repo/git/differences.ts";
+import { distinctBy } from "../../../system/collections.ts";
 import { sha256Hex } from "../../../system/hash.ts";
 import type { Weakening, Weighing } from "../weakening/weakenings.ts";
 
@@ -93,7 +94,7 @@ export function lossesBeyond(losses: Loss[], covered: Loss[]): Loss[] {
 
 /** For a reader, to whom the many entries of a baseline are one loss. */
 export function distinctLosses(losses: Loss[]): Loss[] {
-  return [...new Map(losses.map((loss) => [[loss.path, loss.line, loss.message].join("\0"), loss])).values()];
+  return distinctBy(losses, ({ path, line, message }) => [path, line, message].join("\0"));
 }
 
 /** Two workspaces may see the same loss. */
