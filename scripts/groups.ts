@@ -20,10 +20,17 @@ const WRITES: Group = {
   roots: ["src/repo/git/run.ts", "src/features/shell_guard/guarded_files.ts"],
   needs: [EVERY_HOOK],
 };
-const ENGINE: Group = {
-  roots: ["src/app/hook/edits.ts", "src/features/agent_loop/delivery.ts", "src/features/agent_loop/work_journal.ts"],
+const RECORD: Group = {
+  roots: [
+    "src/app/hook/recording.ts",
+    "src/features/agent_loop/work_journal.ts",
+    "src/features/shell_guard/only_copies.ts",
+  ],
   needs: [WRITES],
 };
+const DELIVERY: Group = { roots: ["src/features/agent_loop/delivery.ts"], needs: [EVERY_HOOK] };
+const ENGINE: Group = { roots: ["src/app/hook/edits.ts"], needs: [RECORD, DELIVERY] };
+const MASKING: Group = { roots: ["src/engine/built_in/secrets/redact.ts"], needs: [RECORD] };
 const SHELL_GUARD: Group = {
   roots: ["src/features/shell_guard/judge.ts", "src/parse/shell/outputs.ts"],
   needs: [EVERY_HOOK],
@@ -47,7 +54,10 @@ const CHECK_COMMAND: Group = {
 const GROUPS = [
   EVERY_HOOK,
   WRITES,
+  RECORD,
+  DELIVERY,
   ENGINE,
+  MASKING,
   SHELL_GUARD,
   SHELL_PARSER,
   FILE_GUARDS,

@@ -1,6 +1,6 @@
 // What a call that can write has left behind: findings in what it wrote, and work that it discarded.
 import { inheritedNotice } from "../../features/agent_loop/notices.ts";
-import { OwnWork } from "../../features/agent_loop/own_work.ts";
+import type { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import type { ChangedFile } from "../../repo/change.ts";
@@ -45,6 +45,7 @@ export async function aftermathOf(event: HostEvent, scene: Scene): Promise<After
   const reports = [notice];
   for (const { store, store: { workspace }, calls, stretches } of event.action?.kind === "edit" ? [] : recorded) {
     if (!workspace.repository || stretches.every(({ steps }) => steps.length === 0)) continue;
+    const { OwnWork } = await import("../../features/agent_loop/own_work.ts");
     const journal = new WorkJournal(new Session(workspace, event));
     const work = new OwnWork(store, journal.stretches, stretches);
     const files = await work.files(calls?.lastSnapshot);

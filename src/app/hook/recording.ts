@@ -79,16 +79,21 @@ function gitUseOf(command: string): RecordedCall["git"] {
   return takes.test(command) ? "takes" : "other";
 }
 
-async function callOf(event: HostEvent): Promise<RecordedCall> {
-  const { action, tool, agent, callId } = event;
+function callKey({ action, tool, agent, callId }: HostEvent): string {
   const what = action?.kind === "shell"
     ? action.command
     : action?.kind === "edit"
     ? JSON.stringify(action.edits)
     : tool;
+  return shortName(callId ?? `${agent} ${what}`);
+}
+
+/** `begun` is the call as the hook before it has stored it, which spares masking the command again. */
+async function callOf(event: HostEvent, begun?: RecordedCall): Promise<RecordedCall> {
+  const { action } = event;
   return {
-    key: shortName(callId ?? `${agent} ${what}`),
-    label: await labelOf(event),
+    key: callKey(event),
+    label: begun?.label ?? await labelOf(event),
     isBackground: action?.kind === "shell" && (action.isBackground || mayOutlast(action.command)),
     git: action?.kind === "shell" ? gitUseOf(action.command) : undefined,
     ...action?.kind === "edit" && { paths: [] },
@@ -119,9 +124,11 @@ function nestedIn({ store: { workspace: { env, root } }, calls }: Recorded, know
 
 /** Ends the call wherever it was begun or, if no hook saw that, at home. */
 export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[]> {
-  const [call, home] = [await callOf(event), await scene.home()];
+  const [key, home] = [callKey(event), await scene.home()];
   const callsIn = (workspace: Workspace) => new Calls(new Store(workspace), turnFile(event.session));
-  const begun = workspacesRecorded(event, home).filter((workspace) => callsIn(workspace).isOpen(call));
+  const open = new Map(workspacesRecorded(event, home).map((one) => [one, callsIn(one).openCall(key)]));
+  const begun = [...open].flatMap(([workspace, call]) => call ? workspace : []);
+  const call = await callOf(event, [...open.values()].find(Boolean));
   const made = (await workTreesMade(event, scene)).filter((workspace) => !callsIn(workspace).lastSnapshot);
   const unseen = [...begun.length > 0 || call.paths ? [] : [home], ...made].filter((one) => one.isGoverned);
   const recorded: Recorded[] = [];

@@ -99,8 +99,8 @@ export class Calls {
     return this.turn.hasCalled === false;
   }
 
-  isOpen({ key }: RecordedCall): boolean {
-    return this.turn.open.some((call) => call.key === key);
+  openCall(key: string): RecordedCall | undefined {
+    return this.turn.open.findLast((call) => call.key === key);
   }
 
   /** The files of the edits that are not known to have ended. */

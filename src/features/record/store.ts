@@ -7,7 +7,7 @@
 import { shortName, statePath, userPath } from "../../repo/stored_files.ts";
 import { type Workspace, workspaceAt } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
-import { messageOf, UserError } from "../../system/errors.ts";
+import { attempt, messageOf, UserError } from "../../system/errors.ts";
 import { listFolder, lstat, readBytes, readText, tryRemove, writeAtomic } from "../../system/files.ts";
 import { fieldsOf, hasShape, type Shape, tryParseJson } from "../../system/shape.ts";
 
@@ -34,6 +34,11 @@ interface Summary {
 
 const SUMMARY = "workspace.json";
 const SUMMARY_SHAPE: Shape<Summary> = { root: "string", used: "number", tidied: "number" };
+
+/** Counted as a disk counts, the rewriting of a small file leaves the summary as it is. */
+function inBlocks(bytes: number): number {
+  return Math.ceil(bytes / 4096) * 4096;
+}
 
 function readJson<Value>(path: string, shape: Shape<Value>): Value | undefined {
   const value = tryParseJson(readText(path));
@@ -95,6 +100,7 @@ export class Store {
   }
 
   remove(name: string): void {
+    this.added -= this.roomOf(name);
     tryRemove(`${this.folder}/${name}`);
   }
 
@@ -116,12 +122,15 @@ export class Store {
     return this.put(`objects/${id}`, content);
   }
 
+  private roomOf(name: string): number {
+    return inBlocks(attempt(() => lstat(`${this.folder}/${name}`))?.size ?? 0);
+  }
+
   private put(name: string, content: Uint8Array | string): boolean {
-    const path = `${this.folder}/${name}`;
     try {
-      const replaced = lstat(path)?.size ?? 0;
-      writeAtomic(path, content, { mode: 0o600, durable: false });
-      this.added += content.length - replaced;
+      const replaced = this.roomOf(name);
+      writeAtomic(`${this.folder}/${name}`, content, { mode: 0o600, durable: false });
+      this.added += inBlocks(content.length) - replaced;
       return true;
     } catch (error) {
       this.fault ??= messageOf(error);
@@ -167,7 +176,7 @@ export class Store {
     const summary = { root, prefix, used: (known?.used ?? 0) + this.added, tidied: known?.tidied ?? env.now() };
     const isDue = summary.used > LIMITS.totalBytes || env.now() - summary.tidied > TIDY_EVERY_MS;
     if (isDue) Object.assign(summary, { used: (await import("./tidy.ts")).tidy(this), tidied: env.now() });
-    if (isDue || !known || this.added > 0) this.write(SUMMARY, summary);
+    if (isDue || !known || this.added !== 0) this.write(SUMMARY, summary);
     this.added = 0;
   }
 }
