@@ -18,7 +18,7 @@ import { requireText } from "./predicates/require_text.ts";
 const protect: ChangeCheck<ProtectedFiles[]> = {
   id: "protect",
   cost: "quick",
-  moments: ["edit", "work", "commit", "message", "range"],
+  moments: ["edit", "shell", "work", "commit", "message", "range"],
   judge: async (context, spec, rule) =>
     await (await import("./predicates/protect.ts")).judgeProtected(context, spec, rule),
 };

@@ -79,6 +79,11 @@ export function listFiles(folder: string, skip: (name: string) => boolean = () =
   );
 }
 
+/** The folder and all that are below it. Links are not followed. */
+export function foldersFrom(folder: string): string[] {
+  return [folder, ...listFolder(folder).flatMap((one) => one.isDirectory ? foldersFrom(`${folder}/${one.name}`) : [])];
+}
+
 /** Resolves the links in an absolute path whose last parts may not exist yet. */
 export function realPath(path: string): string {
   const real = ifPresent(() => Deno.realPathSync(path));

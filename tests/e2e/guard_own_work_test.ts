@@ -92,12 +92,50 @@ sandboxTest("a turn that only reads owes nothing, and a call that never ran take
   await agent.calls({ "app.py": "eval(x)\n" });
   await agent.before("make");
   box.write({ "mine.py": "eval(mine)\n" });
-  assert.match((await agent.prompt("Stop that")).notice, /no end of `make`.* changed mine\.py since/);
+  assert.match((await agent.prompt("Stop that")).text, /may be the user's work[^]*mine\.py:1/);
   await agent.calls({ "also_mine.py": "eval(mine)\n" }, "git log | head");
   assert.deepEqual(await agent.stop(), SILENT);
   await agent.prompt();
   await agent.calls({});
   assert.deepEqual(errors(await agent.stop()), ["app.py:1"]);
+});
+
+sandboxTest(
+  "what an interrupted call wrote is checked, and what the user wrote after it is not its work",
+  async (box) => {
+    const agent = await started(box);
+    await agent.isCutShort({ "app.py": "eval(x)\n" });
+    box.write({ "mine.py": "eval(mine)\n" });
+    assert.match(
+      (await agent.prompt()).text,
+      /a call of your last turn left[^]*app\.py:1[^]*user's work[^]*mine\.py:1/,
+    );
+    await agent.isCutShort({ "b.py": "eval(y)\n" });
+    box.write({ "also_mine.py": "eval(mine)\n" });
+    await agent.calls({});
+    box.write({ "mine_too.py": "eval(mine)\n" });
+    assert.deepEqual(errors(await agent.stop()), ["app.py:1", "b.py:1"]);
+  },
+);
+
+for (const flag of ["--no-edit", "--no-commit"]) {
+  sandboxTest(`the lines that git revert ${flag} brings back are the agent's`, async (box) => {
+    const agent = await started(box);
+    await box.git("branch", "side");
+    await box.commit({ "old.py": "x = 1\n" });
+    assert.deepEqual(errors(await agent.runsScript(`git revert ${flag} HEAD`)), ["old.py:1"]);
+    assert.deepEqual(errors(await agent.stop()), ["old.py:1"]);
+  });
+}
+
+sandboxTest("a command that changes a protected path hears of it at once, and may take that back", async (box) => {
+  await box.commit({ ...rule("frozen", { protect: ["lock/**"] }), "lock/a": "1\n", "lock/b": "1\n" });
+  const agent = await started(box, { "lock/b": "the user's\n" });
+  const { text } = await agent.calls({ "lock/a": null, "lock/b": "2\n", "lock/c": "2\n" });
+  assert.match(text, /lock\/a.*be deleted[^]*lock\/b.*be modified[^]*lock\/c.*be created/);
+  const back = await agent.calls({ "lock/a": "1\n", "lock/b": "the user's\n", "lock/c": null }, "make clean");
+  assert.doesNotMatch(back.text, /protected/);
+  assert.deepEqual(await agent.stop(), SILENT);
 });
 
 sandboxTest("another server's tool, and a call whose start or end no hook saw, count too", async (box) => {

@@ -69,6 +69,61 @@ sandboxTest("a dropped stash is told, and so is what a call discarded before it 
   assert.match((await agent.prompt()).notice, /since `make` began, uncommitted work in notes\S+ é\.txt was discarded/);
 });
 
+sandboxTest(
+  "work that a call commits and a later one resets away is told, and an amend or a rebase is not",
+  async (box) => {
+    const agent = await started(box);
+    await box.git("switch", "-qc", "side");
+    const scripts = [
+      "git add -A; git commit -qm Work",
+      "echo more >>a.txt; git commit -qa --amend -m Work",
+      "git switch -q main; echo two >b.txt; git commit -qam Other",
+      "git rebase -q main side",
+    ];
+    for (const script of scripts) assert.deepEqual(await agent.runsScript(script), SILENT, script);
+    const { notice } = await agent.runsScript("git reset -q --hard HEAD~1");
+    const [, id, branch] = /discarded work in a\.txt.*é\.txt.*`aegis undo (\w+)`.*`git (branch .*?)`/.exec(notice);
+    await box.aegis("undo", id, "--yes");
+    assert.deepEqual(texts(box, WORK), { ...WORK, "a.txt": `${WORK["a.txt"]}more\n` });
+    await box.git(...branch.split(" "));
+    assert.match((await box.run(["git", "log", "--all", "--format=%s"])).stdout, /^Work$/m);
+  },
+);
+
+sandboxTest("a declined call has changed nothing, and an interrupted one only what it had by then", async (box) => {
+  const agent = await started(box);
+  const listed = async () => (await box.json("undo")).points.map(({ call, files }) => `${call}: ${files}`);
+  await agent.isCutShort({ "a.txt": "other\n", "notes/n é.txt": null });
+  box.write({ "b.txt": "mine\n" });
+  const first = ["after the end of make: b.txt", "make: a.txt,notes/n é.txt"];
+  assert.deepEqual(await listed(), first);
+  await agent.prompt();
+  await agent.isCutShort({}, { tool_name: "Write", tool_input: { file_path: box.path("c.txt"), content: "" } });
+  box.write({ "c.txt": "mine\n" });
+  await agent.prompt();
+  assert.deepEqual(await listed(), ["after the end of Write: c.txt", ...first]);
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([texts(box, WORK), box.read("b.txt"), box.read("c.txt")], [WORK, "mine\n", "mine\n"]);
+});
+
+sandboxTest("one undo puts back a file and a folder that took each other's place", async (box) => {
+  box.addTool("ln");
+  await box.commit({ "lib/x.txt": "committed\n" });
+  const agent = await started(box);
+  await agent.runsScript(
+    "rm -r a.txt notes; mkdir -p a.txt/empty; echo 1 >a.txt/in; echo 2 >notes; mv lib src; ln -s src lib",
+  );
+  assert.equal((await box.aegis("undo", "--last", "--yes")).code, 0);
+  assert.deepEqual([texts(box, WORK), box.read("lib/x.txt"), box.exists("src")], [WORK, "committed\n", false]);
+  assert.equal((await box.aegis("undo", "--last", "--yes")).code, 0);
+  assert.deepEqual([box.read("a.txt/in"), box.read("notes")], ["1\n", "2\n"]);
+  assert.equal(Deno.readLinkSync(box.path("lib")), "src");
+
+  box.write({ "a.txt/mine": "later\n" });
+  assert.match((await box.aegis("undo", "--last", "--yes")).stdout, /a\.txt is not restored: a folder is there now/);
+  assert.equal(box.read("a.txt/mine"), "later\n");
+});
+
 sandboxTest("an edit has a restore point, and one that writes over the user's draft is told", async (box) => {
   const agent = await started(box);
   const call = { tool_name: "Write", tool_input: { file_path: box.path("notes/n é.txt"), content: "other\n" } };

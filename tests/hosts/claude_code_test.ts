@@ -66,3 +66,15 @@ hostTest(host, "subagents, failed commands and required runs", async (box, t) =>
     assert.equal(session.requests.length, steps.length);
   });
 });
+
+hostTest(host, "a call that was not permitted ends when the transcript says so", async (box) => {
+  await scenario.setUp(box, NO_EVAL);
+  // This hook stands for the user, who saves a file between two calls.
+  const saves = { matcher: "Read", hooks: [{ type: "command", command: "echo 'eval(mine)' >mine.py" }] };
+  const settings = { permissions: { ask: ["Bash(touch:*)"] }, hooks: { PostToolUse: [saves] } };
+  box.write({ [`${box.home}/.claude/settings.json`]: JSON.stringify(settings) });
+  const steps = [host.shell("touch never.txt"), host.read(box.path(APP)), host.shell("mkdir out"), finish("end")];
+  assert.equal((await box.session(steps)).requests.length, steps.length);
+  const { points } = await box.json("undo");
+  assert.deepEqual(points.map(({ call, files }) => [call, files]), [["after the end of touch never.txt", ["mine.py"]]]);
+});

@@ -75,6 +75,18 @@ export class Agent {
     return this.calls(() => this.box.run(["sh", "-c", lines]), "sh job.sh");
   }
 
+  /** A call after which no hook runs, since the user declines or interrupts it. Only the transcript shows its end. */
+  async isCutShort(effect, call = { tool_name: "Bash", tool_input: { command: "make" } }) {
+    const [transcript_path, tool_use_id] = [`${this.box.home}/transcript.jsonl`, `toolu_${crypto.randomUUID()}`];
+    await this.send("PreToolUse", { ...call, transcript_path, tool_use_id });
+    this.box.write(effect);
+    const content = [{ type: "tool_result", content: "The tool use was rejected", is_error: true, tool_use_id }];
+    const row = { type: "user", message: { role: "user", content }, timestamp: new Date().toISOString() };
+    Deno.writeTextFileSync(transcript_path, `${JSON.stringify(row)}\n`, { append: true });
+    // A file's time can lag behind the clock by a tick.
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+
   prompt(prompt = "Go on") {
     return this.send("UserPromptSubmit", { prompt });
   }

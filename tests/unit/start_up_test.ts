@@ -9,6 +9,7 @@ import { DIST } from "../../scripts/project.ts";
 const EDIT_HOOK = [
   "main.ts",
   "src/app/hook/edits.ts",
+  "src/app/hook/recording.ts",
 ];
 const SHELL_HOOK = [
   "src/features/shell_guard/judge.ts",
@@ -55,7 +56,7 @@ Deno.test("the hooks and `check` pull in no heavy library, and an edit loads few
   const chunks = await bundledChunks();
   for (const entry of FAST_ENTRIES) assert.deepEqual(heavyLibraries(chunks, entry), [], entry);
   const loaded = loadedBy(chunks, EDIT_HOOK);
-  assert.ok(loaded.length <= EDIT_HOOK.length + 5, loaded.join());
+  assert.ok(loaded.length <= EDIT_HOOK.length + 6, loaded.join());
   const holdsEngine = (path) => "src/engine/engine.ts" in chunks[path].inputs;
   assert.ok(loaded.some(holdsEngine));
   assert.ok(!loadedBy(chunks, SHELL_HOOK).some(holdsEngine), "a command needs no engine");

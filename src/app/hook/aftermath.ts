@@ -1,14 +1,12 @@
 // What a call that can write has left behind: findings in what it wrote, and work that it discarded.
 import { inheritedNotice } from "../../features/agent_loop/notices.ts";
-import type { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import type { Steps } from "../../features/record/steps.ts";
 import type { HostEvent } from "../../hosts/event.ts";
-import type { ChangedFile } from "../../repo/change.ts";
 import { Session } from "../../repo/context.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
-import { loadRuleSet } from "../../rules/load.ts";
 import { UNCHECKED } from "../../system/faults.ts";
-import { endCall } from "./recording.ts";
+import { beginTurn, endCall, type Recorded } from "./recording.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Aftermath {
@@ -19,38 +17,65 @@ export interface Aftermath {
   notice?: string;
 }
 
-async function reportOn(journal: WorkJournal, work: OwnWork, files: ChangedFile[], scene: Scene) {
-  const { session, session: { workspace } } = journal;
-  const { keyOf, ownFindings } = await import("./own_findings.ts");
-  const ruleSet = await loadRuleSet(workspace, { paths: files.map(({ path }) => path) });
-  const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell", scene });
-  const inherited = ruleSet.config.observe ? undefined : inheritedNotice(session, await work.inherited(found));
-  const findings = withoutInherited(found).filter((one) =>
-    one.severity === "error" || !journal.reported.has(keyOf(one))
+/** The leads of a report with errors, and of one with only warnings. `where` names a workspace other than home. */
+const LEADS = {
+  ended: (where: string) => [
+    `Aegis: that command left files${where} breaking the rules. Fix them now, or the commit will be refused.`,
+    `Aegis warns about files${where} that this command changed.`,
+  ],
+  cutShort: (where: string) => [
+    `Aegis: a call of your last turn left files${where} breaking the rules. The commit will be refused until they are fixed.`,
+    `Aegis warns about files${where} that a call of your last turn changed.`,
+  ],
+  doubted: (where: string) => [
+    `Aegis: files${where} have come to break the rules since a call of yours was declined or cut short. ` +
+    "That may be the user's work. Fix what your call wrote, and tell the user of the rest.",
+  ],
+};
+
+async function reportOn(
+  recorded: Recorded,
+  kind: keyof typeof LEADS,
+  event: HostEvent,
+  scene: Scene,
+): Promise<Aftermath> {
+  const { store, store: { workspace }, calls } = recorded;
+  const stretches: Steps[] = kind === "doubted" ? recorded.doubted : recorded.stretches;
+  if (!workspace.repository || stretches.every(({ steps }) => steps.length === 0)) return { changed: [] };
+  const { keyOf, latestFindings } = await import("./own_findings.ts");
+  const journal = new WorkJournal(new Session(workspace, event));
+  const all = kind === "doubted" ? [...journal.stretches, ...stretches] : journal.stretches;
+  const latest = await latestFindings(journal, { store, all, stretches, snapshot: calls?.lastSnapshot, scene });
+  const changed = latest.paths.map((path) => `${workspace.root}/${path}`);
+  const inherited = kind === "doubted" ? undefined : inheritedNotice(journal.session, latest.inherited);
+  const findings = withoutInherited(latest.findings).filter((one) =>
+    one.severity === "error" || (kind !== "doubted" && !journal.reported.has(keyOf(one)))
   );
-  if (findings.length === 0) return inherited;
+  if (findings.length === 0) return { changed, report: inherited };
   journal.add({ reported: findings.map(keyOf) });
   const where = workspace.root === (await scene.home()).root ? "" : ` in ${workspace.root}`;
-  const lead = strongestEffect(findings) === "deny"
-    ? `Aegis: that command left files${where} breaking the rules. Fix them now, or the commit will be refused.`
-    : `Aegis warns about files${where} that this command changed.`;
-  return paragraphs(lead, await objectionsText(findings), inherited);
+  const [onErrors, onWarnings = onErrors] = LEADS[kind](where);
+  const lead = strongestEffect(findings) === "deny" ? onErrors : onWarnings;
+  return { changed, report: paragraphs(lead, await objectionsText(findings), inherited) };
+}
+
+async function aftermathIn(places: Recorded[], kinds: (keyof typeof LEADS)[], event: HostEvent, scene: Scene) {
+  const parts: (Aftermath | undefined)[] = [];
+  for (const recorded of places) {
+    for (const kind of kinds) {
+      parts.push(await scene.faults.spare(UNCHECKED, () => reportOn(recorded, kind, event, scene)));
+    }
+  }
+  const notice = paragraphs(...places.map(({ news }) => news));
+  const report = paragraphs(notice, ...parts.map((part) => part?.report));
+  return { changed: parts.flatMap((part) => part?.changed ?? []), report, notice };
 }
 
 export async function aftermathOf(event: HostEvent, scene: Scene): Promise<Aftermath> {
-  const { faults } = scene;
-  const recorded = await endCall(event, scene);
-  const notice = paragraphs(...recorded.map(({ news }) => news));
-  const changed: string[] = [];
-  const reports = [notice];
-  for (const { store, store: { workspace }, calls, stretches } of event.action?.kind === "edit" ? [] : recorded) {
-    if (!workspace.repository || stretches.every(({ steps }) => steps.length === 0)) continue;
-    const { OwnWork } = await import("../../features/agent_loop/own_work.ts");
-    const journal = new WorkJournal(new Session(workspace, event));
-    const work = new OwnWork(store, journal.stretches, stretches);
-    const files = await work.files(calls?.lastSnapshot);
-    for (const { path } of files) changed.push(`${workspace.root}/${path}`);
-    if (files.length > 0) reports.push(await faults.spare(UNCHECKED, () => reportOn(journal, work, files, scene)));
-  }
-  return { changed, report: paragraphs(...reports), notice };
+  return await aftermathIn(await endCall(event, scene), event.action?.kind === "edit" ? [] : ["ended"], event, scene);
+}
+
+/** At a prompt: of the calls whose end no hook saw. */
+export async function aftermathOfTurn(event: HostEvent, scene: Scene): Promise<Aftermath> {
+  return await aftermathIn(await beginTurn(event, await scene.home()), ["cutShort", "doubted"], event, scene);
 }

@@ -66,9 +66,9 @@ async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decis
   if (event.name === "stop") return await (await import("./stop_gate.ts")).atStop(event, workspace, scene);
   // Compaction may come in the middle of a turn.
   const isNewTurn = event.name === "prompt" ? !isOwnPrompt(event) : isStart;
-  const beginTurn = async () => (await import("./recording.ts")).beginTurn(event, workspace);
-  const news = isNewTurn ? await faults.spare("took no restore point", beginTurn) : undefined;
-  return { ...PASS, text: paragraphs(news, await atStart(event, wire, scene)), notice: news };
+  const beginTurn = async () => (await import("./aftermath.ts")).aftermathOfTurn(event, scene);
+  const { report, notice } = isNewTurn && await faults.spare("took no restore point", beginTurn) || {};
+  return { ...PASS, text: paragraphs(report, await atStart(event, wire, scene)), notice };
 }
 
 /** Cut here, at a line's end, and not by the host, which may keep only a preview. */

@@ -1,6 +1,8 @@
 // What the rules find in the agent's own work.
 import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import type { WorkSnapshot } from "../../features/record/snapshot.ts";
+import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import { textsAt } from "../../features/record/texts.ts";
 import { type Change, type ChangedFile, proposedChange, withoutChanges } from "../../repo/change.ts";
@@ -10,8 +12,9 @@ import { withMoves } from "../../repo/moves.ts";
 import { diskTree, type Version } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { withoutInherited } from "../../report/objection.ts";
+import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { IN_PART } from "../../system/faults.ts";
+import { IN_PART, UNCHECKED } from "../../system/faults.ts";
 import { below } from "../../system/paths.ts";
 import { run } from "../run.ts";
 import type { Scene } from "./scene.ts";
@@ -87,6 +90,40 @@ export async function ownFindings({ session, excused }: WorkJournal, ruleSet: Ru
     if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
   }
   return own;
+}
+
+interface Latest {
+  store: Store;
+  /** The whole session's, and of those the ones to judge. */
+  all: Steps[];
+  stretches: Steps[];
+  snapshot: WorkSnapshot | undefined;
+  scene: Scene;
+}
+
+/** In the files that the latest calls have changed. `inherited` are the old findings there that are somebody else's. */
+export async function latestFindings(journal: WorkJournal, { store, all, stretches, snapshot, scene }: Latest) {
+  const work = new OwnWork(store, all, stretches);
+  const files = await work.files(snapshot);
+  const paths = files.map(({ path }) => path);
+  const judge = async () => {
+    const ruleSet = await loadRuleSet(store.workspace, { paths });
+    const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell", scene });
+    const isProtect = ({ check }: Finding) => check === "protect";
+    // To take back a change of a protected file changes it too, so that is judged by the whole session's work.
+    const whole = new OwnWork(store, all);
+    const touched = new Set(found.filter(isProtect).map(({ path }) => path));
+    const standing = touched.size > 0 ? (await whole.files(snapshot)).filter(({ path }) => touched.has(path)) : [];
+    const breaches = await ownFindings(journal, ruleSet, { work: whole, files: standing, moment: "shell", scene });
+    return {
+      findings: [...found.filter((one) => !isProtect(one)), ...breaches.filter(isProtect)],
+      inherited: ruleSet.config.observe ? [] : await work.inherited(found),
+    };
+  };
+  return {
+    paths,
+    ...files.length > 0 && await scene.faults.spare(UNCHECKED, judge) || { findings: [], inherited: [] },
+  };
 }
 
 export function inheritedFromOthers(session: Session, findings: Finding[]): Promise<Finding[]> {

@@ -3,6 +3,7 @@ import { Calls, type RecordedCall, type Stretch, turnFile } from "../../features
 import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
+import { markTranscript } from "../../hosts/transcript.ts";
 import { mayOutlast } from "../../parse/shell/effects.ts";
 import { Session } from "../../repo/context.ts";
 import { shortName } from "../../repo/stored_files.ts";
@@ -21,6 +22,8 @@ export interface Recorded {
   calls?: Calls;
   /** What calls have changed, as far as this hook has seen them end. */
   stretches: Steps[];
+  /** What has changed since a call was declined or cut short, and may be the user's. */
+  doubted: Steps[];
   /** For the agent and the person alike: work that was discarded, or a record that could not be kept. */
   news?: string;
 }
@@ -46,7 +49,7 @@ export async function record(
   update: (calls: Calls) => Promise<void> | void,
 ): Promise<Recorded> {
   const store = new Store(workspace);
-  const recorded: Recorded = { store, stretches: [] };
+  const recorded: Recorded = { store, stretches: [], doubted: [] };
   try {
     const { stretches, gitFault } = await store.locked(async () => {
       const calls = recorded.calls = new Calls(store, turnFile(event.session));
@@ -96,6 +99,7 @@ async function callOf(event: HostEvent, begun?: RecordedCall): Promise<RecordedC
     label: begun?.label ?? await labelOf(event),
     isBackground: action?.kind === "shell" && (action.isBackground || mayOutlast(action.command)),
     git: action?.kind === "shell" ? gitUseOf(action.command) : undefined,
+    transcript: event.name === "pre-tool" ? markTranscript(event) : undefined,
     ...action?.kind === "edit" && { paths: [] },
   };
 }
@@ -143,15 +147,16 @@ export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[
   return recorded;
 }
 
-/** Gives the news of calls that were cut short. */
-export async function beginTurn(event: HostEvent, home: Workspace): Promise<string | undefined> {
-  const news: (string | undefined)[] = [];
+/** Ends the calls that were cut short. */
+export async function beginTurn(event: HostEvent, home: Workspace): Promise<Recorded[]> {
+  const recorded: Recorded[] = [];
   for (const workspace of workspacesRecorded(event, home)) {
-    const recorded = await record(workspace, event, async (calls) => {
-      await calls.catchUp();
-      calls.newTurn({ isStopped: false });
-    });
-    news.push(recorded.news);
+    recorded.push(
+      await record(workspace, event, async (calls) => {
+        await calls.catchUp();
+        calls.newTurn({ isStopped: false });
+      }),
+    );
   }
-  return paragraphs(...news);
+  return recorded;
 }

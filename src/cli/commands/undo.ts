@@ -12,6 +12,7 @@ import { carryOut } from "../carry_out.ts";
 import { defineCommand, type Reply, WRITE_FLAGS } from "../command.ts";
 
 const MAX_LISTED = 20;
+const REACHED = { present: "the present", next_record: "the next record" };
 
 /** By its record, since the folder or its `.git` may be gone. */
 function recordedWorkspace(env: Environment, named: string | undefined): Workspace {
@@ -49,7 +50,7 @@ function listing(workspace: Workspace, points: Point[]): Reply {
       name,
       ago(workspace.env.now() - time),
       cutTo(call, 50),
-      firstFew(changes.map(({ path }) => path), 3) + (reach === "present" ? " (compared with the present)" : ""),
+      firstFew(changes.map(({ path }) => path), 3) + (reach ? ` (compared with ${REACHED[reach]})` : ""),
     ].map(harmlessLine)
   );
   const more = points.length > MAX_LISTED ? `\n... and ${points.length - MAX_LISTED} more, which --json lists.` : "";
@@ -83,7 +84,7 @@ export default defineCommand({
     const points = stat(store.folder) ? await store.locked(() => restorePoints(store)) : [];
     const [id] = flags.last ? [] : operands;
     if (!flags.last && id === undefined) return listing(workspace, points);
-    const point = flags.last ? points[0] : points.find(({ name }) => name === id);
+    const point = points.find(({ name, isAfterCall }) => flags.last ? !isAfterCall : name === id);
     if (!point) {
       throw new UserError(`${workspace.root} has no restore point${flags.last ? "" : ` called ${id}`}`, {
         reason: "no_such_point",

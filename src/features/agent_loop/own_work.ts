@@ -138,13 +138,14 @@ export class OwnWork {
     return own;
   }
 
-  private async linesBrought({ path, from, after, isMixed, near, tips }: SourcedStep, keys: string[]): Promise<Counts> {
+  private async linesBrought(step: SourcedStep, keys: string[]): Promise<Counts> {
+    const { path, from, after, isMixed, isReverted, near, tips } = step;
     const { workspace } = this.store;
     const paths = [path, ...from ? [from] : []].filter((one) => !one.includes("\n"));
-    const commits = [...near, ...isMixed ? tips : []];
+    const commits = [...near, ...isMixed && !isReverted ? tips : []];
     if (commits.length === 0) return new Map();
     const file = { path: workspace.prefix + path, oid: after?.id ?? "" };
-    if (wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return countsOf(keys);
+    if (!isReverted && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return countsOf(keys);
     const sources = commits.flatMap((commit) => paths.map((one) => ({ oid: `${commit}:${workspace.prefix}${one}` })));
     const brought: Counts = new Map();
     for (const text of new Set(await textsAt(this.store, sources))) raise(brought, lineKeys(text ?? ""));

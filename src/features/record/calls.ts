@@ -1,6 +1,7 @@
 // The calls of one session that are under way in one workspace. Each hook ends a stretch of time: what changed in it
 // belongs to a call if one was open, and otherwise to the user. An edit that runs alone is spared `git status`, since
 // it names its files.
+import { failedAt, type TranscriptMark } from "../../hosts/transcript.ts";
 import type { Difference } from "../../repo/git/differences.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
 import { shortName } from "../../repo/stored_files.ts";
@@ -13,6 +14,7 @@ import {
   changesSince,
   type FileChange,
   headDifferences,
+  mayBeLaterThan,
   takeSnapshot,
   type WorkSnapshot,
 } from "./snapshot.ts";
@@ -35,6 +37,8 @@ export interface RecordedCall {
   isPartial?: boolean;
   /** Its line names a git command that `takes` text from commits or stashes, or only `other` ones. */
   git?: "takes" | "other";
+  /** Until a hook has seen its end. */
+  transcript?: TranscriptMark;
 }
 
 interface OpenCall extends RecordedCall {
@@ -42,6 +46,8 @@ interface OpenCall extends RecordedCall {
   time: number;
   /** For an edit that runs alone: its files as they were. */
   files?: { path: string; state: State }[];
+  /** When its host logged that it was declined or cut short. */
+  failed?: number;
 }
 
 interface Turn {
@@ -60,9 +66,13 @@ export interface Stretch {
   changes: FileChange[];
   /** The call was refused or cut short, and the user has had the keyboard since. */
   isInDoubt?: boolean;
+  /** It holds only what had changed by the time the host logged that. */
+  isCutShort?: boolean;
   /** Absent for an edit, and where git could not be asked. `moved` is how HEAD's files changed. */
   snapshots?: { before: WorkSnapshot; after: WorkSnapshot; moved: Difference[] };
 }
+
+type Seen = Pick<Stretch, "changes" | "snapshots">;
 
 const SNAPSHOT: Shape<WorkSnapshot> = { time: "number", head: "string?", tips: "object" };
 
@@ -119,6 +129,7 @@ export class Calls {
   async begin(call: RecordedCall): Promise<void> {
     const { turn, store } = this;
     const { root, repository, env } = store.workspace;
+    await this.endFailed();
     const isAlone = call.paths && turn.open.every(({ files }) => files);
     turn.hasCalled = true;
     await this.endEdits(({ paths }) => !isAlone || !!paths?.some((path) => call.paths?.includes(path)));
@@ -144,16 +155,17 @@ export class Calls {
 
   /** Ends the stretch of whatever is still open. Those calls stay open, in case the turn goes on. */
   async catchUp(): Promise<void> {
+    await this.endFailed();
     await this.endEdits(() => false);
     if (this.running) await this.endStretch(this.running);
   }
 
   /**
    * Only what runs in the background outlasts a new prompt, and nothing outlasts a stop. Any other call that is open at
-   * a prompt was refused or cut short, and what has changed since may well be the user's.
+   * a prompt was refused or cut short. Unless its host has logged when, what has changed since may well be the user's.
    */
   newTurn({ isStopped }: { isStopped: boolean }): void {
-    for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt = !stretch.call.isBackground;
+    for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt ??= !stretch.call.isBackground;
     const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
     Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
   }
@@ -165,7 +177,8 @@ export class Calls {
       const stretch = call.files
         ? { changes: await changesSince(this.store, call.files) }
         : call === this.running && await this.since(this.lastSnapshot);
-      if (stretch) points.push(this.pointOf(call, stretch, "present"));
+      const failed = call.transcript && failedAt(call.transcript);
+      if (stretch) points.push(...this.parts({ ...call, failed }, stretch, "present").map(({ point }) => point));
     }
     return points;
   }
@@ -173,6 +186,17 @@ export class Calls {
   /** The latest open call that may write anywhere. */
   private get running(): OpenCall | undefined {
     return this.turn.open.findLast(({ files }) => !files);
+  }
+
+  /** While another call is running, what has changed is that one's. */
+  private async endFailed(): Promise<void> {
+    for (const call of this.turn.open) {
+      const failed = call.transcript && failedAt(call.transcript);
+      if (!failed) continue;
+      this.turn.open = this.turn.open.filter((one) => one !== call);
+      if (call.files) await this.endEdit({ ...call, failed }, "next_record");
+      else if (!this.running) await this.endStretch({ ...call, failed, isBackground: false });
+    }
   }
 
   /** Some hosts run no hook after an edit. One that has changed nothing may yet run, unless it `isReplaced`. */
@@ -190,7 +214,7 @@ export class Calls {
     this.note(edit, { changes: await changesSince(this.store, edit.files ?? []) }, reach);
   }
 
-  private async since(before: WorkSnapshot | undefined): Promise<Pick<Stretch, "changes" | "snapshots">> {
+  private async since(before: WorkSnapshot | undefined): Promise<Seen> {
     const { store } = this;
     if (!before) return { changes: [] };
     try {
@@ -237,7 +261,7 @@ export class Calls {
     store.write(this.snapshotFile, after);
   }
 
-  private pointOf(call: OpenCall, stretch: Pick<Stretch, "changes" | "snapshots">, reach: Point["reach"]): Point {
+  private pointOf(call: OpenCall, stretch: Seen, reach: Point["reach"]): Point {
     const { before, after } = stretch.snapshots ?? {};
     const formerHead = before?.head === after?.head ? undefined : before?.head;
     const { point: name, time, label } = call;
@@ -252,9 +276,28 @@ export class Calls {
     };
   }
 
-  private note(call: OpenCall, stretch: Pick<Stretch, "changes" | "snapshots">, reach: Point["reach"]): void {
-    const hasChanges = stretch.changes.length > 0;
-    if (hasChanges || stretch.snapshots) this.stretches.push({ call, point: call.point, ...stretch });
-    if (hasChanges) savePoint(this.store, this.pointOf(call, stretch, reach));
+  /** What changed after a call had failed gets a point of its own, since that call may have changed it first. */
+  private parts(call: OpenCall, seen: Seen, reach: Point["reach"]): { stretch: Stretch; point: Point }[] {
+    const { failed } = call;
+    if (!failed) return [{ stretch: { call, point: call.point, ...seen }, point: this.pointOf(call, seen, reach) }];
+    const late = new Set(seen.changes.filter((change) => mayBeLaterThan(failed, this.store.workspace, change)));
+    const own = { ...seen, changes: seen.changes.filter((one) => !late.has(one)) };
+    const later = { ...seen, changes: [...late] };
+    const after = { ...call, point: `${call.point}-after`, time: failed, label: `after the end of ${call.label}` };
+    return [{
+      stretch: { call, point: call.point, ...own, isCutShort: true, isInDoubt: false },
+      point: this.pointOf(call, own, undefined),
+    }, {
+      stretch: { call, point: after.point, ...later, isInDoubt: true },
+      point: { ...this.pointOf(after, { changes: later.changes }, reach), isAfterCall: true },
+    }].filter(({ point }) => point.changes.length > 0);
+  }
+
+  private note(call: OpenCall, seen: Seen, reach: Point["reach"]): void {
+    for (const { stretch, point } of this.parts(call, seen, reach)) {
+      const hasChanges = stretch.changes.length > 0;
+      if (hasChanges || stretch.snapshots) this.stretches.push(stretch);
+      if (hasChanges) savePoint(this.store, point);
+    }
   }
 }

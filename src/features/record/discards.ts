@@ -1,5 +1,6 @@
 // Finds the uncommitted work that a call has thrown away, as against editing, moving, committing or stashing it.
 import { blobIds } from "../../repo/git/blobs.ts";
+import { abandonedCommits } from "../../repo/git/commits.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { tally } from "../../system/collections.ts";
 import { firstFew, regexFor } from "../../system/text.ts";
@@ -137,6 +138,27 @@ export async function droppedStashText(store: Store, { call, snapshots }: Stretc
     );
   }
   return lines.join("\n") || undefined;
+}
+
+/** Work that HEAD has left behind, in commits that nothing else holds. An amend or a rebase carries it along. */
+export async function droppedCommitText(store: Store, { call, changes, snapshots }: Stretch, undo: string) {
+  const { workspace, workspace: { repository } } = store;
+  const { before: { head } = {}, after } = snapshots ?? {};
+  if (!repository || !head || changes.length === 0 || head === after?.head || after?.tips.branches.includes(head)) {
+    return undefined;
+  }
+  // The oldest commit comes last, and so says what a file was before them all.
+  const bases = new Map(changesIn(workspace, abandonedCommits(repository, head)).map((one) => [one.path, one.before]));
+  const suspects = changes.filter(({ path, before }) => before && bases.has(path))
+    .map((change) => ({ ...change, committed: bases.get(change.path) ?? null }));
+  if (suspects.length === 0) return undefined;
+  const kept = await heldBy(workspace, after?.tips.branches ?? [], suspects, ({ before }) => before);
+  const created = changes.filter(({ before }) => !before).map(({ after }) => after).slice(0, MAX_COMPARED);
+  const lost = await mostlyLost(store, suspects.filter((one) => !kept.has(one)).slice(0, MAX_COMPARED), created);
+  if (lost.length === 0) return undefined;
+  const [id, files] = [head.slice(0, 12), firstFew(lost.map(({ path }) => path), 5)];
+  return `Aegis: \`${call.label}\` discarded work in ${files}, which was committed but is on no branch now. ` +
+    `\`${undo}\` brings the files back, and \`git branch rescued-${id} ${id}\` the commits.`;
 }
 
 /** `undo` is the command that restores the point. */

@@ -18,6 +18,8 @@ export interface Point {
   formerHead?: string;
   /** No hook ran when the call ended, so this reaches to the next record or, with `present`, to now. */
   reach?: "next_record" | "present";
+  /** It holds what changed after a call was declined or cut short, which may also hide what that call did. */
+  isAfterCall?: boolean;
 }
 
 const POINT: Shape<Point> = { name: "string", time: "number", ended: "number", call: "string" };

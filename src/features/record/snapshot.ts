@@ -5,9 +5,10 @@ import { type Entry, overlookedEntries, treeEntries } from "../../repo/git/listi
 import type { Repository } from "../../repo/git/repository.ts";
 import { readTips, type Tips } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { attempt } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
-import { basename } from "../../system/paths.ts";
-import { fileInfo, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
+import { ancestors, basename, dirname } from "../../system/paths.ts";
+import { fileInfo, fileInfos, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
 import { LIMITS, type Store } from "./store.ts";
 
 export interface UncommittedFile {
@@ -60,11 +61,10 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
     if (!named.has(committed.path)) entries.push({ path: committed.path, committed });
   }
   const known = filesByPath(earlier ?? { files: [] });
+  const inTree = entries.filter(({ path }) => !path.endsWith("/"));
+  const infos = fileInfos(workspace, inTree.map(({ path }) => path));
   // Where room runs out, edits of tracked files and small new files are the likeliest to be somebody's work.
-  const listed = entries.filter(({ path }) => !path.endsWith("/")).map((entry) => ({
-    ...entry,
-    info: fileInfo(workspace, entry.path),
-  }))
+  const listed = inTree.map((entry, at) => ({ ...entry, info: infos[at] }))
     .sort((a, b) => Number(!a.committed) - Number(!b.committed) || (a.info?.size ?? 0) - (b.info?.size ?? 0));
   const files: UncommittedFile[] = [];
   let bytes = 0;
@@ -83,6 +83,13 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
 export function changedAt(workspace: Workspace, path: string): number {
   const info = fileInfo(workspace, path);
   return Math.max(...[info?.mtime, info?.ctime, info?.birthtime].map((time) => time?.getTime() ?? 0));
+}
+
+/** A deletion leaves its time only on the nearest folder that still stands. */
+export function mayBeLaterThan(time: number, workspace: Workspace, { path, after }: FileChange): boolean {
+  if (after) return changedAt(workspace, path) > time;
+  const folder = ancestors(dirname(`${workspace.root}/${path}`)).map((one) => attempt(() => stat(one))).find(Boolean);
+  return (folder?.mtime?.getTime() ?? Infinity) > time;
 }
 
 export function headDifferences(workspace: Workspace, from: string | undefined, to: string | undefined): Difference[] {

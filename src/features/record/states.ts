@@ -3,8 +3,10 @@ import type { Entry } from "../../repo/git/listing.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { memoized } from "../../system/collections.ts";
-import { changeSignature, lstat, readText } from "../../system/files.ts";
+import { attempt } from "../../system/errors.ts";
+import { changeSignature, lstat, readText, realPath } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
+import { dirname } from "../../system/paths.ts";
 import { decodeText, looksBinary } from "../../system/text.ts";
 import { holdsSecret } from "./secret_files.ts";
 import { LIMITS, type Store } from "./store.ts";
@@ -85,12 +87,16 @@ async function keep(store: Store, path: string, id: string, bytes: Uint8Array): 
 
 /** Undefined for a folder or a device too, and for a path that leads through a file or may not be entered. */
 export function fileInfo({ root }: Workspace, path: string): Deno.FileInfo | undefined {
-  try {
-    const info = lstat(`${root}/${path}`);
-    return info?.isFile || info?.isSymlink ? info : undefined;
-  } catch {
-    return undefined;
-  }
+  const info = attempt(() => lstat(`${root}/${path}`));
+  return info?.isFile || info?.isSymlink ? info : undefined;
+}
+
+/** `fileInfo` for many paths. As for git, nothing stands below a link that has taken a folder's place. */
+export function fileInfos(workspace: Workspace, paths: string[]): (Deno.FileInfo | undefined)[] {
+  const { root } = workspace;
+  const folders = [...new Set(paths.map((path) => dirname(`${root}/${path}`)))];
+  const linked = new Set(folders.filter((folder) => folder !== root && attempt(() => realPath(folder)) !== folder));
+  return paths.map((path) => linked.has(dirname(`${root}/${path}`)) ? undefined : fileInfo(workspace, path));
 }
 
 interface Looking {
@@ -113,12 +119,10 @@ export async function lookAt(store: Store, path: string, looking: Looking): Prom
   if (info.size > LIMITS.fileBytes || isFull) return { ...unread, lack: isFull ? "full" : "large" };
   if (signature && earlier?.signature === signature && earlier.mode === mode) return earlier;
   const file = `${store.workspace.root}/${path}`;
-  let bytes: Uint8Array;
-  try {
-    bytes = info.isSymlink ? new TextEncoder().encode(Deno.readLinkSync(file)) : Deno.readFileSync(file);
-  } catch {
-    return { ...unread, lack: "unreadable" };
-  }
+  const bytes = attempt(() =>
+    info.isSymlink ? new TextEncoder().encode(Deno.readLinkSync(file)) : Deno.readFileSync(file)
+  );
+  if (!bytes) return { ...unread, lack: "unreadable" };
   const id = await gitBlobId(bytes, usesSha256(store.workspace) ? "SHA-256" : "SHA-1");
   if (!keeps) return { ...unread, id };
   const lack = await keep(store, path, id, bytes);
@@ -126,8 +130,9 @@ export async function lookAt(store: Store, path: string, looking: Looking): Prom
 }
 
 /** `lookAt` for a few paths. */
-export async function lookAtAll(store: Store, paths: Iterable<string>): Promise<Map<string, State>> {
+export async function lookAtAll(store: Store, paths: string[]): Promise<Map<string, State>> {
   const states = new Map<string, State>();
-  for (const path of paths) states.set(path, await lookAt(store, path, { info: fileInfo(store.workspace, path) }));
+  const infos = fileInfos(store.workspace, paths);
+  for (const [at, path] of paths.entries()) states.set(path, await lookAt(store, path, { info: infos[at] }));
   return states;
 }

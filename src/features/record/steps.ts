@@ -1,7 +1,7 @@
 // Of what changed during a call, tells what the call wrote from what git only brought in: from commits that were
 // there or came from a remote, and from stashes.
 import { blobIds } from "../../repo/git/blobs.ts";
-import { incomingCommits, logDifferences } from "../../repo/git/commits.ts";
+import { incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -22,6 +22,8 @@ export interface Step extends FileChange {
   isMixed?: boolean;
   /** It did more than stage or commit. A merge can double a line. */
   isMerged?: boolean;
+  /** The call reverted a commit in it. To bring old lines back is the call's own decision. */
+  isReverted?: boolean;
   /** The call put this state in a stash or a commit, and did not leave it on disk. */
   isAside?: boolean;
   /** What HEAD had there, where the state before was not kept. */
@@ -60,7 +62,7 @@ function pathsCommitted(workspace: Workspace, head: string | undefined, made: Ma
 /** What each of these commits has changed against its first parent. */
 export function changesIn(workspace: Workspace, commits: string[]): FileChange[] {
   if (commits.length === 0) return [];
-  const walk = ["--no-walk", "--ignore-missing", "-m", "--first-parent", "--no-renames"];
+  const walk = ["--no-walk=unsorted", "--ignore-missing", "-m", "--first-parent", "--no-renames"];
   const args = [...walk, ...commits, ...literalPathspecs(workspace.prefix)];
   return logDifferences(repositoryOf(workspace), workspace.prefix, { format: "%H", args })
     .flatMap(({ differences }) => differences)
@@ -143,7 +145,7 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
     const isUntrackedGone = !state && was.get(path)?.committed === null && !part.hasMoved;
     return isUntrackedGone || committed.has(path) || (listed && !isSameState(listed.state, listed.committed));
   });
-  const edited = written.filter((step) => step.after && !hasSameContent(step.before, step.after));
+  const edited = written.filter((step) => step.after && !step.isReverted && !hasSameContent(step.before, step.after));
   const stashes = before.tips.stashes.filter((stash) => part.near.includes(stash));
   const stateAfter = (step: Step) => step.after;
   const brought = new Set([
@@ -164,11 +166,16 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
   const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
   const isMerged = part.hasMerged || undefined;
   const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));
+  const reverts = changes.length > 0
+    ? revertsSince(repositoryOf(workspace), snapshots.before.time, [...part.made.keys()])
+    : [];
+  const reverted = new Set(changesIn(workspace, reverts).map(({ path }) => path));
   const onDisk = changes.map((change): Step => ({
     ...change,
     isOwn: false,
     isMixed: part.hasMoved || isMerged || is.get(change.path)?.isStaged,
     isMerged,
+    isReverted: reverted.has(change.path) || undefined,
     committed: change.before?.lack && was.get(change.path)?.committed,
     from: change.before ? undefined : formerPaths.get(change.path),
   }));
@@ -176,7 +183,8 @@ export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<S
 
   const aside = setAside(workspace, snapshots, part.made);
   const left = new Map(changes.map(({ path, after }) => [path, after]));
-  const hidden = aside.flatMap(({ path, before: parent, after }): Step[] => {
+  // A commit or a stash since a call was cut short may be the user's.
+  const hidden = (stretch.isCutShort ? [] : aside).flatMap(({ path, before: parent, after }): Step[] => {
     const before = was.has(path) ? was.get(path)?.state ?? null : parent;
     const isNew = after && !hasSameContent(after, before) && !hasSameContent(after, left.get(path) ?? null);
     return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];

@@ -3,7 +3,7 @@ import { workTreeStatus } from "../../repo/git/differences.ts";
 import { gitCommand } from "../../repo/git/run.ts";
 import { type FileEntry, Plan } from "../../repo/plan/plan.ts";
 import { UserError } from "../../system/errors.ts";
-import { lstat, realPath, stat } from "../../system/files.ts";
+import { foldersFrom, listFiles, lstat, realPath, stat } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
 import { ancestors, below, dirname } from "../../system/paths.ts";
 import { Calls, readSnapshot } from "./calls.ts";
@@ -61,13 +61,25 @@ function entryOf(state: FileState, bytes: Uint8Array, present: State): FileEntry
   return { kind: "file", bytes, mode: (keepsMode ? present : state).mode & 0o7777 };
 }
 
+interface Obstacle {
+  why: string;
+  /** The paths that would have to go. */
+  files: string[];
+  folders: string[];
+}
+
 /** What keeps a file from being written at its place. */
-function obstacleTo(root: string, path: string): string | undefined {
+function obstacleTo(root: string, path: string): Obstacle | undefined {
   const file = `${root}/${path}`;
   const folders = ancestors(dirname(file)).filter((folder) => below(root, folder));
   const blocking = folders.findLast((folder) => lstat(folder)?.isDirectory === false);
-  if (blocking || realPath(dirname(file)) !== dirname(file)) return `${below(root, blocking ?? root)} is no folder now`;
-  return lstat(file)?.isDirectory ? "a folder is there now" : undefined;
+  if (blocking || realPath(dirname(file)) !== dirname(file)) {
+    const name = below(root, blocking ?? root) ?? "";
+    return { why: `${name} is no folder now`, files: [name], folders: [] };
+  }
+  if (!lstat(file)?.isDirectory) return undefined;
+  const files = listFiles(file).map((name) => `${path}/${name}`);
+  return { why: "a folder is there now", files, folders: foldersFrom(file) };
 }
 
 function chosen({ name, changes }: Point, paths: string[]): FileChange[] {
@@ -94,13 +106,19 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
   const changes = chosen(point, paths);
   const present = await lookAtAll(store, changes.map(({ path }) => path));
   const undone: FileChange[] = [];
-  for (const { path, before, after } of changes) {
+  const removed = new Set<string>();
+  const emptied: string[] = [];
+  // Deletions come first, since they can clear the way for a file.
+  for (const { path, before, after } of changes.toSorted((a, b) => Number(!!a.before) - Number(!!b.before))) {
     const now = present.get(path) ?? null;
     if (isSameState(now, before)) continue;
     const obstacle = obstacleTo(root, path);
     const bytes = before && await bytesOf(store, path, before);
-    if (obstacle) {
-      plan.warn(`${path} is not restored: ${obstacle}.`, `Once that is gone, run \`aegis undo ${point.name}\` again.`);
+    if (obstacle && !obstacle.files.every((file) => removed.has(file))) {
+      plan.warn(
+        `${path} is not restored: ${obstacle.why}.`,
+        `Once that is gone, run \`aegis undo ${point.name}\` again.`,
+      );
     } else if (before && !bytes) {
       const why = before.lack ? `it ${LACKS[before.lack]}, so no copy was kept` : "neither Aegis nor git still has it";
       plan.warn(`${path} cannot be restored: ${why}.`, "");
@@ -109,7 +127,11 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
       plan.warn(`${path} is left as it is: it ${LACKS[now.lack]}, so this could not be undone.`, help);
     } else {
       const purpose = isSameState(now, after) ? "" : "changed since that call";
-      plan.put(`${root}/${path}`, before && bytes ? entryOf(before, bytes, now) : undefined, purpose);
+      const entry = before && bytes ? entryOf(before, bytes, now) : undefined;
+      if (entry && obstacle) plan.putOnceFree(`${root}/${path}`, entry, purpose);
+      else plan.put(`${root}/${path}`, entry, purpose);
+      if (!entry) removed.add(path);
+      emptied.push(...entry ? obstacle?.folders ?? [] : ancestors(dirname(`${root}/${path}`)));
       undone.push({ path, before: now, after: before });
     }
   }
@@ -117,7 +139,6 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
   if (point.formerHead) {
     plan.inform(`That call moved HEAD from ${point.formerHead.slice(0, 10)}. Only files are restored, not commits.`);
   }
-  const emptied = undone.filter(({ after }) => !after).flatMap(({ path }) => ancestors(dirname(`${root}/${path}`)));
   plan.foldersToPrune.push(
     ...[...new Set(emptied)].filter((folder) => below(root, folder)).sort((a, b) => b.length - a.length),
   );

@@ -1,5 +1,5 @@
 // Commits: those of a range and what each one did, and the one that is being made.
-import { readText } from "../../system/files.ts";
+import { readText, stat } from "../../system/files.ts";
 import { type Difference, parseRaw, RAW } from "./differences.ts";
 import { literalPathspecs } from "./listing.ts";
 import { mergeHeads } from "./refs.ts";
@@ -101,13 +101,30 @@ export function wasCommitted(repository: Repository, file: { path: string; oid: 
   return git(repository, [...args, ...commits, ...literalPathspecs(file.path)]) !== "";
 }
 
-/** The commits that a merge, cherry-pick, rebase or revert under way is bringing in. */
-export function incomingCommits({ gitDir }: Repository): string[] {
-  return ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "REVERT_HEAD"].flatMap((name) =>
-    (readText(`${gitDir}/${name}`)?.match(/^[0-9a-f]{40,64}$/gm) ?? []).map((oid) =>
-      name === "REVERT_HEAD" ? `${oid}^` : oid
-    )
-  );
+function commitsNamedIn({ gitDir }: Repository, name: string): string[] {
+  return readText(`${gitDir}/${name}`)?.match(/^[0-9a-f]{40,64}$/gm) ?? [];
+}
+
+/** The commits that a merge, cherry-pick or rebase under way is bringing in. */
+export function incomingCommits(repository: Repository): string[] {
+  return ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"].flatMap((name) => commitsNamedIn(repository, name));
+}
+
+/** Those of `made` that revert a commit and were not just replayed, and the one that a revert begun since is undoing. */
+export function revertsSince(repository: Repository, time: number, made: string[]): string[] {
+  const isBegun = (stat(`${repository.gitDir}/REVERT_HEAD`)?.mtime?.getTime() ?? 0) >= time;
+  const args = ["log", "--no-walk", "--format=%H %at", "--grep=^This reverts commit ", ...made, "--"];
+  const rows = made.length > 0 ? git(repository, args).split("\n").map((row) => row.split(" ")) : [];
+  return [
+    ...rows.flatMap(([id = "", authored]) => Number(authored) >= Math.floor(time / 1000) ? id : []),
+    ...isBegun ? commitsNamedIn(repository, "REVERT_HEAD") : [],
+  ];
+}
+
+/** Those that lead to `commit` and that no ref or work tree reaches any more, the latest first. */
+export function abandonedCommits(repository: Repository, commit: string): string[] {
+  const args = ["rev-list", "--ignore-missing", "--topo-order", "--max-count=100", commit, "--not", "--all", "--"];
+  return git(repository, args).split("\n").filter(Boolean);
 }
 
 const SCISSORS = /^(\S+) -{24} >8 -{24}$/m;

@@ -1,6 +1,6 @@
 // The commits at the ends of a repository's branches and stashes, from which one can later tell which commits are new.
 import { reachable } from "../../system/collections.ts";
-import { listFolder, stat } from "../../system/files.ts";
+import { foldersFrom, stat } from "../../system/files.ts";
 import type { Repository } from "./repository.ts";
 import { git, gitCommand, tryGit } from "./run.ts";
 
@@ -16,10 +16,6 @@ export interface Tips {
   stashes: string[];
   /** When the files behind them had last changed. Absent if that was too recent to rely on. */
   changed?: number;
-}
-
-function foldersFrom(folder: string): string[] {
-  return [folder, ...listFolder(folder).flatMap((one) => one.isDirectory ? foldersFrom(`${folder}/${one.name}`) : [])];
 }
 
 /** Git writes a ref by renaming a file, which moves the time of its folder. */

@@ -139,6 +139,18 @@ function writeAllOrNone(changes: PlannedChange[]): Failure | undefined {
   }
 }
 
+function writeInTurn(changes: PlannedChange[], emptied: string[]): Failure | undefined {
+  const [free, blocked] = [changes.filter((one) => !one.isBlocked), changes.filter((one) => one.isBlocked)];
+  const early = writeAllOrNone(free);
+  if (early || blocked.length === 0) return early;
+  prune(emptied);
+  const folders = missingFolders(blocked.map(({ path }) => path));
+  const late = writeAllOrNone(blocked);
+  if (!late) return undefined;
+  prune(folders);
+  return { ...late, stuck: [...late.stuck, ...undo(free.toReversed())] };
+}
+
 function writeFailed({ path, cause, stuck }: Failure, backup: string | undefined): UserError {
   const outcome = stuck.length > 0 ? `and cannot undo the change to ${stuck.join(", ")}` : "so nothing was changed";
   const copies = stuck.length > 0 && backup ? ` The old files are in ${backup}.` : "";
@@ -176,7 +188,7 @@ export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   // New files first and deletions last, so that a crash never leaves a moved file in neither place.
   const rank = ({ before, after }: PlannedChange) => !before ? 0 : after ? 1 : 2;
   const changes = plan.changes.sort((a, b) => rank(a) - rank(b));
-  changes.forEach(requireUnchanged);
+  changes.filter(({ isBlocked }) => !isBlocked).forEach(requireUnchanged);
   const backup = plan.needsBackup ? backUp(plan.env, changes) : undefined;
   for (const prepare of plan.preparations) prepare();
   const paths = changes.map(({ path }) => path);
@@ -184,7 +196,7 @@ export function applyPlan(plan: Plan, intentFile?: string): string | undefined {
   const ownFolders = missingFolders(intentFile ? [intentFile] : []);
   if (intentFile) recordIntent(intentFile, changes, { backup, newFolders });
 
-  const failure = writeAllOrNone(changes);
+  const failure = writeInTurn(changes, plan.foldersToPrune);
   new Set([...paths, ...intentFile ? [intentFile] : []].map(dirname)).forEach(removeLeftovers);
   prune(failure ? newFolders : plan.foldersToPrune);
   if (intentFile && !failure?.stuck.length) tryRemove(intentFile);

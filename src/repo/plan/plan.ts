@@ -21,6 +21,8 @@ export interface PlannedChange {
   after: FileEntry | undefined;
   /** A few words for the person who approves it. */
   purpose: string;
+  /** Its place is free only once the plan's other changes are made. */
+  isBlocked?: boolean;
 }
 
 const MAX_LINK_HOPS = 40;
@@ -110,6 +112,11 @@ export class Plan {
   put(path: string, entry: FileEntry | undefined, purpose: string): void {
     const change = this.track(path);
     if (!isSameEntry(change.after, entry)) Object.assign(change, { after: entry, purpose });
+  }
+
+  /** For a path where a folder stands that this plan empties and prunes, or below a file that it removes. */
+  putOnceFree(path: string, entry: FileEntry, purpose: string): void {
+    this.files.set(path, { path, before: undefined, after: entry, purpose, isBlocked: true });
   }
 
   /** An existing file keeps its encoding, byte-order mark and mode. */
