@@ -69,10 +69,10 @@ hostTest(host, "subagents, failed commands and required runs", async (box, t) =>
 
 hostTest(host, "a call that was not permitted ends when the transcript says so", async (box) => {
   await scenario.setUp(box, NO_EVAL);
-  // This hook stands for the user, who saves a file between two calls.
-  const saves = { matcher: "Read", hooks: [{ type: "command", command: "echo 'eval(mine)' >mine.py" }] };
+  // This hook stands for the user, who saves a file between two calls. The host writes its log a little late.
+  const saves = { matcher: "Read", hooks: [{ type: "command", command: "sleep 0.5; echo 'eval(mine)' >mine.py" }] };
   const settings = { permissions: { ask: ["Bash(touch:*)"] }, hooks: { PostToolUse: [saves] } };
-  box.write({ [`${box.home}/.claude/settings.json`]: JSON.stringify(settings) });
+  box.write({ ".claude/settings.local.json": JSON.stringify(settings) });
   const steps = [host.shell("touch never.txt"), host.read(box.path(APP)), host.shell("mkdir out"), finish("end")];
   assert.equal((await box.session(steps)).requests.length, steps.length);
   const { points } = await box.json("undo");
