@@ -4,7 +4,7 @@ import { DEFAULT_CONFIG } from "../repo/config.ts";
 import type { Context } from "../repo/context.ts";
 import { byPlace, distinctFindings } from "../repo/finding.ts";
 import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
-import { hasMovedUnchanged, newPlaceFinder } from "../repo/moved_workspace.ts";
+import { hasMovedUnchanged, newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { pathFromTop, type Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
@@ -78,27 +78,31 @@ export async function runByWorkspace(
   const inner = innerWorkspaces(change.workspace, loaded.base?.commit);
   if (inner.length === 0) return undefined;
   const ownChecks = RUN_CHECKS.filter(({ isPerWorkspace }) => isPerWorkspace);
-  const judge = async (part: RuledChange) =>
+  const judge = async (part: RuledChange, weighed: Change) =>
     withChecks(ownChecks, {
       context: { ...context, workspace: part.change.workspace },
       request,
-      verdict: await engineVerdict(part, request),
+      verdict: { ...await engineVerdict(part, request), change: weighed },
     });
 
   // The base has no settings for the top, and those that a change puts there must not soften the workspaces' own.
   const ruleSet = { ...loaded, config: DEFAULT_CONFIG, active: rulesFollowing(change, inner, loaded.active) };
   const partOf = (cut: (whole: Change) => Change) => ({ change: cut(change), merged: merged && cut(merged) });
-  const outer = await judge({
-    ...partOf((whole) => changeOutside(whole, inner)),
-    ruleSet: withoutRulesOf(inner, ruleSet),
-  });
+  // A workspace that moves is weighed in its old place, as CI does, and its code is judged in the new one.
+  const unmoved = withoutWorkspaceMoves(change, inner);
+  const outer = await judge(
+    { ...partOf((whole) => changeOutside(whole, inner)), ruleSet: withoutRulesOf(inner, ruleSet) },
+    changeOutside(unmoved, inner),
+  );
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));
   const parts: Verdict[] = [];
-  const staying = inner.filter((workspace) => !hasMovedUnchanged(change, workspace));
-  for (const own of staying.map((workspace) => partOf((whole) => changeWithin(whole, workspace)))) {
-    const isIdle = ![own.change, own.merged ?? own.change].some(isAffected);
+  for (const workspace of inner) {
+    const isMereMove = hasMovedUnchanged(change, workspace);
+    const own = partOf((whole) => changeWithin(isMereMove ? { ...whole, files: [] } : whole, workspace));
+    const weighed = changeWithin(unmoved, workspace);
+    const isIdle = ![own.change, own.merged ?? own.change, weighed].some(isAffected);
     if (isIdle && !isUnreviewedMerge(own.change, loaded.base)) continue;
-    parts.push(await judge({ ...own, ruleSet: await rulesFor(own, request.target, request.cache) }));
+    parts.push(await judge({ ...own, ruleSet: await rulesFor(own, request.target, request.cache) }, weighed));
   }
 
   const verdict = await withChecks(RUN_CHECKS.filter((one) => !ownChecks.includes(one)), {

@@ -14,7 +14,7 @@ import { orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
 import type { TargetBase } from "../repo/base.ts";
 import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
-import { changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
+import { changeWithin, innerWorkspaces, isAffected, isWithin, newWorkspaces } from "../repo/inner_workspaces.ts";
 import { mergedChange } from "../repo/merged_change.ts";
 import {
   newPlaceFinder,
@@ -41,7 +41,8 @@ async function wideningsOf({ workspace, after }: Change, base: TargetBase): Prom
 async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]> {
   const { commit } = targetBaseOf(whole);
   const inner = innerWorkspaces(whole.workspace, commit);
-  const workspaces = [...inner.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
+  const known = inner.length > 0 ? [...inner, ...newWorkspaces(whole, inner)] : [];
+  const workspaces = [...known.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
   const moves = await movesBehindStubs(whole, (path) => isWithin(workspaces, path));
   const changes = [
     ...inner.length === 0 ? [whole] : [],

@@ -17,12 +17,13 @@ import { mergedChange } from "../repo/merged_change.ts";
 import { newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { TEAM_PATH } from "../repo/stored_files.ts";
 import { commitTree, commitTreeOrEmpty } from "../repo/tree.ts";
-import { repositoryOf } from "../repo/workspace.ts";
+import { repositoryOf, workspaceAt } from "../repo/workspace.ts";
 import type { Addition, Verdict } from "../report/verdict.ts";
 import { withOldPlaces } from "../rules/moved_files.ts";
 import type { Rule } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { readMigratedRules, unfetchedPackages } from "../rules/tree_rules.ts";
+import { stat } from "../system/files.ts";
 import { sha256Hex } from "../system/hash.ts";
 import { shellWord } from "../system/text.ts";
 import { BUILT_INS, type RunState } from "./checks.ts";
@@ -95,7 +96,11 @@ async function weakeningsOfMerge(merge: Change, head: string, options: { cache?:
 }
 
 /** For a commit that is its own review. */
-function treatmentAtCommit({ workspace, files }: Change, verdict: Verdict, weakenings: Weakening[]): Treatment {
+function treatmentAtCommit(change: Change, verdict: Verdict, weakenings: Weakening[]): Treatment {
+  const { files, workspace: { env, root } } = change;
+  // `aegis allow` cannot be run in a workspace that the commit has moved or deleted.
+  const isGone = change.workspace.prefix !== "" && !stat(`${root}/.aegis`);
+  const workspace = isGone ? workspaceAt(env, repositoryOf(change.workspace).top) : change.workspace;
   const stop = "Revert it. If you are a person and mean it,";
   if (workspace.isReadOnly) return { severity: "error", help: `${stop} commit it: the hook says how to allow that.` };
   const ours = files.filter(({ path }) => path.includes(".aegis/")).map(({ path, source }) => [path, source]);

@@ -15,13 +15,23 @@ function outermostPrefixes(paths: string[]): string[] {
   return prefixes.filter((prefix) => !prefixes.some((outer) => outer !== prefix && prefix.startsWith(outer)));
 }
 
+function workspacesAmong(top: Workspace, paths: string[]): Workspace[] {
+  return outermostPrefixes(paths)
+    .map((prefix) => ({ ...top, root: join(top.root, prefix.slice(0, -1)), prefix, isGoverned: true }));
+}
+
 /** The outermost ones, as they stand in `commit`: a change can neither drop one nor make a lenient one of its own. */
 export function innerWorkspaces(top: Workspace, commit: string | null | undefined): Workspace[] {
   const { repository } = top;
   if (!repository || !commit || top.prefix) return [];
   if (git(repository, ["ls-tree", commit, "--", ".aegis", ...SOMA_RULE_FOLDERS])) return [];
-  return outermostPrefixes(treeEntries(repository, commit, "", "/.").map(({ path }) => path))
-    .map((prefix) => ({ ...top, root: join(top.root, prefix.slice(0, -1)), prefix, isGoverned: true }));
+  return workspacesAmong(top, treeEntries(repository, commit, "", "/.").map(({ path }) => path));
+}
+
+/** Those that a change at the top makes beside the `inner` ones, neither within nor above any. */
+export function newWorkspaces({ workspace, after }: Change, inner: Workspace[]): Workspace[] {
+  return workspacesAmong(workspace, after.versions("/.aegis/").map(({ path }) => path))
+    .filter(({ prefix }) => !inner.some((old) => prefix.startsWith(old.prefix) || old.prefix.startsWith(prefix)));
 }
 
 /** Those in the work tree, for set-up. None where `top` is a workspace itself. */

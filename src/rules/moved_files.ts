@@ -22,10 +22,8 @@ export function movesIn({ files }: Change): FileMove[] {
 export function withNewPlaces(ruleSet: RuleSet, moves: FileMove[]): RuleSet {
   const present = new Set(ruleSet.current.rules.map(identityOf));
   const active = ruleSet.active.map((rule) => {
-    // A renamed rule has another identity.
-    const copies = ruleSet.pending.filter((one) =>
-      identityOf(one) === identityOf(rule) || !present.has(identityOf(rule))
-    );
+    // A renamed rule has another id.
+    const copies = ruleSet.pending.filter(({ id }) => id === rule.id || !present.has(identityOf(rule)));
     const followed = moves.filter(({ from, to }) =>
       applies(rule, from) && !applies(rule, to) && copies.some((one) => applies(one, to))
     );

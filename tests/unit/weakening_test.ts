@@ -139,7 +139,7 @@ Deno.test("a key of the user's own, advice and another spelling of a command bin
   ) assert.deepEqual([codes(a, b), codes(b, a)], [[], []], JSON.stringify([a, b]));
 });
 
-Deno.test("a mandatory rule that is only its text may be reworded, but not emptied", () => {
+Deno.test("a mandatory rule's text may be reworded, but not emptied", () => {
   const text = "Never log card numbers.";
   const prose = { body: `# Cards\n\n${text}`, hypothesis: "The auditors ask for it." };
   const stubs = [
@@ -156,6 +156,7 @@ Deno.test("a mandatory rule that is only its text may be reworded, but not empti
     [prose, { body: "", notes: text }],
     [prose, { body: "", forbid_text: ["zzz"] }],
     [{ body: `# ${text}` }, { body: "" }],
+    [{ ...BAN, body: text }, { ...BAN, body: "" }],
     ...["hypothesis", "description", "instead"].map((key) => [{ body: "# Cards", [key]: text }, { body: "# Cards" }]),
   ];
   const kept = [
@@ -164,7 +165,6 @@ Deno.test("a mandatory rule that is only its text may be reworded, but not empti
     [prose, { body: "", instead: text }],
     [prose, { body: `# ${text}` }],
     [{ body: "", hypothesis: text }, { body: "Keep card numbers out of logs." }],
-    [{ ...BAN, body: text }, { ...BAN, body: "" }],
   ];
   for (const edit of emptied) assert.deepEqual(codes(...edit), ["text"], JSON.stringify(edit));
   for (const edit of kept) assert.deepEqual(codes(...edit), [], JSON.stringify(edit));

@@ -1,6 +1,7 @@
 // The governance set is the files that decide what CI checks. A branch's edits of them are losses, except for those
 // that are known to lose nothing.
 import { type Change, pathsOf } from "../../../repo/change.ts";
+import { type Config, DEFAULT_CONFIG } from "../../../repo/config.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { blobIdOf, mergedText, storedText } from "../../../repo/merged_change.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
@@ -8,6 +9,7 @@ import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { splitRulePath } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { isSameJson } from "../../../system/collections.ts";
 import { WORKFLOW_FILE } from "../../audit/check.ts";
 import { bumpContext, judgeBumps } from "./action_bumps.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
@@ -83,13 +85,18 @@ function fileLosses(repository: Repository, edit: FileEdit): Loss[] {
   return category || mayConfigureRunner(edit.path) ? settingsLosses(repository, edit) : [];
 }
 
+function enforcing({ config }: TreeRules): Config {
+  return { ...config, requires: DEFAULT_CONFIG.requires };
+}
+
 /** Whether the part's weighing has seen all that an edit of this file can lose. */
 function isWeighed(path: string, { prefix, before, after }: WeighedPart): boolean {
   const inside = path.startsWith(prefix) ? path.slice(prefix.length) : "";
   if (splitRulePath(inside)) return true;
+  // A new workspace's code was judged by the defaults until now.
+  if (before.texts.size === 0) return inside === CONFIG_PATH && isSameJson(enforcing(before), enforcing(after));
   const unweighed = ({ config: { expiry, jit } }: TreeRules) => JSON.stringify([expiry, jit.scanWindowSeconds]);
-  const isOwnFile = inside === BASELINE_PATH || (inside === CONFIG_PATH && unweighed(before) === unweighed(after));
-  return isOwnFile && before.texts.size > 0;
+  return inside === BASELINE_PATH || (inside === CONFIG_PATH && unweighed(before) === unweighed(after));
 }
 
 function otherWeakenings(part: WeighedPart): Loss[] {

@@ -9,6 +9,8 @@ import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
 import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts";
 import { applies, matchesWithin } from "../../../rules/targets.ts";
+import { ruleWeakenings } from "./rule.ts";
+import { keepsText } from "./rule_edits.ts";
 import type { Weakening } from "./weakenings.ts";
 
 /** The keys by which a rule judges that path. One with no predicate is shown to whoever edits it. */
@@ -25,7 +27,15 @@ function keysJudging(rule: Rule, path: string): string[] {
   }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : []);
 }
 
-function escape(file: ChangedFile, { before, after }: RulePair): string | undefined {
+/** Its globs aside, which are another package's. */
+function isCopyOf(rule: Rule, other: Rule): boolean {
+  const { targetPaths, excludePaths } = rule;
+  return other.id === rule.id && other.packageFolder !== rule.packageFolder && keepsText(rule, other) &&
+    ruleWeakenings(rule, { ...other, packageFolder: rule.packageFolder, targetPaths, excludePaths }).length === 0;
+}
+
+/** `heirs` are the rule as the change leaves it, and its copies in other packages. */
+function escape(file: ChangedFile, before: Rule, heirs: Rule[]): string | undefined {
   const [earlier] = file.before;
   const keys = earlier?.source ? keysJudging(before, earlier.path) : [];
   if (!earlier || keys.length === 0) return undefined;
@@ -33,8 +43,10 @@ function escape(file: ChangedFile, { before, after }: RulePair): string | undefi
   // A rule that merely names the new path cannot read a language that Aegis has no grammar for.
   const losesGrammar = keys.some((key) => key === "forbid_ast" || key === "forbid_code") &&
     languageOf(earlier.path) && !languageOf(file.path);
-  const kept = keysJudging(after, file.path);
-  const isKept = keys.every((key) => kept.includes(key) || (key === "text" && applies(after, file.path)));
+  const isKept = heirs.some((heir) => {
+    const kept = keysJudging(heir, file.path);
+    return keys.every((key) => kept.includes(key) || (key === "text" && applies(heir, file.path)));
+  });
   return isKept && !losesGrammar ? undefined : `${earlier.path} moved to ${file.path}, out of its reach`;
 }
 
@@ -49,14 +61,21 @@ function isOurs({ before }: ChangedFile): boolean {
   return workspaceFolderOf(before[0]?.path ?? "") !== undefined;
 }
 
-export async function movedOutOfReach(change: Change, rules: RulePair[]): Promise<Weakening[]> {
+/** `later` are all the rules that the change leaves in service. */
+export async function movedOutOfReach(change: Change, rules: RulePair[], later: Rule[]): Promise<Weakening[]> {
   const isJudged = (path: string) => rules.some(({ before }) => keysJudging(before, path).length > 0);
-  const files = [...change.files, ...await movesBehindStubs(change, isJudged)];
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
-  return files.filter((file) => mayEscape(file) && !isOurs(file)).flatMap((file) =>
-    rules.flatMap((edit) => {
-      const message = escape(file, edit);
-      return message ? [movedFrom(edit.before, file.path, message)] : [];
+  const files = [...change.files, ...await movesBehindStubs(change, isJudged)]
+    .filter((file) => mayEscape(file) && !isOurs(file));
+  if (files.length === 0) return [];
+  const heirs = rules.map(({ before, after }) => ({
+    before,
+    all: [after, ...later.filter((other) => isCopyOf(before, other))],
+  }));
+  return files.flatMap((file) =>
+    heirs.flatMap(({ before, all }) => {
+      const message = escape(file, before, all);
+      return message ? [movedFrom(before, file.path, message)] : [];
     })
   );
 }

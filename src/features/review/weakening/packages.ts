@@ -1,9 +1,11 @@
 // A package's rule may leave its folder and lose nothing: its whole package moves, or a rule further up takes over.
 import { normalizeGlob } from "../../../parse/glob/glob_syntax.ts";
+import type { Change } from "../../../repo/change.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { inService } from "../../../rules/build.ts";
-import type { Rule } from "../../../rules/rule.ts";
-import { coversTests } from "../../../rules/targets.ts";
+import { movesIn } from "../../../rules/moved_files.ts";
+import type { Rule, RulePair } from "../../../rules/rule.ts";
+import { applies, coversTests } from "../../../rules/targets.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { ruleWeakenings } from "./rule.ts";
 import { editWeakenings, keepsText, type RuleEdit } from "./rule_edits.ts";
@@ -33,17 +35,20 @@ function takesOver(upper: Rule, rule: Rule): boolean {
     ruleWeakenings(seenFrom(upper.packageFolder, rule), upper).length === 0;
 }
 
-/** Files that stay behind or go elsewhere are weighed as moves. */
-function movesWithPackage(before: Rule, after: Rule, tree: Tree): boolean {
-  return after.id === before.id && after.packageFolder !== "" && !tree.folders.has(before.packageFolder.slice(0, -1));
+/** Files that go elsewhere are weighed as moves. What stays behind, such as a README, must be none of the rule's. */
+function movesWithPackage(change: Change, { before, after }: RulePair, tree: Tree): boolean {
+  if (after.id !== before.id || after.packageFolder === "") return false;
+  if (!tree.folders.has(before.packageFolder.slice(0, -1))) return true;
+  return movesIn(change).some(({ from, to }) => applies(before, from) && applies(after, to)) &&
+    !tree.versions(before.packageFolder).some(({ path }) => applies(before, path));
 }
 
 /** What the edit of an enforced rule loses, once it is known where its package has gone. */
-export function placedWeakenings(before: Rule, edit: RuleEdit, rules: TreeRules): Weakening[] {
-  const { after } = edit;
+export function placedWeakenings(change: Change, edit: RuleEdit & { before: Rule }, rules: TreeRules): Weakening[] {
+  const { before, after } = edit;
   if (!before.packageFolder || after?.packageFolder === before.packageFolder) return editWeakenings(before, edit);
   if ([...inService(rules).values()].some((upper) => takesOver(upper, before))) return [];
-  return after && movesWithPackage(before, after, rules.tree)
+  return after && movesWithPackage(change, { before, after }, rules.tree)
     ? ruleWeakenings(before, after)
     : editWeakenings(before, edit);
 }

@@ -1,5 +1,5 @@
 // Compares two copies of an enforced rule. What cannot be proved as strict counts as weaker; prose is free to change,
-// unless it is all that the rule has and is taken away.
+// unless it is taken away.
 import { lostFromCoChange } from "../../../engine/predicates/co_change.ts";
 import { lostFromForbidAst } from "../../../engine/predicates/forbid_ast/weakening.ts";
 import { lostFromForbidCode } from "../../../engine/predicates/forbid_code/weakening.ts";
@@ -108,8 +108,11 @@ function lettersOf(rule: Rule, part: typeof PARTS[number]): string {
 
 /** Nothing can tell what a rewording means, but a text that is gone, and has not moved to another part, says nothing. */
 function lostText(before: Rule, after: Rule): Loss[] {
-  const main = isMandatory(before) && !hasPredicates(before) && PARTS.find((part) => lettersOf(before, part));
+  const main = isMandatory(before) && PARTS.find((part) => lettersOf(before, part));
   if (!main) return [];
+  if (hasPredicates(before)) {
+    return PARTS.some((part) => lettersOf(after, part)) ? [] : [["text", "Its text was emptied"]];
+  }
   const text = lettersOf(before, main);
   const enough = Math.min(FEWEST_LETTERS, text.length / 2);
   const isKept = PARTS.some((part) => lettersOf(after, part).includes(text)) ||

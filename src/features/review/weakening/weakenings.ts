@@ -48,10 +48,10 @@ async function weighBetween(
   const enforced = edits.flatMap(({ before, ...rest }) => before && needsReview(before) ? [{ before, ...rest }] : []);
   const kept = enforced.flatMap(({ before, after }) => after ? [{ before, after }] : []);
   const weakenings = [
-    ...enforced.filter(isChanged).flatMap((edit) => placedWeakenings(edit.before, edit, after))
+    ...enforced.filter(isChanged).flatMap((edit) => placedWeakenings(change, edit, after))
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
-    ...await movedOutOfReach(change, kept),
+    ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
     ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),

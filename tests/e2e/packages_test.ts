@@ -1,0 +1,92 @@
+// With a signer listed: splitting, renaming and adding packages and workspaces needs a signature only for a loss.
+import assert from "node:assert/strict";
+import { rule, sandboxTest } from "../support/sandbox.ts";
+import { newSigner } from "../support/signers.ts";
+
+const CONFIG = { ".aegis/config.json": '{"v": 1}' };
+const TEXT = "one\ntwo\nthree\n".repeat(9);
+const within = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
+const words = (folder, keys = {}) =>
+  within(folder, rule("words", { target_paths: ["src/**"], forbid_text: ["alpha", "beta"], ...keys }));
+const SPLIT = { "a/src/two.txt": null, "b/src/two.txt": TEXT.toUpperCase() };
+const RENAMED = { ...SPLIT, "a/.aegis": null, "a/src": null, "b/src/one.txt": TEXT, ...words("b") };
+
+/** The files at the top, the edit, and the approval's status with the checks that fail. */
+const EDITS = {
+  "a package split, with a copy of its rule": [CONFIG, { ...SPLIT, ...words("b") }, ["not_needed"]],
+  "a split whose copy bans less": [CONFIG, { ...SPLIT, ...words("b", { forbid_text: ["beta"] }) }, [
+    "missing",
+    "weakening",
+  ]],
+  "a split whose copy misses the file": [CONFIG, { ...SPLIT, ...words("b", { target_paths: ["lib/**"] }) }, [
+    "missing",
+    "weakening",
+  ]],
+  "a split that breaks the rule on the way": [
+    CONFIG,
+    { ...SPLIT, ...words("b"), "b/src/two.txt": `${TEXT.toUpperCase()}alpha\n` },
+    ["not_needed", "forbid_text"],
+  ],
+  "a renamed package that leaves a README": [CONFIG, { ...RENAMED, "a/README.md": "Moved.\n" }, ["not_needed"]],
+  "a renamed package that leaves a file of the rule's": [CONFIG, { ...RENAMED, "a/src/left.txt": "left\n" }, [
+    "missing",
+    "weakening",
+  ]],
+  "a new workspace": [{}, { ...within("b", CONFIG), ...words("b") }, ["not_needed"]],
+  "a new workspace that turns a check off": [
+    {},
+    { "b/.aegis/config.json": '{"v": 1, "checks": {"secrets": "off"}}' },
+    ["missing", "governance"],
+  ],
+  "a new workspace that makes agents run a command": [{}, words("b", { require_run: ["make deploy"] }), [
+    "missing",
+    "governance",
+  ]],
+};
+
+async function project(box, top) {
+  const allowed_signers = await newSigner(box);
+  await box.commit({
+    ...top,
+    ...words("a"),
+    "a/src/one.txt": TEXT,
+    "a/src/two.txt": TEXT.toUpperCase(),
+    allowed_signers,
+  });
+}
+
+for (const [name, [top, edit, expected]] of Object.entries(EDITS)) {
+  sandboxTest(`packages: ${name}`, async (box) => {
+    await project(box, top);
+    await box.git("switch", "-qc", "topic");
+    await box.commit(edit);
+    for (const flags of top === CONFIG ? [[]] : [[], ["--workspace", "a"]]) {
+      const { approval, findings } = await box.json("check", "--ci", "--base", "main", ...flags);
+      const failed = findings.filter(({ severity }) => severity === "error").map(({ check }) => check);
+      assert.deepEqual([approval.status, ...new Set(failed)], expected);
+    }
+  });
+}
+
+const AFTER_RENAME = {
+  "tightens a rule": [words("b", { forbid_text: ["alpha", "beta", "gamma"] }), 0],
+  "loosens a rule": [words("b", { forbid_text: ["alpha"] }), 1],
+  "takes a file out of it": [{ "b/src/one.txt": null, "one.txt": TEXT }, 1],
+  "deletes its rules": [{ "b/.aegis": null }, 1],
+};
+
+for (const [name, [edit, count]] of Object.entries(AFTER_RENAME)) {
+  sandboxTest(`a commit that renames a workspace and ${name}`, async (box) => {
+    await project(box, {});
+    await box.git("mv", "a", "b");
+    box.write(edit);
+    await box.git("add", "-A");
+    const { findings } = await box.json("check", "--hook");
+    assert.deepEqual(findings.map(({ check }) => check), Array(count).fill("weakening"));
+    for (const { help } of findings) {
+      await box.atTerminal(/`aegis (allow .*)`/.exec(help)[1].split(" "), { stdin: "y\n" });
+    }
+    assert.equal((await box.aegis("check", "--hook")).code, 0);
+  });
+}
