@@ -3,7 +3,14 @@ import { type Change, isUnreviewedMerge } from "../repo/change.ts";
 import { DEFAULT_CONFIG } from "../repo/config.ts";
 import type { Context } from "../repo/context.ts";
 import { byPlace, distinctFindings } from "../repo/finding.ts";
-import { changeOutside, changeWithin, innerWorkspaces, isAffected, isWithin } from "../repo/inner_workspaces.ts";
+import {
+  changeOutside,
+  changeWithin,
+  codeOutside,
+  innerWorkspaces,
+  isAffected,
+  isWithin,
+} from "../repo/inner_workspaces.ts";
 import { hasMovedUnchanged, newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { pathFromTop, type Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
@@ -91,7 +98,7 @@ export async function runByWorkspace(
   // A workspace that moves is weighed in its old place, as CI does, and its code is judged in the new one.
   const unmoved = withoutWorkspaceMoves(change, inner);
   const outer = await judge(
-    { ...partOf((whole) => changeOutside(whole, inner)), ruleSet: withoutRulesOf(inner, ruleSet) },
+    { ...partOf((whole) => codeOutside(whole, inner)), ruleSet: withoutRulesOf(inner, ruleSet) },
     changeOutside(unmoved, inner),
   );
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));

@@ -134,9 +134,13 @@ export function isWithin(workspaces: Workspace[], path: string): boolean {
   return workspaces.some(({ prefix }) => path.startsWith(prefix));
 }
 
-/** A file that has left a workspace keeps its earlier version, so that its old code stays old. */
 export function changeOutside(change: Change, workspaces: Workspace[]): Change {
-  const part = partOf(change, (path) => isWithin(workspaces, path) ? undefined : path);
+  return partOf(change, (path) => isWithin(workspaces, path) ? undefined : path);
+}
+
+/** A file that has left a workspace keeps its earlier version, so that its old code stays old. */
+export function codeOutside(change: Change, workspaces: Workspace[]): Change {
+  const part = changeOutside(change, workspaces);
   const renamed = new Map(change.files.filter(({ status }) => status === "renamed").map((file) => [file.path, file]));
   return { ...part, files: part.files.map((file) => renamed.get(file.path) ?? file) };
 }
