@@ -9,7 +9,7 @@ import { type FileChange, filesByPath } from "./snapshot.ts";
 import { hasSameContent, isFromGit, LACKS, lookAtAll, type State } from "./states.ts";
 import { changesIn, heldBy, treesOfStashes } from "./steps.ts";
 import type { Store } from "./store.ts";
-import { lineKeysOf, textsOf } from "./texts.ts";
+import { lineKeysOf, lineKeysWith, textsOf } from "./texts.ts";
 
 /** Reading more would only lengthen a list that is already told. */
 const MAX_COMPARED = 200;
@@ -41,8 +41,10 @@ const wordsOf = (text: string): string[] => text.match(/[\p{L}_][\p{L}\p{N}_]*|\
 
 /** By lines, to follow a move, and by words, so that formatting and renaming lose nothing. */
 async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): Promise<Suspect[]> {
+  if (suspects.length === 0) return [];
   const states = suspects.flatMap(({ committed, before, after }) => [committed, before, after]);
-  const [texts, keys] = [await textsOf(store, states), await lineKeysOf(store, states)];
+  const texts = await textsOf(store, states);
+  const keys = texts.map((text, at) => lineKeysWith(store, states[at] ?? null, text));
   const moved = new Set((await lineKeysOf(store, created)).flatMap((lines) => lines ?? []));
   return suspects.filter(({ committed, before, after }, at) => {
     const [old = [], work, now] = keys.slice(at * 3, at * 3 + 3);
@@ -101,13 +103,21 @@ export async function discardedBy(store: Store, stretch: Stretch, { saved, runs 
   const suspects = (await withCommitted(store, repository, stretch, gone))
     .filter((one) => !hasSameContent(one.before, one.committed) && !isTakenBack(one, runs.get(one.path), call));
   const { head = [], tips: { stashes = [], branches = [] } = {} } = snapshots?.after ?? {};
-  const holders = [head, treesOfStashes(stashes), branches].flat();
-  const kept = await heldBy(workspace, holders, suspects, ({ before }) => before);
-  const left = suspects.filter((one) => !kept.has(one));
-  const created = changes.filter(({ before, after }) => !before && after && !isFromGit(after)).map(({ after }) =>
-    after
-  );
-  const lost = await mostlyLost(store, left.slice(0, MAX_COMPARED), created.slice(0, MAX_COMPARED));
+  const notHeld = async (some: Suspect[]) => {
+    const kept = await heldBy(
+      workspace,
+      [head, treesOfStashes(stashes), branches].flat(),
+      some,
+      ({ before }) => before,
+    );
+    return some.filter((one) => !kept.has(one));
+  };
+  const created = changes.filter(({ before, after }) => !before && after && !isFromGit(after))
+    .map(({ after }) => after).slice(0, MAX_COMPARED);
+  // Most calls lose nothing, and then no commit need be searched.
+  if (suspects.length <= MAX_COMPARED) return await notHeld(await mostlyLost(store, suspects, created));
+  const left = await notHeld(suspects);
+  const lost = await mostlyLost(store, left.slice(0, MAX_COMPARED), created);
   // Where nothing of so many was lost, a formatter has run or a folder has moved.
   return lost.length > 0 ? [...lost, ...left.slice(MAX_COMPARED).filter(({ after }) => !after)] : [];
 }

@@ -26,11 +26,14 @@ export function textsOf(store: Store, states: State[]): Promise<(string | undefi
   return textsAt(store, states.map((state) => state ? sourceOf(store, state) : { text: "" }));
 }
 
-/** The same for the keys of their lines, which a file that holds a secret has too. */
+/** `text` is the state's own. A file that holds a secret has none, but the keys of its lines are kept. */
+export function lineKeysWith(store: Store, state: State, text: string | undefined): string[] | undefined {
+  if (text !== undefined) return lineKeys(text);
+  const kept = store.readObject(lineKeysObject(state?.id ?? ""));
+  return kept && decodeText(kept).split("\n");
+}
+
+/** In order. */
 export async function lineKeysOf(store: Store, states: State[]): Promise<(string[] | undefined)[]> {
-  return (await textsOf(store, states)).map((text, index) => {
-    if (text !== undefined) return lineKeys(text);
-    const kept = store.readObject(lineKeysObject(states[index]?.id ?? ""));
-    return kept && decodeText(kept).split("\n");
-  });
+  return (await textsOf(store, states)).map((text, at) => lineKeysWith(store, states[at] ?? null, text));
 }
