@@ -29,7 +29,7 @@ function actionOf({ before, after }: PlannedChange): string {
   return !before ? "create" : after ? "update" : "delete";
 }
 
-function stepsOf({ changes, erasures }: Plan): { action: string; path: string; purpose: string }[] {
+function planRows({ changes, erasures }: Plan): { action: string; path: string; purpose: string }[] {
   return [
     ...changes.map((change) => ({ action: actionOf(change), path: change.path, purpose: change.purpose })),
     ...[...erasures].map(([path, purpose]) => ({ action: "delete", path, purpose })),
@@ -37,7 +37,7 @@ function stepsOf({ changes, erasures }: Plan): { action: string; path: string; p
 }
 
 function renderChanges(plan: Plan, style: Style): string {
-  const rows = stepsOf(plan)
+  const rows = planRows(plan)
     .map(({ action, path, purpose }) => [action, shortPath(plan.env, path, plan.root), style.dim(purpose)]);
   return rows.length > 0 ? `${style.bold(`In ${harmlessLine(plan.root)}:`)}\n${table(rows, "  ")}` : "";
 }
@@ -62,7 +62,7 @@ function closingLine(plan: Plan, outcome: Outcome, backup: string | undefined): 
   if (outcome === "unchanged") return "Nothing to change.";
   if (outcome === "planned") return "Dry run: nothing was changed.";
   const saved = backup ? ` The old ones are in ${shortPath(plan.env, realPath(backup), plan.root)}.` : "";
-  return `Changed ${plural(stepsOf(plan).length, "file")}.${saved}`;
+  return `Changed ${plural(planRows(plan).length, "file")}.${saved}`;
 }
 
 /** `nextStep` is printed once the plan has been applied. */
@@ -72,7 +72,7 @@ export function carryOut(
   nextStep?: string,
 ): Reply {
   const { notes, root } = plan;
-  const changes = stepsOf(plan);
+  const changes = planRows(plan);
   const asks = changes.length > 0 && !flags["dry-run"] && !flags.yes && terminal.isInteractive;
   const decide = (): Outcome => {
     if (changes.length === 0) return "unchanged";

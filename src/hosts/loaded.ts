@@ -2,8 +2,9 @@
 // the folders above. Most hosts add those of other folders, and scoped rules, when the agent works on a file there.
 // Where the answer is in doubt it is "not loaded": text that comes twice does less harm than text that never comes.
 import type { Environment } from "../system/environment.ts";
+import { attempt } from "../system/errors.ts";
 import { listFiles, lstat, realPath, stat, textAt } from "../system/files.ts";
-import { ancestors, below, dirname, join } from "../system/paths.ts";
+import { ancestors, below, dirname, isAbsolute, join } from "../system/paths.ts";
 import type { HostEvent } from "./event.ts";
 import type { HostPlaces, RuleFormatName } from "./host.ts";
 
@@ -32,10 +33,10 @@ export interface InstructionFile {
   isLoaded(inTime: boolean): Promise<boolean>;
 }
 
-/** The folder that the host says it was started in. */
-export function projectFolder(env: Environment, { variables }: HostPlaces): string | undefined {
-  const folder = variables?.project?.map((name) => env.variable(name)).find(Boolean);
-  return folder && realPath(folder);
+/** The folder that the host says it was started in. Another host's variable may only be inherited. */
+export function projectFolder(env: Environment, { variables }: Pick<HostPlaces, "variables">): string | undefined {
+  const folder = variables?.project?.map((name) => env.variable(name)).find((one) => one && isAbsolute(one));
+  return folder && (attempt(() => realPath(folder)) ?? folder);
 }
 
 /** Whether this call makes the host load the instructions for the files that it names. */

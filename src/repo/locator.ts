@@ -9,7 +9,7 @@ import { renewed, type Stamp } from "../system/stamps.ts";
 import { readCache, writeCache } from "./cache.ts";
 import { baseVariables } from "./ci_service.ts";
 import type { Repository } from "./git/repository.ts";
-import { canBeWorkspace, innermostWorkspace, type Workspace, workspaceAt } from "./workspace.ts";
+import { canBeWorkspace, innermostWorkspace, isSameRepository, type Workspace, workspaceAt } from "./workspace.ts";
 
 /** The outermost workspaces of a repository's base. */
 interface BaseWorkspaces {
@@ -69,11 +69,6 @@ async function prefixesInBase(repository: Repository, levels: Level[], isThoroug
     // Git's trouble in a repository that never had Aegis is none of our business. In one that has, its rules say so.
     return kept?.prefixes ?? [];
   }
-}
-
-/** A linked work tree is the same project as its main one, also where it lies inside that. */
-function isSameProject(one: Workspace, other: Workspace): boolean {
-  return one.repository !== undefined && one.repository.commonDir === other.repository?.commonDir;
 }
 
 /** For one request. Each workspace is one object, whichever folder led to it. */
@@ -188,7 +183,8 @@ export class Locator {
 
   private governing(chain: Level[]): Workspace[] {
     const governed = chain.map(({ workspace }) => workspace).filter(({ isGoverned }) => isGoverned);
-    return governed.filter((one, index) => !governed.slice(0, index).some((inner) => isSameProject(inner, one)))
+    // A linked work tree may lie inside its main one.
+    return governed.filter((one, index) => !governed.slice(0, index).some((inner) => isSameRepository(inner, one)))
       .map((one) => this.byRoot.get(one.root) ?? (this.byRoot.set(one.root, one), one));
   }
 }

@@ -98,6 +98,16 @@ export function pinnedWorkspace(env: Environment): Workspace | undefined {
   return workspaceAt(env, root);
 }
 
+/** A linked work tree belongs to the repository of its main one. */
+export function isSameRepository(one: Workspace, other: Workspace): boolean {
+  return one.repository !== undefined && one.repository.commonDir === other.repository?.commonDir;
+}
+
+/** Also where they lie in different work trees. */
+export function isSameProject(one: Workspace, other: Workspace): boolean {
+  return one.root === other.root || (isSameRepository(one, other) && one.prefix === other.prefix);
+}
+
 /** Whether two workspaces are different projects. A folder that is no project conflicts with nothing. */
 export function conflicts(pinned: Workspace, other: Workspace): boolean {
   if (pinned.root === other.root) return false;

@@ -20,7 +20,7 @@ const MAX_ROWS = 12;
 type Group = [Finding, ...Finding[]];
 
 /** What `--rule` takes to list it. */
-const sourceOf = ({ check, rule }: Finding) => check === "secrets" ? check : rule;
+const groupName = ({ check, rule }: Finding) => check === "secrets" ? check : rule;
 
 /** The team's own rules and what fails the check. The rest is only counted. */
 function deservesShowing({ severity, built_in, reason }: Finding): boolean {
@@ -35,7 +35,9 @@ function rankOf(finding: Finding): number {
 
 function groupsOf(findings: Finding[]): Group[] {
   const groups = new Map<string, Finding[]>();
-  for (const finding of findings) append(groups, [sourceOf(finding), finding.severity, finding.reason].join(), finding);
+  for (const finding of findings) {
+    append(groups, [groupName(finding), finding.severity, finding.reason].join(), finding);
+  }
   return ([...groups.values()] as Group[]).sort((a, b) => rankOf(a[0]) - rankOf(b[0]) || b.length - a.length);
 }
 
@@ -68,7 +70,7 @@ function rowOf(group: Group, shown: number): string[] {
   const rest = group.slice(shown);
   const noun = `${shown > 0 ? "more " : ""}${reason ? `unverified (${reason}) ` : ""}${severity}`;
   const files = plural(new Set(rest.map(({ path }) => path)).size, "file");
-  return [harmlessLine(sourceOf(group[0])), `${plural(rest.length, noun)} in ${files}`];
+  return [harmlessLine(groupName(group[0])), `${plural(rest.length, noun)} in ${files}`];
 }
 
 function countsText(groups: Group[], quotas: Map<Group, number>, style: Style): string {

@@ -39,16 +39,16 @@ class Markup {
 
 type Content = Markup | string | number | false | undefined | Content[];
 
-function sourceOf(content: Content): string {
+function markupText(content: Content): string {
   if (content instanceof Markup) return content.source;
-  if (Array.isArray(content)) return content.map(sourceOf).join("");
+  if (Array.isArray(content)) return content.map(markupText).join("");
   if (content === false || content === undefined) return "";
   return harmless(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** Safe by construction: whatever is put into this template is escaped, unless it is `Markup`. */
 function markup(literals: TemplateStringsArray, ...values: Content[]): Markup {
-  return new Markup(literals.map((literal, index) => literal + sourceOf(values[index])).join(""));
+  return new Markup(literals.map((literal, index) => literal + markupText(values[index])).join(""));
 }
 
 const MAX_BARS = 12;

@@ -59,6 +59,13 @@ sandboxTest("a call that loses nothing gets no word about undo", async (box) => 
   assert.deepEqual(await agent.calls({ out: null }, "make clean"), SILENT);
 });
 
+sandboxTest("the user's work does not become the agent's by being moved", async (box) => {
+  const agent = await started(box);
+  await agent.runsScript("mv notes/* plan.txt; mv b.txt moved.txt; cat a.txt >a.bak; echo more >>a.txt");
+  assert.deepEqual(await agent.calls({ "a.bak": null, "moved.txt": null }, "rm a.bak moved.txt"), SILENT);
+  assert.match((await agent.calls({ "plan.txt": null }, "rm plan.txt")).notice, /discarded uncommitted work in plan/);
+});
+
 sandboxTest("a dropped stash is told, and so is what a call discarded before it was cut short", async (box) => {
   const agent = await started(box);
   await box.git("stash", "-qu");

@@ -18,16 +18,16 @@ import {
   instructions,
   policyFiles,
   programOnPath,
-  projectFolder,
   requiredVersion,
   ruleFiles,
   rulesAwaitingReview,
   settings,
+  workspaceRoot,
 } from "./project.ts";
 
 /** In the order of the report. */
 const DIAGNOSES: readonly { section: string; diagnose: Diagnosis; needs?: "workspace" | "any workspace" }[] = [
-  { section: "Project", diagnose: projectFolder },
+  { section: "Project", diagnose: workspaceRoot },
   { section: "Project", diagnose: ruleFiles, needs: "workspace" },
   { section: "Project", diagnose: rulesAwaitingReview, needs: "workspace" },
   { section: "Project", diagnose: settings, needs: "workspace" },

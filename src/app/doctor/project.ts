@@ -25,7 +25,7 @@ function fromProblem({ severity, check, path, line, message, help, isDraft }: Fi
   return severity === "error" || isDraft ? problem(check, text, help) : note(check, text, help);
 }
 
-export function projectFolder({ workspace }: Examination): DoctorFinding[] {
+export function workspaceRoot({ workspace }: Examination): DoctorFinding[] {
   const { root, isGoverned, repository } = workspace;
   const inner = foldersOfWorkspaces(workspace);
   if (inner.length > 0) {

@@ -42,17 +42,17 @@ async function reportOn(
   const { store, store: { workspace }, calls } = recorded;
   const stretches: Steps[] = kind === "doubted" ? recorded.doubted : recorded.stretches;
   if (!workspace.repository || stretches.every(({ steps }) => steps.length === 0)) return { changed: [] };
-  const { keyOf, latestFindings } = await import("./own_findings.ts");
+  const { journalKey, latestFindings } = await import("./own_findings.ts");
   const journal = new WorkJournal(new Session(workspace, event));
   const all = kind === "doubted" ? [...journal.stretches, ...stretches] : journal.stretches;
   const latest = await latestFindings(journal, { store, all, stretches, snapshot: calls?.lastSnapshot, scene });
   const changed = latest.paths.map((path) => `${workspace.root}/${path}`);
   const inherited = kind === "doubted" ? undefined : inheritedNotice(journal.session, latest.inherited);
   const findings = withoutInherited(latest.findings).filter((one) =>
-    one.severity === "error" || (kind !== "doubted" && !journal.reported.has(keyOf(one)))
+    one.severity === "error" || (kind !== "doubted" && !journal.reported.has(journalKey(one)))
   );
   if (findings.length === 0) return { changed, report: inherited };
-  journal.add({ reported: findings.map(keyOf) });
+  journal.add({ reported: findings.map(journalKey) });
   const where = workspace.root === (await scene.home()).root ? "" : ` in ${workspace.root}`;
   const [onErrors, onWarnings = onErrors] = LEADS[kind](where);
   const lead = strongestEffect(findings) === "deny" ? onErrors : onWarnings;

@@ -76,10 +76,10 @@ async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessm
 /** Where several workspaces find the same thing, the strictest says it, and of those the first. */
 function withoutRepeats(assessments: Assessment[]): Assessment[] {
   if (assessments.length < 2) return assessments;
-  const keyOf = ({ root }: Workspace, { rule, path, line, column, message }: Finding) =>
+  const repeatKey = ({ root }: Workspace, { rule, path, line, column, message }: Finding) =>
     JSON.stringify([rule, path && resolve(root, path), line, column, message]);
   const all = assessments.flatMap(({ workspace, findings }) =>
-    findings.map((finding) => ({ workspace, key: keyOf(workspace, finding), effect: effectOf(finding) }))
+    findings.map((finding) => ({ workspace, key: repeatKey(workspace, finding), effect: effectOf(finding) }))
   );
   const speakers = new Map<string, Workspace>();
   for (const effect of EFFECTS) {
@@ -88,7 +88,7 @@ function withoutRepeats(assessments: Assessment[]): Assessment[] {
   return assessments.map(({ workspace, findings, ...rest }) => ({
     ...rest,
     workspace,
-    findings: findings.filter((finding) => speakers.get(keyOf(workspace, finding)) === workspace),
+    findings: findings.filter((finding) => speakers.get(repeatKey(workspace, finding)) === workspace),
   }));
 }
 

@@ -27,13 +27,13 @@ function changedFile(proposal: Proposal, { root }: Workspace): ChangedFile[] {
   const path = below(root, proposal.path);
   const oldPath = below(root, movedFrom ?? proposal.path);
   // A cell's text is not the notebook's, and is judged apart.
-  const sourceOf = (text: string | undefined) => text === undefined || cellExtension ? undefined : { text };
-  const earlier = before === undefined || oldPath === undefined ? [] : [{ path: oldPath, source: sourceOf(before) }];
+  const asSource = (text: string | undefined) => text === undefined || cellExtension ? undefined : { text };
+  const earlier = before === undefined || oldPath === undefined ? [] : [{ path: oldPath, source: asSource(before) }];
   if (after === undefined || path === undefined) {
     return earlier.map((version) => ({ path: version.path, status: "deleted", before: earlier }));
   }
   const status = earlier.length === 0 ? "added" : movedFrom ? "renamed" : "modified";
-  return [{ path, source: sourceOf(after), status, before: earlier, isPartialEdit: isPartial }];
+  return [{ path, source: asSource(after), status, before: earlier, isPartialEdit: isPartial }];
 }
 
 interface Bench extends Context {

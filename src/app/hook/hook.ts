@@ -4,6 +4,7 @@
 import { brokenRulesNotice } from "../../features/agent_loop/notices.ts";
 import type { Decision, EventName, HookAnswer, HostEvent, Wire } from "../../hosts/event.ts";
 import { findHost, wireFor } from "../../hosts/hosts.ts";
+import { projectFolder } from "../../hosts/loaded.ts";
 import { isKnownSession, Session } from "../../repo/context.ts";
 import { SessionMemory } from "../../repo/session_memory.ts";
 import { paragraphs } from "../../report/objection.ts";
@@ -11,7 +12,6 @@ import { harmless } from "../../report/style.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt, messageOf, UserError } from "../../system/errors.ts";
 import { UNCHECKED } from "../../system/faults.ts";
-import { isAbsolute } from "../../system/paths.ts";
 import { isRecord, tryParseJson } from "../../system/shape.ts";
 import { byteLength } from "../../system/text.ts";
 import { beforeTool } from "./before_tool.ts";
@@ -46,11 +46,6 @@ async function atStart(event: HostEvent, wire: Wire, scene: Scene): Promise<stri
     });
   }
   return text;
-}
-
-/** Where the session began, as its host names it. Another host's variable may only be inherited. */
-function namedStart(env: Environment, host: string): string | undefined {
-  return findHost(host)?.variables?.project?.map((name) => env.variable(name)).find((one) => one && isAbsolute(one));
 }
 
 async function decide(event: HostEvent, wire: Wire, scene: Scene): Promise<Decision> {
@@ -136,7 +131,7 @@ export async function hook(env: Environment, call: HookCall): Promise<HookAnswer
   // Where the payload says nothing, the hook's own folder must tell whether Aegis governs here.
   const event = { ...decoded ?? { name, session: "", cwd: attempt(env.cwd) ?? "/" }, host };
   const memory = new SessionMemory(env, event.session);
-  const named = namedStart(env, host);
+  const named = projectFolder(env, findHost(host) ?? {});
   const scene = new Scene(env, event.cwd, named ?? memory.began, memory);
   scene.caller = event;
   const { faults } = scene;

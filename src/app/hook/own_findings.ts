@@ -26,7 +26,7 @@ function agentsChange(workspace: Workspace, { files, moment }: Pick<Change, "fil
 }
 
 /** What tells a finding from others in the journal. */
-export function keyOf({ fingerprint, rule, path, message }: Finding): string {
+export function journalKey({ fingerprint, rule, path, message }: Finding): string {
   return fingerprint ?? `${rule} ${path} ${message}`;
 }
 
@@ -59,7 +59,7 @@ async function findingsOfOuter(outer: Workspace, { workspace, origin }: Session,
   const { excused } = new WorkJournal(session);
   const request = { target: { kind: "given", change, ruleSet }, onlyNew: true, onlyEngine: true } as const;
   return withoutInherited((await run({ workspace: outer, session }, request)).findings)
-    .filter((one) => one.path.startsWith(prefix) && !excused.has(keyOf(one)))
+    .filter((one) => one.path.startsWith(prefix) && !excused.has(journalKey(one)))
     .map((one) => ({ ...one, path: one.path.slice(prefix.length) }));
 }
 
@@ -86,7 +86,7 @@ export async function ownFindings({ session, excused }: WorkJournal, ruleSet: Ru
   }
   const own: Finding[] = [];
   for (const finding of found) {
-    if (finding.severity === "note" || excused.has(keyOf(finding))) continue;
+    if (finding.severity === "note" || excused.has(journalKey(finding))) continue;
     if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
   }
   return own;

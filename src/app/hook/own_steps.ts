@@ -2,9 +2,7 @@
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { Stretch } from "../../features/record/calls.ts";
 import { discardedBy, discardText, droppedCommitText, droppedStashText } from "../../features/record/discards.ts";
-import type { FileChange } from "../../features/record/snapshot.ts";
-import { hasSameContent } from "../../features/record/states.ts";
-import { type Steps, stepsOf } from "../../features/record/steps.ts";
+import { attributedSteps, type Steps } from "../../features/record/steps.ts";
 import type { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import { Session } from "../../repo/context.ts";
@@ -12,17 +10,6 @@ import { workspaceAround } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { stat } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
-
-function runsIn({ stretches }: WorkJournal): Map<string, FileChange> {
-  const runs = new Map<string, FileChange>();
-  for (const { path, before, after, isOwn, isAside } of stretches.flatMap(({ steps }) => steps)) {
-    const run = runs.get(path);
-    if (isAside) continue;
-    if (isOwn) runs.set(path, { path, before: run && hasSameContent(before, run.after) ? run.before : before, after });
-    else runs.delete(path);
-  }
-  return runs;
-}
 
 function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, point: string): string {
   const isHere = stat(root) && workspaceAround(env, cwd).root === root;
@@ -35,13 +22,13 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
   const [stretches, doubted]: [Steps[], Steps[]] = [[], []];
   const news: (string | undefined)[] = [];
   for (const stretch of ended) {
-    const { saved, ...steps } = await stepsOf(store.workspace, stretch);
-    const runs = runsIn(journal);
+    const { saved, ...steps } = await attributedSteps(store.workspace, stretch);
+    const earlier = [...journal.stretches];
     const { point, call, isInDoubt, isCutShort } = stretch;
     if (steps.steps.length > 0 && !isInDoubt) journal.add({ stretch: steps });
     (isInDoubt ? doubted : stretches).push(steps);
     if (!point || /\baegis undo\b/.test(call.label)) continue;
-    const discarded = await discardedBy(store, stretch, { saved, runs });
+    const discarded = await discardedBy(store, stretch, { saved, earlier });
     if (discarded.length > 0) news.push(discardText(stretch, discarded, undoCommand(store, event, point)));
     if (discarded.length > 0 && prefix) news.push(`Aegis keeps no record of the files outside ${prefix}.`);
     if (isInDoubt || isCutShort) continue;

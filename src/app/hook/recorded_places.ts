@@ -3,10 +3,11 @@ import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import { turnFile } from "../../features/record/calls.ts";
 import { rootsRecorded, workspaceOfRecord } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
+import { linkedWorkTrees } from "../../repo/git/repository.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
-import { listFolder, textAt } from "../../system/files.ts";
-import { below, dirname, join, resolve } from "../../system/paths.ts";
+import { textAt } from "../../system/files.ts";
+import { below, dirname, join } from "../../system/paths.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Scene } from "./scene.ts";
 
@@ -32,13 +33,10 @@ export function workTreesAt(env: Environment, folders: string[]): Workspace[] {
 /** Its submodules and, for a command that removes one, its linked work trees. */
 function innerOf({ env, root, repository }: Workspace, command: string): Workspace[] {
   if (!repository) return [];
-  const { top, commonDir } = repository;
+  const { top } = repository;
   const listed = [...textAt(`${top}/.gitmodules`).matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)];
   const submodules = listed.map(([, path = ""]) => join(top, path)).filter((folder) => below(root, folder));
-  const linked = (/\bworktree\s+remove\b/.test(command) ? listFolder(`${commonDir}/worktrees`) : [])
-    .map(({ name }) =>
-      dirname(resolve(commonDir, "worktrees", name, textAt(`${commonDir}/worktrees/${name}/gitdir`).trim()))
-    );
+  const linked = /\bworktree\s+remove\b/.test(command) ? linkedWorkTrees(repository).map(({ top }) => top) : [];
   return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 

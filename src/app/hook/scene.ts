@@ -3,7 +3,7 @@
 import type { Caller } from "../../repo/context.ts";
 import { Locator } from "../../repo/locator.ts";
 import type { SessionMemory } from "../../repo/session_memory.ts";
-import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
+import { innermostWorkspace, isSameProject, type Workspace } from "../../repo/workspace.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Environment } from "../../system/environment.ts";
@@ -37,11 +37,8 @@ export class Scene {
   }
 
   /** Whether it is another project than the one in which the session began, whose rules came at the start. */
-  isAway({ root, repository, prefix }: Workspace): boolean {
-    return !this.locator.around(this.start).some((home) =>
-      home.root === root ||
-      (repository && home.repository?.commonDir === repository.commonDir && home.prefix === prefix)
-    );
+  isAway(workspace: Workspace): boolean {
+    return !this.locator.around(this.start).some((home) => isSameProject(home, workspace));
   }
 
   /** It never throws. `paths` are the files in question. */

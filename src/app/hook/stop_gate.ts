@@ -16,7 +16,7 @@ import { UserError } from "../../system/errors.ts";
 import { IN_PART, UNCHECKED } from "../../system/faults.ts";
 import { sha256Hex } from "../../system/hash.ts";
 import { firstFew, shellWord } from "../../system/text.ts";
-import { keyOf, ownFindings } from "./own_findings.ts";
+import { journalKey, ownFindings } from "./own_findings.ts";
 import { workspacesRecorded } from "./recorded_places.ts";
 import { faultNews, record, type Recorded } from "./recording.ts";
 import type { Scene } from "./scene.ts";
@@ -72,7 +72,7 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
 /** The command by which a person lets these findings stand. */
 async function offerOverride(journal: WorkJournal, errors: Finding[], home: Workspace): Promise<string | undefined> {
   const { workspace, origin } = journal.session;
-  const keys = errors.filter(({ isFinal }) => !isFinal).map(keyOf).sort();
+  const keys = errors.filter(({ isFinal }) => !isFinal).map(journalKey).sort();
   if (keys.length === 0) return undefined;
   const digest = sha256Hex(JSON.stringify([origin.sessionId, keys]));
   const ticket = recordDenial(workspace, {
@@ -94,20 +94,21 @@ async function decide(journal: WorkJournal, findings: Finding[], event: HostEven
   const { root } = journal.session.workspace;
   const where = root === home.root ? "" : ` in ${root}`;
   const errors = findings.filter(({ severity }) => severity === "error");
-  const times = (finding: Finding) => journal.asked.get(keyOf(finding)) ?? 0;
+  const times = (finding: Finding) => journal.asked.get(journalKey(finding)) ?? 0;
   // Only here can an agent hear of a deleted test or a missing companion change, so a warning is worth one more step.
   const due = findings.filter((one) =>
     one.severity === "error"
       ? times(one) < MAX_ASKS
-      : WHOLE_CHANGE_CHECKS.includes(one.check) && !journal.reported.has(keyOf(one))
+      : WHOLE_CHANGE_CHECKS.includes(one.check) && !journal.reported.has(journalKey(one))
   );
   const continuations = journal.continuations + 1;
   // A finding that is gone is forgotten, and is asked for again if it comes back.
-  const asked = (count: (one: Finding) => number) => Object.fromEntries(errors.map((one) => [keyOf(one), count(one)]));
+  const asked = (count: (one: Finding) => number) =>
+    Object.fromEntries(errors.map((one) => [journalKey(one), count(one)]));
   if (due.length > 0 && continuations <= MAX_CONTINUATIONS) {
     const row = {
       continuations,
-      reported: due.map(keyOf),
+      reported: due.map(journalKey),
       asked: asked((one) => times(one) + Number(due.includes(one))),
     };
     // Without a count, only the host's word can end the loop.
@@ -139,7 +140,7 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, s
   const journal = new WorkJournal(session);
   for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
   const findings = (await findingsInWork(journal, recorded, event, scene)).filter((one) =>
-    !journal.excused.has(keyOf(one))
+    !journal.excused.has(journalKey(one))
   );
   const decision: Decision = owesNothing ? { verdict: "pass" } : await decide(journal, findings, event, home);
   const refused = decision.verdict === "continue" ? findings : [];

@@ -5,25 +5,21 @@ import type { Finding } from "../../repo/finding.ts";
 import { wasCommitted } from "../../repo/git/commits.ts";
 import type { Version } from "../../repo/tree.ts";
 import { repositoryOf } from "../../repo/workspace.ts";
-import { append, tally } from "../../system/collections.ts";
+import { append } from "../../system/collections.ts";
 import { orNoExcuse } from "../../system/errors.ts";
 import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
-import { fileInfo, hasSameContent, isLink, isSameState, lineKeys, lookAt } from "../record/states.ts";
+import { fileInfo, hasSameContent, isLink, isSameState, lineCounts, lineKeys, lookAt } from "../record/states.ts";
 import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
-import { lineKeysOf, sourceOf, textsAt } from "../record/texts.ts";
+import { contentSource, lineKeysOf, textsAt } from "../record/texts.ts";
 
 type Counts = Map<string, number>;
 
 /** With the commits from which its call can have taken lines. */
 type SourcedStep = Step & Pick<Steps, "near" | "tips">;
 
-function countsOf(keys: string[] = []): Counts {
-  return tally(keys.filter(Boolean), (key) => key);
-}
-
 function raise(known: Counts, keys: string[] | undefined): void {
-  for (const [key, count] of countsOf(keys)) known.set(key, Math.max(count, known.get(key) ?? 0));
+  for (const [key, count] of lineCounts(keys)) known.set(key, Math.max(count, known.get(key) ?? 0));
 }
 
 function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
@@ -76,13 +72,13 @@ export class OwnWork {
     const [own, present] = [await this.linesAdded(path), await this.linesOnDisk(path)];
     if (!own || !present) return true;
     const [origin] = await lineKeysOf(this.store, [first.before]);
-    const [then, now] = [countsOf(origin), countsOf(present)];
+    const [then, now] = [lineCounts(origin), lineCounts(present)];
     const isForeign = (key: string) => (now.get(key) ?? 0) > (then.get(key) ?? 0);
     const keys = excerpt ? present.slice(line - 1, end_line) : present;
     if (keys.some((key) => own.has(key))) return true;
     if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
     // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
-    return !keys.some(isForeign) && (!first.before || sourceOf(this.store, first.before) !== undefined);
+    return !keys.some(isForeign) && (!first.before || contentSource(this.store, first.before) !== undefined);
   }
 
   /** Those of the findings that were there before a call, less the ones on lines from the agent's earlier calls. */
@@ -96,8 +92,8 @@ export class OwnWork {
   }
 
   private versionBefore({ path, before, committed }: Step): Version {
-    const state = [before, committed].find((one) => one && !isLink(one) && sourceOf(this.store, one));
-    return { path, source: state ? sourceOf(this.store, state) : undefined };
+    const state = [before, committed].find((one) => one && !isLink(one) && contentSource(this.store, one));
+    return { path, source: state ? contentSource(this.store, state) : undefined };
   }
 
   private async linesOnDisk(path: string): Promise<string[] | undefined> {
@@ -129,7 +125,7 @@ export class OwnWork {
       raise(known, before);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
-      const added = [...countsOf(after)].filter(([key, count]) => count > (known.get(key) ?? 0));
+      const added = [...lineCounts(after)].filter(([key, count]) => count > (known.get(key) ?? 0));
       const brought = added.length > 0 ? await orNoExcuse(() => this.linesBrought(step, after)) : undefined;
       const isBrought = (key: string, count: number) =>
         step.isMerged ? known.has(key) || brought?.has(key) : count <= (brought?.get(key) ?? 0);
@@ -145,7 +141,7 @@ export class OwnWork {
     const commits = [...near, ...isMixed && !isReverted ? tips : []];
     if (commits.length === 0) return new Map();
     const file = { path: workspace.prefix + path, oid: after?.id ?? "" };
-    if (!isReverted && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return countsOf(keys);
+    if (!isReverted && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return lineCounts(keys);
     const sources = commits.flatMap((commit) => paths.map((one) => ({ oid: `${commit}:${workspace.prefix}${one}` })));
     const brought: Counts = new Map();
     for (const text of new Set(await textsAt(this.store, sources))) raise(brought, lineKeys(text ?? ""));

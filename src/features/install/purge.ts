@@ -1,7 +1,7 @@
 // What `uninstall --purge` erases besides `.aegis/`: all that Aegis has stored about the project, in its git directory
 // and in the user's home, for each of its work trees.
 import { visibleFiles } from "../../repo/git/listing.ts";
-import type { Repository } from "../../repo/git/repository.ts";
+import { linkedWorkTrees, type Repository } from "../../repo/git/repository.ts";
 import { git } from "../../repo/git/run.ts";
 import { checkpointFiles } from "../../repo/ledger/verify.ts";
 import { listBackups, originalOf } from "../../repo/plan/backups.ts";
@@ -29,16 +29,12 @@ import { firstRuleTexts } from "./starter_rules.ts";
 
 function workTreesOf(repository: Repository): Repository[] {
   const { commonDir } = repository;
-  const linked = listFolder(`${commonDir}/worktrees`).map(({ name }) => {
-    const gitDir = `${commonDir}/worktrees/${name}`;
-    return { ...repository, gitDir, top: dirname(resolve(gitDir, textAt(`${gitDir}/gitdir`).trim() || "gone/.git")) };
-  });
   const main = {
     ...repository,
     gitDir: commonDir,
     top: basename(commonDir) === ".git" ? dirname(commonDir) : commonDir,
   };
-  return [repository, ...[main, ...linked].filter(({ gitDir }) => gitDir !== repository.gitDir)];
+  return [repository, ...[main, ...linkedWorkTrees(repository)].filter(({ gitDir }) => gitDir !== repository.gitDir)];
 }
 
 /** The workspace as each work tree has it. Read-only, so that asking for a path changes nothing. */

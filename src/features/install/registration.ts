@@ -1,5 +1,5 @@
 // This workspace's entry in `~/.aegis/workspaces.json`.
-import { nodeAt, sourceOf, withMember, withoutMember, withSource } from "../../repo/plan/json_text.ts";
+import { nodeAt, nodeText, withMember, withoutMember, withSource } from "../../repo/plan/json_text.ts";
 import { landingPlace, orWarn, type Plan } from "../../repo/plan/plan.ts";
 import { rootOfEntry } from "../../repo/registry.ts";
 import { userPath } from "../../repo/stored_files.ts";
@@ -45,7 +45,7 @@ function withEntry(text: string, entry: unknown): string {
   const list = nodeAt(text, [LIST]);
   if (list?.children?.length) return withMember(text, list, { value: entry });
   // With no line of its own, so that taking it out leaves the empty list as it was.
-  if (list) return withSource(text, list, `[${JSON.stringify(entry)}${sourceOf(text, list).slice(1)}`);
+  if (list) return withSource(text, list, `[${JSON.stringify(entry)}${nodeText(text, list).slice(1)}`);
   return top ? withMember(text, top, { key: LIST, value: [entry] }) : text;
 }
 

@@ -67,7 +67,7 @@ function yamlText(value: string): string {
   throw new UserError(`GitHub would evaluate "${value}"`, { hint: "Use a name without `${{`." });
 }
 
-async function sourceOf(
+async function installSource(
   repository: Repository,
   { releases, git, ref }: WorkflowOptions,
 ): Promise<{ url: string; version: string; script: string[] }> {
@@ -104,7 +104,7 @@ function asScript(lines: string[]): string {
 }
 
 async function workflowBody(workspace: Workspace, repository: Repository, options: WorkflowOptions): Promise<string> {
-  const { url, version, script } = await sourceOf(repository, options);
+  const { url, version, script } = await installSource(repository, options);
   const asset = (name: string) => withLineFeeds(Deno.readTextFileSync(assetPath(`rules/ci/${name}`)));
   const file = workflowName(workspace);
   const name = file.replace(/\.yml$/, "");

@@ -26,7 +26,7 @@ type Modules = Map<string, string[]>;
 const EXTENSION = /\.\w+$/;
 const FOLDER_MODULE = /(^|\/)(__init__\.pyi?|index\.[cm]?[jt]sx?|(mod|lib|main)\.rs|[^/]+\.go)$/;
 
-function keyOf(file: string, module: string): string {
+function moduleKey(file: string, module: string): string {
   const family = EXTENSION.exec(file)?.[0].replace(/^\.[cm]?[jt]sx?$/, ".js").replace(".pyi", ".py");
   return `${family} ${module}`;
 }
@@ -36,7 +36,7 @@ function indexModules(paths: string[]): Modules {
   for (const path of paths.filter((each) => !each.endsWith("_test.go"))) {
     const folder = FOLDER_MODULE.test(path) ? [foldersOf(path).join("/")] : [];
     for (const module of [path, path.replace(EXTENSION, ""), ...folder]) {
-      append(modules, keyOf(path, module), path);
+      append(modules, moduleKey(path, module), path);
     }
   }
   return modules;
@@ -48,7 +48,8 @@ function targetsOf({ module, members }: NameMeaning, path: string, adapter: Adap
   for (let length = adapter.slashModules ? 0 : members.length; length >= 0; length--) {
     for (const place of places) {
       const name = joinPath(place, ...members.slice(0, length));
-      const found = modules.get(keyOf(path, name)) ?? modules.get(keyOf(path, name.replace(/\.[cm]?jsx?$/, "")));
+      const found = modules.get(moduleKey(path, name)) ??
+        modules.get(moduleKey(path, name.replace(/\.[cm]?jsx?$/, "")));
       if (found) return found;
     }
   }

@@ -5,9 +5,10 @@ import type { Repository } from "../../repo/git/repository.ts";
 import { tally } from "../../system/collections.ts";
 import { firstFew, regexFor } from "../../system/text.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
+import { Runs } from "./runs.ts";
 import { type FileChange, filesByPath } from "./snapshot.ts";
 import { hasSameContent, isFromGit, LACKS, lookAtAll, type State } from "./states.ts";
-import { changesIn, heldBy, treesOfStashes } from "./steps.ts";
+import { changesIn, heldBy, type Steps, treesOfStashes } from "./steps.ts";
 import type { Store } from "./store.ts";
 import { lineKeysOf, lineKeysWith, textsOf } from "./texts.ts";
 
@@ -66,9 +67,9 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
   });
 }
 
-/** An agent may replace a file of its own making, and take back its own work by name. `run` led up to the change. */
-function isTakenBack({ path, before, after, committed }: Suspect, run: FileChange | undefined, call: RecordedCall) {
-  if (!run || !hasSameContent(run.after, before) || !hasSameContent(run.before, committed)) return false;
+/** An agent may replace a file of its own making, and take back its own work by name. */
+function isTakenBack({ path, before, after, committed }: Suspect, runs: Runs, call: RecordedCall) {
+  if (!hasSameContent(runs.originOf(path, before), committed)) return false;
   const named = new RegExp(`(?<![\\w.-])(${path.split("/").map(regexFor).join("|")})(?![\\w.-])`);
   return (after !== null && !committed) || call.paths !== undefined || named.test(call.label) ||
     TIDIES.test(call.label);
@@ -87,11 +88,15 @@ async function withCommitted(store: Store, repository: Repository, stretch: Stre
 interface Knowledge {
   /** The paths that the call has put in a commit or a stash. */
   saved: Set<string>;
-  /** For each file, the agent's latest run of changes with nobody else's between them. */
-  runs: Map<string, FileChange>;
+  /** The session's steps before this stretch. */
+  earlier: Steps[];
 }
 
-export async function discardedBy(store: Store, stretch: Stretch, { saved, runs }: Knowledge): Promise<FileChange[]> {
+export async function discardedBy(
+  store: Store,
+  stretch: Stretch,
+  { saved, earlier }: Knowledge,
+): Promise<FileChange[]> {
   const { workspace, workspace: { repository } } = store;
   const { call, changes, snapshots } = stretch;
   const arrived = new Set(changes.flatMap(({ after }) => after?.id || after?.stamp || []));
@@ -100,8 +105,9 @@ export async function discardedBy(store: Store, stretch: Stretch, { saved, runs 
   );
   if (call.isPartial || gone.length === 0) return [];
   if (!repository) return gone;
+  const runs = new Runs(earlier);
   const suspects = (await withCommitted(store, repository, stretch, gone))
-    .filter((one) => !hasSameContent(one.before, one.committed) && !isTakenBack(one, runs.get(one.path), call));
+    .filter((one) => !hasSameContent(one.before, one.committed) && !isTakenBack(one, runs, call));
   const { head = [], tips: { stashes = [], branches = [] } = {} } = snapshots?.after ?? {};
   const notHeld = async (some: Suspect[]) => {
     const kept = await heldBy(

@@ -2,7 +2,7 @@
 import type { Entry } from "../../repo/git/listing.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { memoized } from "../../system/collections.ts";
+import { memoized, tally } from "../../system/collections.ts";
 import { attempt } from "../../system/errors.ts";
 import { changeSignature, lstat, readText, realPath } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
@@ -65,6 +65,11 @@ export function isSameState(a: State, b: State): boolean {
 /** What a formatter changes is left out, so that it does not make a line somebody else's. Empty for a blank line. */
 export function lineKeys(text: string): string[] {
   return text.split("\n").map((line) => line.replace(/[\s'"`;,]/g, "")).map((line) => line && shortName(line).slice(8));
+}
+
+/** How often each of these keys occurs, blank lines aside. */
+export function lineCounts(keys: string[] = []): Map<string, number> {
+  return tally(keys.filter(Boolean), (key) => key);
 }
 
 /** The object that stands in for a text which may not be kept. It still tells whose each line is. */

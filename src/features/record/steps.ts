@@ -157,7 +157,7 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
 }
 
 /** `saved` are the paths that the call has put in a commit or a stash. */
-export async function stepsOf(workspace: Workspace, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
+export async function attributedSteps(workspace: Workspace, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
   const { changes, snapshots } = stretch;
   if (!snapshots) {
     return { steps: changes.map((change) => ({ ...change, isOwn: true })), near: [], tips: [], saved: new Set() };

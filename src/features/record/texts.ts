@@ -6,7 +6,7 @@ import { type FileState, isFromGit, lineKeys, lineKeysObject, type State } from 
 import type { Store } from "./store.ts";
 
 /** Undefined where the content was not kept, or has expired. */
-export function sourceOf(store: Store, state: FileState): ContentSource | undefined {
+export function contentSource(store: Store, state: FileState): ContentSource | undefined {
   if (state.id && store.objectSize(state.id) !== undefined) return { file: store.objectFile(state.id) };
   return isFromGit(state) ? { oid: state.id } : undefined;
 }
@@ -23,7 +23,7 @@ export async function textsAt(store: Store, sources: (ContentSource | undefined)
 
 /** In order. An absent file has an empty text. */
 export function textsOf(store: Store, states: State[]): Promise<(string | undefined)[]> {
-  return textsAt(store, states.map((state) => state ? sourceOf(store, state) : { text: "" }));
+  return textsAt(store, states.map((state) => state ? contentSource(store, state) : { text: "" }));
 }
 
 /** `text` is the state's own. A file that holds a secret has none, but the keys of its lines are kept. */

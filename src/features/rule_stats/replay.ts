@@ -76,7 +76,7 @@ export function pastCommits(
   return { commits, end: commits.length < listed.length ? "shallow" : "start" };
 }
 
-function keyOf({ path, source }: Version): string {
+function versionKey({ path, source }: Version): string {
   return `${source && "oid" in source ? source.oid : ""} ${path}`;
 }
 
@@ -86,14 +86,14 @@ class RememberingInspector extends Inspector {
   private readonly known = new Map<string, Candidate[] | undefined>();
 
   override async inspect(versions: Version[], only?: Set<Probe>): Promise<Map<Version, Candidate[]>> {
-    const unknown = new Map(versions.map((version) => [keyOf(version), version]));
+    const unknown = new Map(versions.map((version) => [versionKey(version), version]));
     for (const key of unknown.keys()) if (this.known.has(key)) unknown.delete(key);
     if (unknown.size > 0) {
       const found = await super.inspect([...unknown.values()]);
       for (const [key, version] of unknown) this.known.set(key, found.get(version));
     }
     return new Map(versions.flatMap((version): [Version, Candidate[]][] => {
-      const candidates = this.known.get(keyOf(version))?.filter(({ probe }) => !only || only.has(probe));
+      const candidates = this.known.get(versionKey(version))?.filter(({ probe }) => !only || only.has(probe));
       return candidates ? [[version, candidates]] : [];
     }));
   }

@@ -4,13 +4,13 @@ import type { Session } from "../../repo/context.ts";
 import { findRepository } from "../../repo/git/repository.ts";
 import { git, records } from "../../repo/git/run.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { tally } from "../../system/collections.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { readRows } from "../../system/journal.ts";
 import { below, dirname, relative } from "../../system/paths.ts";
+import { Runs } from "../record/runs.ts";
 import { holdsSecret } from "../record/secret_files.ts";
-import { fileInfo, type FileState, hasSameContent, lineKeys, lookAt, type State } from "../record/states.ts";
+import { fileInfo, lineCounts, lineKeys, lookAt } from "../record/states.ts";
 import type { Steps } from "../record/steps.ts";
 import { LIMITS, Store } from "../record/store.ts";
 import { lineKeysOf } from "../record/texts.ts";
@@ -24,27 +24,6 @@ export interface Destruction {
   byGit?: "from index" | "from commit";
 }
 
-/** What stood in a file before the agent's latest run of changes to it, or else `present`. */
-function beforeAgent(path: string, present: FileState, session: Session): State {
-  const runs = new Map<string, { origin: State; left: State }>();
-  const originOf = (path: string, state: State) => {
-    const run = runs.get(path);
-    return run && hasSameContent(run.left, state) ? run.origin : state;
-  };
-  for (const { stretch } of readRows<{ stretch?: Steps }>(session.workJournal, { stretch: "object?" })) {
-    const steps = stretch?.steps.filter(({ isOwn, isAside }) => isOwn && !isAside) ?? [];
-    const secret = steps.filter(({ before }) => before?.lack === "secret");
-    const made = steps.map((step) => {
-      // A file does not become the agent's by being moved.
-      const source = secret.find(({ before }) => hasSameContent(before, step.after)) ??
-        secret.find(({ after }) => !after && !step.before) ?? step;
-      return [step.path, { origin: originOf(source.path, source.before), left: step.after }] as const;
-    });
-    for (const [path, run] of made) runs.set(path, run);
-  }
-  return originOf(path, present);
-}
-
 /** Empty where git would not miss the file: it is ignored, or committed as it stands. */
 function linesGitLacks({ file, text = "", byGit }: Destruction, present: string, { env }: Workspace): string[] {
   const repository = findRepository(env, dirname(file));
@@ -56,9 +35,10 @@ function linesGitLacks({ file, text = "", byGit }: Destruction, present: string,
   const holders = /^[?A]/.test(status) ? [] : ["HEAD"];
   if (byGit === "from index") holders.push(":0");
   const copies = holders.map((one) => attempt(() => git(repository, ["cat-file", "blob", `${one}:${path}`])) ?? "");
-  const countsIn = (one: string) => tally(lineKeys(one).filter(Boolean), (key) => key);
-  const left = [text, ...copies].map(countsIn);
-  return [...countsIn(present)].flatMap(([key, count]) => left.some((one) => (one.get(key) ?? 0) >= count) ? [] : key);
+  const left = [text, ...copies].map((one) => lineCounts(lineKeys(one)));
+  return [...lineCounts(lineKeys(present))].flatMap(([key, count]) =>
+    left.some((one) => (one.get(key) ?? 0) >= count) ? [] : key
+  );
 }
 
 /** Git is asked only about a file whose name or text shows a secret. The agent may take back its own work. */
@@ -72,7 +52,8 @@ export async function losesOnlyCopy(what: Destruction, workspace: Workspace, ses
   if (lost.length === 0 || !session) return lost.length > 0;
   const store = new Store(workspace);
   const present = await lookAt(store, path, { info, keeps: false });
-  const origin = present && beforeAgent(path, present, session);
+  const rows = readRows<{ stretch?: Steps }>(session.workJournal, { stretch: "object?" });
+  const origin = new Runs(rows.flatMap(({ stretch }) => stretch ?? [])).originOf(path, present);
   if (origin === present) return true;
   if (!origin?.lack) return false;
   const [theirs] = await lineKeysOf(store, [origin]);

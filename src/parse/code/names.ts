@@ -59,7 +59,7 @@ class Evaluator {
   }
 }
 
-function keyOf({ origin, module, members, namespace, isOverflow }: NameMeaning): string {
+function meaningKey({ origin, module, members, namespace, isOverflow }: NameMeaning): string {
   return `${origin} ${module} ${members.join(" ")} ${namespace?.start} ${isOverflow}`;
 }
 
@@ -67,7 +67,7 @@ function keyOf({ origin, module, members, namespace, isOverflow }: NameMeaning):
 function merged(lists: NameMeaning[][], room = 0): NameMeaning[] {
   const all = lists.flat();
   if (all.length < 2) return all;
-  const distinct = [...new Map(all.map((meaning) => [keyOf(meaning), meaning])).values()];
+  const distinct = [...new Map(all.map((meaning) => [meaningKey(meaning), meaning])).values()];
   const limit = lists.reduce((most, { length }) => Math.max(most, length), Math.max(MAX_MEANINGS, room));
   return distinct.length > limit ? [...distinct.slice(0, limit - 1), OVERFLOW] : distinct;
 }

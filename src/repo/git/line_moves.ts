@@ -50,7 +50,7 @@ export function isSplit(from: FileLines, to: FileLines): boolean {
   return gained.size <= 1 || new Set(from.lost.filter((line) => gained.has(line))).size > 1;
 }
 
-function keyOf({ path, text }: LineIn): string {
+function placedLine({ path, text }: LineIn): string {
   return `${path}\n${oneLine(text)}`;
 }
 
@@ -62,7 +62,7 @@ export function linesNewSince<Line extends LineIn>(
 ): Line[] {
   if (!repository || lines.length === 0 || promisorOf(repository)) return [];
   const edits = lineEdits(repository, prefix, ["diff-index", ...PATCH, commit, ...literalPathspecs(prefix)]);
-  const added = tally(edits.filter(({ isAdded }) => isAdded), keyOf);
+  const added = tally(edits.filter(({ isAdded }) => isAdded), placedLine);
   const surplus = new Map<string, number>();
   for (const { text, isAdded } of edits) surplus.set(text, (surplus.get(text) ?? 0) + (isAdded ? 1 : -1));
   const takeOne = (counts: Map<string, number>, key: string) => {
@@ -70,7 +70,7 @@ export function linesNewSince<Line extends LineIn>(
     counts.set(key, count - 1);
     return count > 0;
   };
-  return lines.filter((line) => takeOne(added, keyOf(line)) && takeOne(surplus, oneLine(line.text)));
+  return lines.filter((line) => takeOne(added, placedLine(line)) && takeOne(surplus, oneLine(line.text)));
 }
 
 /** Those whose like has gone from that file to another, at some time in the history of `head`. */
@@ -80,11 +80,13 @@ export function linesMovedAway<Line extends LineIn>(
   lines: Line[],
 ): Line[] {
   if (!repository || lines.length === 0 || promisorOf(repository) || !resolveCommit(repository, head)) return [];
-  const wanted = new Set(lines.map(keyOf));
+  const wanted = new Set(lines.map(placedLine));
   const removals: LineEdit[] = [];
   for (const paths = [...new Set(lines.map(({ path }) => path))]; paths.length > 0;) {
     const args = [...LOG, head, ...literalPathspecs(prefix, paths.splice(0, PATHS_AT_ONCE))];
-    removals.push(...lineEdits(repository, prefix, args).filter((edit) => !edit.isAdded && wanted.has(keyOf(edit))));
+    removals.push(
+      ...lineEdits(repository, prefix, args).filter((edit) => !edit.isAdded && wanted.has(placedLine(edit))),
+    );
   }
   if (removals.length === 0) return [];
   const commits = new Set(removals.map(({ commit }) => commit));
@@ -99,14 +101,14 @@ export function linesMovedAway<Line extends LineIn>(
   const moves = removals.filter((from) =>
     added.get(`${from.commit} ${from.text}`)?.some((to) => to.path !== from.path && isSplit(linesOf(from), linesOf(to)))
   );
-  const moved = new Set(moves.map(keyOf));
+  const moved = new Set(moves.map(placedLine));
   // A move in two commits shows in that most of what went with the line is beside it again.
   const isRejoined = ({ nowAmong }: Line, from: LineEdit) => {
     const lost = linesOf(from).lost.filter((text) => /\w/.test(text));
     return lost.filter((text) => nowAmong?.has(text)).length > Math.max(1, lost.length / 2);
   };
-  const byLine = Map.groupBy(removals, keyOf);
+  const byLine = Map.groupBy(removals, placedLine);
   return lines.filter((line) =>
-    moved.has(keyOf(line)) || byLine.get(keyOf(line))?.some((from) => isRejoined(line, from))
+    moved.has(placedLine(line)) || byLine.get(placedLine(line))?.some((from) => isRejoined(line, from))
   );
 }

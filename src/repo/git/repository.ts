@@ -1,7 +1,7 @@
 // Finds a repository by reading the disk, since starting git for it would cost every hook 10 ms.
 import type { Environment } from "../../system/environment.ts";
-import { readText, realPath, stat } from "../../system/files.ts";
-import { ancestors, below, resolve } from "../../system/paths.ts";
+import { listFolder, readText, realPath, stat, textAt } from "../../system/files.ts";
+import { ancestors, below, dirname, resolve } from "../../system/paths.ts";
 
 export interface Repository {
   env: Environment;
@@ -49,4 +49,12 @@ export function findRepository(env: Environment, folder: string): Repository | u
     if (found) return found;
   }
   return undefined;
+}
+
+/** Those that `git worktree add` has made, whether or not their folders still stand. */
+export function linkedWorkTrees(repository: Repository): Repository[] {
+  return listFolder(`${repository.commonDir}/worktrees`).map(({ name }) => {
+    const gitDir = `${repository.commonDir}/worktrees/${name}`;
+    return { ...repository, gitDir, top: dirname(resolve(gitDir, textAt(`${gitDir}/gitdir`).trim() || "gone/.git")) };
+  });
 }

@@ -14,7 +14,7 @@ function endOf(node: Node): number {
   return node.offset + node.length;
 }
 
-export function sourceOf(text: string, node: Node): string {
+export function nodeText(text: string, node: Node): string {
   return text.slice(node.offset, endOf(node));
 }
 
@@ -57,7 +57,7 @@ export function withMember(text: string, parent: Node, { key, value }: { key?: s
     return withSource(
       text,
       parent,
-      `${sourceOf(text, parent).slice(0, -1).trimEnd()}${member}${eol}${outer}${text[endOf(parent) - 1]}`,
+      `${nodeText(text, parent).slice(0, -1).trimEnd()}${member}${eol}${outer}${text[endOf(parent) - 1]}`,
     );
   }
   const trailing = afterComma(text, endOf(last));

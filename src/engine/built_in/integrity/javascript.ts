@@ -13,7 +13,7 @@ const THROWING_QUERY =
   /(^|\.)((get|find)(All)?By[A-Z]\w*|waitFor\w*|(deep|strict|not)\w*Equal|equal|ok|throws|rejects)$/;
 
 const isFunction = ({ type }: Node) => FUNCTIONS.includes(type);
-const keyOf = (member: Node) => (member.field("key") ?? member.field("name"))?.text.replace(/["']/g, "") ?? "";
+const optionName = (member: Node) => (member.field("key") ?? member.field("name"))?.text.replace(/["']/g, "") ?? "";
 
 interface Declaration {
   isGroup: boolean;
@@ -46,7 +46,7 @@ function declarationAt(node: Node): Declaration | undefined {
   if (!kind || !words.every((word) => MODIFIER.test(word))) return undefined;
   const values = node.field("arguments")?.children ?? [];
   const options = values.filter(({ type }) => type === "object").flatMap(({ children }) => children);
-  const option = (key: string) => options.find((member) => keyOf(member) === key);
+  const option = (key: string) => options.find((member) => optionName(member) === key);
   const [first] = values;
   const run = [...values.slice(1), option("fn")?.field("value"), option("fn"), first].find((v) => v && isFunction(v));
   // The name is an option, the function's own, or the first argument.
@@ -106,12 +106,12 @@ function skipsAt(node: Node): SkipNode[] {
   if (found.words.some((word) => SKIPPING.test(word))) {
     return [{ at, marker: found.chain, scope, isFocus: found.words.includes("only"), condition: conditionOf(node) }];
   }
-  return found.options.filter((member) => SKIPPING.test(keyOf(member)) && member.field("value")?.text !== "false")
+  return found.options.filter((member) => SKIPPING.test(optionName(member)) && member.field("value")?.text !== "false")
     .map((member) => ({
       at: member,
-      marker: `the option ${keyOf(member)}`,
+      marker: `the option ${optionName(member)}`,
       scope,
-      isFocus: keyOf(member) === "only",
+      isFocus: optionName(member) === "only",
       condition: optionCondition(member),
     }));
 }

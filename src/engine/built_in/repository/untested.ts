@@ -38,7 +38,7 @@ function importedWords(path: string, text: string): string[] {
 }
 
 /** Tests pair within one language, and in Go within one folder. */
-function keyOf(path: string, word: string): string {
+function pairingKey(path: string, word: string): string {
   const family = familyOf(path);
   return `${family} ${family === "go" ? folderOf(path) : ""} ${word}`;
 }
@@ -63,9 +63,9 @@ export async function untested(added: ChangedFile[], context: ChangeContext): Pr
   const { prefix } = context.change.workspace;
   const tests = paths.filter((path) => familyOf(path) && isTestOrSupport(path));
   const families = new Set(tests.map(familyOf));
-  const topics = new Set(tests.map((path) => keyOf(path, topicOf(path))));
+  const topics = new Set(tests.map((path) => pairingKey(path, topicOf(path))));
   const unpaired = sources.filter(({ path }) =>
-    families.has(familyOf(path)) && !topics.has(keyOf(prefix + path, topicOf(path)))
+    families.has(familyOf(path)) && !topics.has(pairingKey(prefix + path, topicOf(path)))
   );
   if (unpaired.length === 0) return [];
 
@@ -73,13 +73,13 @@ export async function untested(added: ChangedFile[], context: ChangeContext): Pr
   const texts = await context.read([...unpaired, ...changedTests]);
   const imported = new Set(
     changedTests.flatMap((test) =>
-      importedWords(test.path, texts.get(test) ?? "").map((word) => keyOf(test.path, word))
+      importedWords(test.path, texts.get(test) ?? "").map((word) => pairingKey(test.path, word))
     ),
   );
   return unpaired.flatMap((file) => {
     const { path } = file;
     const text = texts.get(file) ?? "";
-    if (!needsTest(path, text) || namesOf(path, text).some((name) => imported.has(keyOf(path, name)))) return [];
+    if (!needsTest(path, text) || namesOf(path, text).some((name) => imported.has(pairingKey(path, name)))) return [];
     return { path, message: "No test is paired with this file", at: { text, start: 0, end: 0 } };
   });
 }

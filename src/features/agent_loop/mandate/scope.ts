@@ -3,13 +3,13 @@
 import { matchesGlob } from "../../../parse/glob/glob.ts";
 import { actionFinding, type Finding } from "../../../repo/finding.ts";
 import { POLICY_PATH, policyPaths, shortName, userPath } from "../../../repo/stored_files.ts";
-import { type Workspace, workspaceAround } from "../../../repo/workspace.ts";
+import { isSameProject, type Workspace, workspaceAround } from "../../../repo/workspace.ts";
 import { realPath } from "../../../system/files.ts";
 import { below, dirname } from "../../../system/paths.ts";
 import { isInLane } from "../../lanes/lane.ts";
 import { currentLeases } from "../../lanes/lease.ts";
 import type { MandateState } from "../../policy/mandates/mandate.ts";
-import { isSameProject, type Principal } from "../../policy/mandates/principal.ts";
+import type { Principal } from "../../policy/mandates/principal.ts";
 
 /** What a policy refuses of an agent's action. */
 export function policyFinding(parts: Pick<Finding, "rule" | "message" | "help"> & Partial<Finding>): Finding {
@@ -19,7 +19,7 @@ export function policyFinding(parts: Pick<Finding, "rule" | "message" | "help"> 
 /** The project's work tree that holds a real path, and the path within it. */
 export function locate(principal: Principal, path: string): { workspace: Workspace; inside: string } | undefined {
   const around = workspaceAround(principal.mandate.env, dirname(path));
-  const workspace = isSameProject(principal, around) ? around : principal.workspace;
+  const workspace = isSameProject(principal.workspace, around) ? around : principal.workspace;
   const inside = below(workspace.root, path);
   return inside === undefined ? undefined : { workspace, inside };
 }

@@ -33,7 +33,7 @@ const MODEL =
 type Fault = Pick<Flaw, "kind" | "message" | "help">;
 
 /** The command line and the scripts that it starts, without comment lines. */
-function sourceOf(tree: Tree, hook: Hook): string {
+function codeRunBy(tree: Tree, hook: Hook): string {
   return [commandLine(hook), ...scriptsOf(hook).map(({ path }) => tree.read(path) ?? "")].join("\n")
     .split("\n").filter((line) => line.length < 4000 && !/^\s*(?:#|\/\/|\* )/.test(line)).join("\n");
 }
@@ -107,7 +107,7 @@ function modelCalls({ file, event, matcher, type, handler }: Hook, source: strin
 export function behaviourFlaws(tree: Tree, hook: Hook): Flaw[] {
   const { file: { format, path }, line, event } = hook;
   const judges = format.isClaudeFormat ? [unsetVariables, absentFields, idleBlocks] : [];
-  const source = sourceOf(tree, hook);
+  const source = codeRunBy(tree, hook);
   const script = scriptsOf(hook)[0]?.path;
   const subject = script ? `The ${event} hook ${quotedList([script])}` : `A ${event} hook`;
   return [...judges, modelCalls].flatMap((judge) => judge(hook, source))

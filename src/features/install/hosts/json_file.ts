@@ -1,7 +1,7 @@
 // A host's JSON settings file, edited within a plan.
 import type { JSONPath, Node } from "jsonc-parser";
 import type { Fields } from "../../../hosts/fields.ts";
-import { nodeAt, sourceOf, withMember, withoutMember, withSource, withValue } from "../../../repo/plan/json_text.ts";
+import { nodeAt, nodeText, withMember, withoutMember, withSource, withValue } from "../../../repo/plan/json_text.ts";
 import type { Plan } from "../../../repo/plan/plan.ts";
 import { compareText } from "../../../system/collections.ts";
 import { UserError } from "../../../system/errors.ts";
@@ -78,7 +78,7 @@ export class JsonFile {
     if (!parent) return this.set(path, isList ? [member.value] : { [String(member.key)]: member.value });
     this.requireType(parent, path, isList ? "array" : "object");
     if (path.length > 0 && !parent.children?.length) {
-      rememberBlank(this.plan, this.keyOf(path), sourceOf(this.text, parent));
+      rememberBlank(this.plan, this.blankKey(path), nodeText(this.text, parent));
     }
     this.write(withMember(this.text, parent, member));
   }
@@ -86,7 +86,7 @@ export class JsonFile {
   private begin(): void {
     const { text } = this;
     const root = nodeAt(text, []);
-    if (root && /\/[/*]/.test(text)) rememberBlank(this.plan, this.keyOf([]), sourceOf(text, root));
+    if (root && /\/[/*]/.test(text)) rememberBlank(this.plan, this.blankKey([]), nodeText(text, root));
     else if (this.plan.entry(this.path)) rememberBlank(this.plan, this.path, text);
     if (!root) this.write("{}\n");
     for (const [key, value] of Object.entries(this.options.header ?? {})) {
@@ -98,8 +98,8 @@ export class JsonFile {
   private tidy(path: JSONPath): void {
     const node = nodeAt(this.text, path);
     if (!node || node.children?.length) return;
-    const source = sourceOf(this.text, node);
-    const original = recallBlank(this.plan, this.keyOf(path));
+    const source = nodeText(this.text, node);
+    const original = recallBlank(this.plan, this.blankKey(path));
     if (original === undefined) {
       if (path.length > 0 && withoutSpace(source).length === 2) this.remove(path);
     } else if (withoutSpace(source) === withoutSpace(original)) this.write(withSource(this.text, node, original));
@@ -112,7 +112,7 @@ export class JsonFile {
     });
   }
 
-  private keyOf(path: JSONPath): string {
+  private blankKey(path: JSONPath): string {
     return `${this.path}#${path.join("/")}`;
   }
 

@@ -3,7 +3,7 @@
 import type { Caller } from "../../../repo/context.ts";
 import { tryAppend } from "../../../repo/ledger/ledger.ts";
 import { ledgerOf, shortName } from "../../../repo/stored_files.ts";
-import { type Workspace, workspaceAt } from "../../../repo/workspace.ts";
+import { isSameProject, type Workspace, workspaceAt } from "../../../repo/workspace.ts";
 import { loadRuleSet } from "../../../rules/load.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
 import { listedAccount } from "../../../system/account.ts";
@@ -145,13 +145,6 @@ export function haltMandate(mandate: Mandate, reason: string): void {
   logMandateEvent(mandate, "halted");
 }
 
-/** A linked work tree is the same project. */
-export function isSameProject({ workspace: own }: Principal, other: Workspace): boolean {
-  return own.root === other.root ||
-    (own.repository !== undefined && own.repository.commonDir === other.repository?.commonDir &&
-      own.prefix === other.prefix);
-}
-
 /** The mandate that launched the agent, wherever it now is; and for any other workspace with a policy, its own. */
 export async function principalsOf(
   env: Environment,
@@ -161,7 +154,7 @@ export async function principalsOf(
   const id = env.variable(MANDATE_VARIABLE);
   const principals = id ? [await launchedPrincipal(env, id)] : [];
   for (const { workspace, ruleSet } of places) {
-    const isCovered = principals.some((principal) => isSameProject(principal, workspace));
+    const isCovered = principals.some((principal) => isSameProject(principal.workspace, workspace));
     if (ruleSet.policies && !isCovered) principals.push(await directPrincipal(workspace, ruleSet, caller));
   }
   return principals;

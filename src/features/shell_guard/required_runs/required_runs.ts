@@ -24,7 +24,7 @@ const IS_A_CHECK =
   /^(?!.*(fix|write|update|format|fmt))(\S+ ){0,2}(py|vi)?(test|lint|check|typecheck|vet|clippy|build)( |$)/;
 
 /** With absolute folders. A rule's command runs in the folder that holds its `.aegis/`. */
-function stepsOf(workspace: Workspace, rule: Rule, run: string): ProvenStep[] {
+function provableSteps(workspace: Workspace, rule: Rule, run: string): ProvenStep[] {
   return placed(stepsRequiredBy(run), resolve(workspace.root, rule.packageFolder));
 }
 
@@ -38,7 +38,7 @@ function isSame(one: ProvenStep, other: ProvenStep): boolean {
 
 export function requiredSteps(workspace: Workspace, ruleSet: RuleSet): { rule: Rule; step: ProvenStep }[] {
   return commandRules(ruleSet, "require_run")
-    .flatMap(({ rule, entry }) => stepsOf(workspace, rule, entry.run).map((step) => ({ rule, step })));
+    .flatMap(({ rule, entry }) => provableSteps(workspace, rule, entry.run).map((step) => ({ rule, step })));
 }
 
 /** The steps after which nothing may have changed the files. */
@@ -90,7 +90,7 @@ export async function unmetRuns({ workspace, ruleSet, before, paths, promised = 
   for (const required of commandRules(ruleSet, "require_run")) {
     const { rule, entry: { run, before: moment } } = required;
     if (moment !== before || !paths.some((path) => covers(rule, path))) continue;
-    const open = stepsOf(workspace, rule, run).filter((step) => !promised.some((one) => isSame(one, step)));
+    const open = provableSteps(workspace, rule, run).filter((step) => !promised.some((one) => isSame(one, step)));
     const digest = open.length > 0 ? await content.digestFor(rule) : "";
     if (open.every((step) => results.hasPassed({ ...step, digest }))) continue;
     const problem = `\`${run}\` must pass before you ${before}, and has not passed on the files as they are now.`;

@@ -3,7 +3,7 @@ import { reachable } from "../../../../system/collections.ts";
 import { type Adapter, each, type Import, keepEnds, type NameBinding } from "../../adapter.ts";
 import { bareModule } from "../../module_paths.ts";
 import { nearest, nearestOf, type Node } from "../../node.ts";
-import { keyOf, nameIn } from "./values.ts";
+import { nameIn, propertyName } from "./values.ts";
 
 const FUNCTION_DECLARATIONS = ["function_declaration", "generator_function_declaration"];
 const FUNCTION_VALUES = ["function_expression", "generator_function", "arrow_function", "method_definition"];
@@ -28,7 +28,7 @@ function partsOf({ node, members }: Part): Part[] {
     case "object_pattern":
       return node.children.map((child) => ({ node: child, members }));
     case "pair_pattern": {
-      const key = keyOf(node.field("key"));
+      const key = propertyName(node.field("key"));
       const isKnown = members && key !== undefined;
       return [{ node: node.field("value"), members: isKnown ? keepEnds([...members, key]) : undefined }];
     }
@@ -126,7 +126,7 @@ function specifiers(statement: Node): Node[] {
 }
 
 function membersOf(specifier: Node): string[] {
-  const name = keyOf(specifier.field("name"));
+  const name = propertyName(specifier.field("name"));
   return name === undefined || name === "default" ? [] : [name];
 }
 

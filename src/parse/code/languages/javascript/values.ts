@@ -46,7 +46,7 @@ export function nameIn(node: Node | undefined): string | undefined {
 }
 
 /** The name of a property, or of an import's specifier. */
-export function keyOf(key: Node | undefined): string | undefined {
+export function propertyName(key: Node | undefined): string | undefined {
   if (key?.type === "computed_property_name") return nameIn(key.children[0]);
   return key?.type === "string" ? nameIn(key) : key?.text;
 }
@@ -55,7 +55,7 @@ export function keyOf(key: Node | undefined): string | undefined {
 function addOptions(args: CallArguments, object: Node): void {
   for (const property of object.children) {
     const isShorthand = property.type === "shorthand_property_identifier";
-    const key = isShorthand ? property.text : keyOf(property.field("key") ?? property.field("name"));
+    const key = isShorthand ? property.text : propertyName(property.field("key") ?? property.field("name"));
     if (key !== undefined) {
       args.named.set(key, valueOf(property.field("value")));
       args.nodes?.set(key, property.field("value"));
