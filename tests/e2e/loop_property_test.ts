@@ -42,6 +42,13 @@ const ACTS = [
   "chmod 700 a.py; rm -f link; printf '\\0\\377\\r\\n'$$ >data.bin",
 ];
 
+/** What the user does, and then the agent. Random acts too seldom fall in such an order. */
+const HANDOVERS = [
+  ["WRITE; git stash -qu", "git stash pop -q"],
+  ["WRITE; git stash -qu", "git stash apply -q; WRITE"],
+  ["WRITE; chmod 600 *.py new/*", "git checkout -q -- .; git clean -fdq"],
+];
+
 class Session {
   story = [];
   lines = 0;
@@ -60,8 +67,7 @@ class Session {
   }
 
   /** A teammate pushes before the call begins. */
-  async prepared(owner) {
-    const act = this.pick(ACTS);
+  async prepared(owner, act = this.pick(ACTS)) {
     const theirs = `cd ../clone; ${this.writing("teammate")}; ${COMMIT}; git push -q`;
     if (act.startsWith("THEIRS")) await this.sh(theirs);
     const line = act.replace("THEIRS; ", "").replace("WRITE", () => this.writing(owner));
@@ -69,15 +75,20 @@ class Session {
     return `${line}; git rebase --abort; git cherry-pick --quit`;
   }
 
-  disk() {
-    return Object.fromEntries(
-      listFiles(this.box.repo, (name) => name === ".git").map((name) => {
-        const path = this.box.path(name);
-        const { isSymlink, mode } = Deno.lstatSync(path);
-        // Git keeps no more of a committed file's mode than this.
-        return [name, isSymlink ? Deno.readLinkSync(path) : `${mode & 0o100} ${Deno.readFileSync(path)}`];
-      }),
-    );
+  async uncommitted() {
+    const { stdout } = await this.sh("git --no-optional-locks status --porcelain -z -uall --no-renames");
+    return stdout.split("\0").map((row) => row.slice(3));
+  }
+
+  /** Of a committed file's mode, git keeps only whether its owner may run it. */
+  disk(uncommitted) {
+    const files = listFiles(this.box.repo, (name) => name === ".git").map((name) => {
+      const path = this.box.path(name);
+      const { isSymlink, mode } = Deno.lstatSync(path);
+      const known = mode & (uncommitted.includes(name) ? 0o777 : 0o100);
+      return [name, isSymlink ? Deno.readLinkSync(path) : `${known.toString(8)} ${Deno.readFileSync(path)}`];
+    });
+    return { uncommitted, files: Object.fromEntries(files) };
   }
 
   linesOf(owner) {
@@ -88,19 +99,21 @@ class Session {
 
   async undoLast(expected) {
     const { code, output } = await this.box.aegis("undo", "--last", "--yes");
-    assert.deepEqual([code, this.disk()], [0, expected], `${this.story.join("\n")}\n${output}`);
+    assert.deepEqual([code, this.disk(expected.uncommitted)], [0, expected], `${this.story.join("\n")}\n${output}`);
   }
 
-  async call() {
-    const line = await this.prepared("agent");
-    const before = this.disk();
+  /** A random act is undone and redone half of the time, and a given one always. */
+  async call(act) {
+    const line = await this.prepared("agent", act);
+    const before = this.disk(await this.uncommitted());
     const { text } = await this.agent.runsScript(line);
     const own = this.linesOf("agent");
     for (const [, place] of text.matchAll(/^(.+:\d+):\d+ error no-eval/gm)) {
       assert.ok(own.includes(place), `${this.story.join("\n")}\n${text}`);
     }
-    const after = this.disk();
-    if (JSON.stringify(before) === JSON.stringify(after) || this.pick([true, false])) return;
+    const isSame = JSON.stringify(before) === JSON.stringify(this.disk(before.uncommitted));
+    if (isSame || (!act && this.pick([true, false]))) return;
+    const after = this.disk(await this.uncommitted());
     await this.undoLast(before);
     await this.undoLast(after);
   }
@@ -116,11 +129,15 @@ class Session {
     await this.agent.send("PostToolUse", call);
   }
 
-  async turn() {
+  async turn(handovers) {
     await this.agent.prompt();
     for (let step = 0; step < 7; step++) {
       const actor = this.pick(["agent", "agent", "agent", "user", "user"]);
       await (actor === "user" ? this.sh(await this.prepared("user")) : this.call());
+    }
+    for (const [users, agents] of handovers) {
+      await this.sh(await this.prepared("user", users));
+      await this.call(agents);
     }
     if (this.pick([true, false])) await this.edit();
     else {
@@ -147,9 +164,9 @@ for (const seed of SEEDS) {
     await box.commit({}, "Start");
     await box.git("branch", "side");
     await box.git("clone", "-q", "-c", "user.email=mate@example.com", await box.addRemote(), "../clone");
-    for (const _ of [1, 2]) {
+    for (const handovers of [[], HANDOVERS]) {
       await session.sh(await session.prepared("user"));
-      await session.turn();
+      await session.turn(handovers);
     }
   });
 }
