@@ -4,11 +4,12 @@
 import { UserError } from "../system/errors.ts";
 import { listFolder, lstat } from "../system/files.ts";
 import { basename } from "../system/paths.ts";
+import { shellWord } from "../system/text.ts";
 import { type Finding, problemAt } from "./finding.ts";
 import { isTestOrFixture } from "./path_kinds.ts";
 import { CONFIG_PATH, RULES_FOLDER } from "./stored_files.ts";
 import type { Tree, Version } from "./tree.ts";
-import { canBeWorkspace, SOMA_RULE_FOLDERS, type Workspace } from "./workspace.ts";
+import { canBeWorkspace, SOMA_RULE_FOLDERS, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** The folders of the old types, and those that they became. */
 const RENAMED_FOLDERS = new Map([
@@ -57,6 +58,8 @@ export interface RuleMove {
   obstacle?: { message: string; help: string };
   /** The rule that has its id. */
   rival?: string;
+  /** The package that it belongs to, from whose folder `to` is taken. */
+  folder?: string;
 }
 
 function whyNotMoved({ source, mode }: Version, folders: string[], name: string): string | undefined {
@@ -97,16 +100,38 @@ export function ruleMoves(files: Version[]): RuleMove[] {
   });
 }
 
-/** Those that were in force: not what is hidden, nor a backup or a picture. */
+/** Not what is hidden, nor a backup or a picture. */
+function mayBeRule({ from: { path, source } }: RuleMove): boolean {
+  return !path.includes("/.") && (!source || /\.(md|markdown|ya?ml)$/i.test(path));
+}
+
 function oldRules(files: Version[]): RuleMove[] {
-  const isRule = ({ path, source }: Version) =>
-    isOldPlace(path) && !path.includes("/.") && (!source || /\.(md|markdown|ya?ml)$/i.test(path));
-  return ruleMoves(files).filter(({ from }) => isRule(from));
+  return ruleMoves(files).filter((move) => isOldPlace(move.from.path) && mayBeRule(move));
 }
 
 /** The old rules that a migration leaves to a person. */
 export function leftRules(files: Version[]): RuleMove[] {
   return oldRules(files).filter(({ obstacle }) => obstacle);
+}
+
+/** What it leaves in today's rules folder. In a version 3 workspace these were rules too. */
+export function strayRules(files: Version[]): RuleMove[] {
+  return ruleMoves(files).filter((move) => move.obstacle && !isOldPlace(move.from.path) && mayBeRule(move));
+}
+
+/** Of the folders further down, each of which is migrated by itself. */
+export function oldRulesOfPackages(files: Version[]): RuleMove[] {
+  return files.flatMap((from) => {
+    const folder = workspaceFolderOf(from.path);
+    if (!folder || isOldFixture(folder, from.path)) return [];
+    const obstacle = {
+      message: `it belongs to ${folder}`,
+      help: `Run \`aegis migrate --workspace ${shellWord(folder)}\`.`,
+    };
+    return oldRules([{ ...from, path: from.path.slice(folder.length) }]).map(({ to }) => (
+      { from, to, obstacle, folder }
+    ));
+  });
 }
 
 export function holdsConfig(files: Version[]): boolean {
@@ -154,15 +179,17 @@ export function migrationProblems(files: Version[]): Finding[] {
     const help = `${NEXT_STEP} If another branch has migrated already, merge that instead.`;
     return [{ ...problemAt({ severity: "error", check: "migration", path, message, help }), rule: "migration" }];
   }
-  return leftRules(files).map(({ from, obstacle }) =>
-    problemAt({
-      severity: "warning",
-      check: "migration",
-      path: from.path,
-      message: `This version 3 rule is not enforced, and \`aegis migrate\` cannot move it: ${obstacle?.message}`,
-      help: obstacle?.help ?? MOVE_BY_HAND,
-    })
-  );
+  return leftRules(files).map(leftRuleProblem);
+}
+
+export function leftRuleProblem({ from, obstacle }: RuleMove): Finding {
+  return problemAt({
+    severity: "warning",
+    check: "migration",
+    path: from.path,
+    message: `This version 3 rule is not enforced, and \`aegis migrate\` cannot move it: ${obstacle?.message}`,
+    help: obstacle?.help ?? MOVE_BY_HAND,
+  });
 }
 
 /** For answers that would be wrong without the old rules and evidence. */

@@ -10,7 +10,14 @@ import { isTestOrFixture } from "../repo/path_kinds.ts";
 import { CONFIG_PATH, outerPolicyPlaces, POLICY_PATH, TEAM_PATH, userPath } from "../repo/stored_files.ts";
 import { commitTree, indexTree, listingOf, Tree, type Version } from "../repo/tree.ts";
 import { userConfigProblems } from "../repo/user_config.ts";
-import { filesInTree, filesOnDisk, isOldPlace, migrationProblems } from "../repo/version_3.ts";
+import {
+  filesInTree,
+  filesOnDisk,
+  isOldPlace,
+  leftRuleProblem,
+  migrationProblems,
+  oldRulesOfPackages,
+} from "../repo/version_3.ts";
 import { canBeWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import { isOlder } from "../system/build.ts";
 import { isSameJson } from "../system/collections.ts";
@@ -287,6 +294,8 @@ export async function buildRuleSet(workspace: Workspace, options: LoadOptions): 
     ...linkedFolders(committed, current),
     ...setUpProblems(workspace, base, stamps),
     ...version3Problems(workspace, { tracked, base }, options, stamps),
+    // Those in a package's `.aegis/` fail to load.
+    ...oldRulesOfPackages(tracked?.versions("/.soma/") ?? []).map(leftRuleProblem),
   );
   return { ruleSet, stamps: fewestStamps(stamps), packages, leftOut };
 }

@@ -167,6 +167,39 @@ sandboxTest("a migration's pull request is weighed against an honest migration o
   assert.deepEqual(await ci(), ["migration"]);
 });
 
+const WALL = { forbid_ast: { calls: ["print", "input"] } };
+/** Each with the place that it takes once it is migrated, by command or by hand. */
+const WAITING = {
+  "pkg/.aegis/rules/walls/x.md": ["pkg/.aegis/rules/invariants/x.md", old("x", "wall", WALL)],
+  "pkg/.soma/cells/walls/x.md": ["pkg/.aegis/rules/invariants/x.md", old("x", "wall", WALL)],
+  ".aegis/rules/x.md": [".aegis/rules/invariants/x.md", old("x", "wall", WALL)],
+  ".aegis/rules/odd/x.md": [".aegis/rules/invariants/x.md", old("x", "odd", { ...WALL, enforcement: "gate" })],
+  ".aegis/rules/walls/x.md": [".aegis/rules/invariants/x.md", old("x", "wall", { ...WALL, planned_symbols: ["f"] })],
+};
+
+for (const [from, [to, text]] of Object.entries(WAITING)) {
+  sandboxTest(`a migration may neither drop nor loosen the waiting rule ${from}`, async (box) => {
+    await box.commit({ ".aegis/rules/walls/no-exec.md": NO_EXEC, [from]: text, allowed_signers: await newSigner(box) });
+    await box.git("checkout", "-qb", "work");
+    await box.aegis("migrate", "--apply");
+    if (from.startsWith("pkg/")) await box.aegis("migrate", "--apply", "--workspace", "pkg");
+    if (box.exists(from)) box.write({ [from]: null });
+    await box.git("add", "-A");
+    const mended = (calls) => old("x", "invariant", { enforcement: "gate", forbid_ast: { calls } });
+    for (const [next, errors] of [[mended(["print", "input"]), []], [mended(["input"]), ["x"]], [null, ["x"]]]) {
+      await box.commit({ [to]: next });
+      assert.deepEqual(errorsOf(await box.json("check", "--ci", "--base", "main")), errors, next);
+    }
+  });
+}
+
+sandboxTest("each check names a package's old rule", async (box) => {
+  const path = "pkg/.soma/cells/walls/no-exec.md";
+  await box.commit({ ".aegis/config.json": '{"v": 1}', [path]: NO_EXEC, [`tests/${path}`]: NO_EXEC });
+  const { code, findings } = await box.json("check", "--all");
+  assert.deepEqual([code, findings.map(({ check, path }) => [check, path])], [0, [["migration", path]]]);
+});
+
 sandboxTest("old host entries are replaced, and a pin and other entries stay", async (box) => {
   const hook = { type: "command", command: "/old/aegis", args: ["hook", "run", "pre-tool", "--host", "claude-code"] };
   const servers = { aegis: { command: "/old/aegis-mcp", env: { AEGIS_WORKSPACE: "/other" } }, mine: { command: "x" } };

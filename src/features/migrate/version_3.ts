@@ -6,7 +6,7 @@ import { orWarn, placeInProject, type Plan } from "../../repo/plan/plan.ts";
 import { planSetting, readSetting } from "../../repo/plan/settings.ts";
 import { CONFIG_PATH, RULES_FOLDER, userPath } from "../../repo/stored_files.ts";
 import type { Version } from "../../repo/tree.ts";
-import { isOldFixture, isOldPlace, type RuleMove, ruleMoves } from "../../repo/version_3.ts";
+import { oldRulesOfPackages, type RuleMove, ruleMoves } from "../../repo/version_3.ts";
 import { SOMA_RULE_FOLDERS, type Workspace } from "../../repo/workspace.ts";
 import { parseRule, tryFrontmatter } from "../../rules/format/rule_text.ts";
 import { CONF_FILES, migratedRuleText, settingsOfConf } from "../../rules/migrated.ts";
@@ -14,7 +14,6 @@ import { placeOfRule } from "../../rules/rule.ts";
 import { lstat, realPath } from "../../system/files.ts";
 import { dirname } from "../../system/paths.ts";
 import { fieldsOf } from "../../system/shape.ts";
-import { shellWord } from "../../system/text.ts";
 
 /** Nothing behind a link counts, since a clone could point one at any of the user's files. */
 export function isPlainFile(root: string, name: string): boolean {
@@ -33,21 +32,23 @@ export function orLeave<T>(plan: Plan, name: string, step: () => T): T | undefin
   }
 }
 
-function planRule(
-  plan: Plan,
-  workspace: Workspace,
-  { from: { path: from }, to = "", obstacle, rival }: RuleMove,
-): void {
-  const leave = () => obstacle && plan.warn(`${from} is left: ${obstacle.message}`, obstacle.help);
+function leave(plan: Plan, { from, obstacle }: RuleMove): void {
+  if (obstacle) plan.warn(`${from.path} is left: ${obstacle.message}`, obstacle.help);
+}
+
+function planRule(plan: Plan, workspace: Workspace, move: RuleMove): void {
+  const { from: { path: from }, to = "", obstacle, rival } = move;
   const place = placeOfRule(to);
-  if (!place || (obstacle && !rival)) return leave();
+  if (!place || (obstacle && !rival)) return leave(plan, move);
   const source = placeInProject(workspace, from);
   const entry = plan.entry(source);
   if (entry?.kind !== "file") return;
   const before = plan.text(source) ?? "";
   const text = migratedRuleText(before, { type: place.type, isMoved: from !== to });
   const target = placeInProject(workspace, to);
-  if (rival) return rival === to && plan.text(target) === text ? plan.remove(source, `a copy of ${to}`) : leave();
+  if (rival) {
+    return rival === to && plan.text(target) === text ? plan.remove(source, `a copy of ${to}`) : leave(plan, move);
+  }
   const bytes = text === before ? entry.bytes : encodeLike(entry.bytes, text, from);
   plan.put(target, { ...entry, bytes }, from === to ? "drop the old keys" : `from ${from}`);
   if (from !== to) plan.remove(source, `moved to ${to}`);
@@ -59,11 +60,8 @@ function planRule(
 /** Each folder further down that has old rules of its own. */
 function reportPackages(plan: Plan, { repository, prefix }: Workspace): void {
   const pathspecs = ["--", ":(glob)**/.aegis/rules/**", ":(glob)**/.soma/**"];
-  for (const path of repository ? visibleFiles(repository, prefix, pathspecs) : []) {
-    const [, folder = "", inside = ""] = /^(.+?\/)(\.(?:aegis|soma)\/.*\.md)$/s.exec(path) ?? [];
-    if (!isOldPlace(inside) || isOldFixture(folder, path)) continue;
-    plan.warn(`${path} is left: it belongs to ${folder}`, `Run \`aegis migrate --workspace ${shellWord(folder)}\`.`);
-  }
+  const paths = repository ? visibleFiles(repository, prefix, pathspecs) : [];
+  for (const move of oldRulesOfPackages(paths.map((path) => ({ path, source: { text: "" } })))) leave(plan, move);
 }
 
 /** `files` are those of `filesOnDisk`. */

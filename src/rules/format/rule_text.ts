@@ -111,6 +111,13 @@ export function parseRule(text: string, place: RulePlace): ParsedRule {
   return { rule: fatal.length ? undefined : rule, problems };
 }
 
+/** What a rule's valid keys demand, although others may keep it from loading. */
+export function ruleAsMeant(text: string, place: RulePlace): Rule | undefined {
+  const head = tryFrontmatter(text);
+  if (!head || head instanceof FrontmatterError) return undefined;
+  return toRule(place, text, head, validateKeys(withoutCommitHash(head.keys)).valid);
+}
+
 /** Reads a rule that has no file yet. Its own id and type say where it would stand, or else `defaults` do. */
 export function parseDraft(text: string, defaults: { id?: string; type?: RuleType } = {}): ParsedRule {
   const attempt = tryFrontmatter(text);

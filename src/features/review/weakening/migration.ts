@@ -2,9 +2,16 @@
 // put in service: those that have to be moved by hand, and those that have to be corrected.
 import { CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Tree } from "../../../repo/tree.ts";
-import { filesInTree, leftRules, type RuleMove } from "../../../repo/version_3.ts";
+import {
+  filesInTree,
+  leftRules,
+  oldRulesOfPackages,
+  type RuleMove,
+  strayRules,
+  successorOf,
+} from "../../../repo/version_3.ts";
 import { inService } from "../../../rules/build.ts";
-import { parseRule } from "../../../rules/format/rule_text.ts";
+import { ruleAsMeant } from "../../../rules/format/rule_text.ts";
 import { CONF_FILES, migratedRuleText, migratedTree } from "../../../rules/migrated.ts";
 import { needsReview, placeOfRule, type Rule, typeOfFolder } from "../../../rules/rule.ts";
 import { readMigratedRules, type ReadOptions, readTreeRules, type TreeRules } from "../../../rules/tree_rules.ts";
@@ -25,11 +32,13 @@ function idOf(path: string): string {
   return basename(path).replace(/\.\w+$/, "");
 }
 
-/** The rule that a left file would be once it is moved. Undefined if it would not load. */
-function onceMoved(tree: Tree, { from, to = "" }: RuleMove): Rule | undefined {
-  const type = typeOfFolder(to.split("/")[2]) ?? "trap";
-  const text = migratedRuleText(tree.read(from.path) ?? "", { type, isMoved: true });
-  const { rule } = parseRule(text, { id: idOf(from.path), type, packageFolder: "" });
+/** The rule that a file would be once it is moved and corrected. Undefined if its keys cannot be read. */
+function onceMended(tree: Tree, { from, to = "", folder = "" }: RuleMove): Rule | undefined {
+  const text = tree.read(from.path) ?? "";
+  const place = { id: idOf(from.path), packageFolder: folder };
+  const written = ruleAsMeant(text, { ...place, type: "trap" })?.frontmatter.type;
+  const type = typeOfFolder(to.split("/")[2] ?? successorOf(`${written}`)) ?? "trap";
+  const rule = ruleAsMeant(migratedRuleText(text, { type, isMoved: true }), { ...place, type });
   return rule && { ...rule, path: from.path };
 }
 
@@ -37,22 +46,43 @@ function gone(path: string): Weakening {
   return { code: "deleted", rule: idOf(path), path, message: "a rule that had yet to be migrated by hand is gone" };
 }
 
-export function leftRuleWeakenings(before: TreeRules, after: TreeRules): Weakening[] {
-  const holdsId = (path: string) => [...after.texts.keys()].some((one) => placeOfRule(one)?.id === idOf(path));
-  const files = filesInTree(before.tree);
+/** The old rules that are not in service although the tree is read as migrated. */
+function waitingRules({ tree, rules }: TreeRules): RuleMove[] {
+  const files = filesInTree(tree);
   // `migratedTree` gives a text in place of each file that it converts.
   const converted = files.filter(({ path, source }) => placeOfRule(path) && source && "text" in source);
-  const broken = converted.map(({ path }) => path).filter((path) => !before.rules.some((rule) => rule.path === path));
+  const broken = converted.filter(({ path }) => !rules.some((rule) => rule.path === path));
   const left = leftRules(files);
-  const stillLeft = left.length > 0 ? leftRules(filesInTree(after.tree)) : [];
-  const successors = [...inService(after).values(), ...stillLeft.flatMap((move) => onceMoved(after.tree, move) ?? [])];
-  const lost = left.flatMap((move) => {
-    const { path } = move.from;
-    const rule = onceMoved(before.tree, move);
-    if (!rule) return holdsId(path) || after.tree.version(path) ? [] : [gone(path)];
-    const isKept = successors.some((next) => keepsText(rule, next) && ruleWeakenings(rule, next).length === 0);
-    if (isKept || rule.isExpired || !needsReview(rule)) return [];
-    return ruleWeakenings(rule, successors.find(({ id }) => id === rule.id)).map((one) => ({ ...one, path }));
+  return [
+    ...broken.map((from) => ({ from, to: from.path })),
+    ...left,
+    ...converted.length + left.length > 0 ? strayRules(files) : [],
+    ...oldRulesOfPackages([...files, ...tree.versions("/.soma/")]),
+  ];
+}
+
+export function leftRuleWeakenings(before: TreeRules, after: TreeRules): Weakening[] {
+  const waiting = waitingRules(before);
+  if (waiting.length === 0) return [];
+  const holdsId = (path: string) => [...after.texts.keys()].some((one) => placeOfRule(one)?.id === idOf(path));
+  // One that stays where it was, or has been moved but not yet corrected, is judged once it is.
+  const mended = filesInTree(after.tree).concat(after.tree.versions("/.soma/")).flatMap((from) => {
+    const place = placeOfRule(from.path);
+    const move = waiting.find((one) => one.from.path === from.path) ??
+      (place && !after.rules.some(({ path }) => path === from.path) &&
+        { from, to: from.path.slice(place.packageFolder.length), folder: place.packageFolder });
+    return (move && onceMended(after.tree, move)) || [];
   });
-  return [...broken.filter((path) => !holdsId(path)).map(gone), ...lost];
+  const successors = [...inService(after).values(), ...mended];
+  return waiting.flatMap((move) => {
+    const { path } = move.from;
+    const rule = onceMended(before.tree, move);
+    if (!rule) return holdsId(path) || after.tree.version(path) || !move.to ? [] : [gone(path)];
+    const beside = successors.filter(({ id, path, packageFolder }) =>
+      packageFolder === rule.packageFolder && (id === rule.id || !before.rules.some((other) => other.path === path))
+    );
+    const isKept = beside.some((next) => keepsText(rule, next) && ruleWeakenings(rule, next).length === 0);
+    if (isKept || rule.isExpired || !needsReview(rule)) return [];
+    return ruleWeakenings(rule, beside.find(({ id }) => id === rule.id)).map((one) => ({ ...one, path }));
+  });
 }
