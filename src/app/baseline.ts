@@ -1,4 +1,5 @@
 // Plans `.aegis/baseline.json` from what the rules find in every tracked file.
+import { reformattedClaims } from "../engine/reformatted.ts";
 import { selects } from "../engine/selection.ts";
 import { foundedClaims, misreadClaims } from "../engine/spare_entries.ts";
 import { type BaselineEntry, baselineText, parseBaseline } from "../repo/baseline_file.ts";
@@ -55,8 +56,11 @@ export async function planBaseline(
     incoming: undefined,
     config: { ...ruleSet.config, observe: false },
   };
-  const target = { kind: "given", change, ruleSet: unforgiving } as const;
-  const { findings } = await run({ workspace }, { ...options, target, thorough: true, onlyEngine: true });
+  const find = async (change: Change) => {
+    const target = { kind: "given", change, ruleSet: unforgiving } as const;
+    return (await run({ workspace }, { ...options, target, thorough: true, onlyEngine: true })).findings;
+  };
+  const findings = await find(change);
 
   const plan = new Plan(workspace.env, workspace.root);
   const path = placeInProject(workspace, BASELINE_PATH);
@@ -68,10 +72,11 @@ export async function planBaseline(
   const listed = new Set<string | undefined>(old.map(({ fp }) => fp));
   const unlisted = findings.filter(({ fingerprint }) => !listed.has(fingerprint));
   const spare = old.filter(({ fp }) => !present.has(fp));
-  // `write` gives a moved file's findings entries under its new name.
+  // `write` gives a finding that was moved or reformatted an entry under its new name.
   const moved = action === "prune" ? await foundedClaims(unlisted, { entries: old, spare }, change, ruleSet.base) : [];
   const claims = new Map([...moved, ...misreadClaims(unlisted, spare, change)]);
-  for (const { fp } of claims.values()) present.add(fp);
+  const reformatted = action === "prune" ? await reformattedClaims(unlisted, spare, claims, change, find) : undefined;
+  for (const { fp } of [...claims.values(), ...reformatted?.values() ?? []]) present.add(fp);
   const errors = findings.filter(({ severity }) => severity === "error");
   const unread = new Set(errors.filter(({ check }) => check === "unverified").map(({ path }) => path));
   // A file that cannot be read may be the one to which an entry's line has moved.

@@ -12,6 +12,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { readText } from "../system/files.ts";
 import { decodeText } from "../system/text.ts";
+import { type Finder, reformattedClaims } from "./reformatted.ts";
 import { foundedClaims, inPlaceOfMoved, misreadClaims, unprovableClaims } from "./spare_entries.ts";
 
 async function textOf({ repository }: Workspace, source: ContentSource): Promise<string> {
@@ -41,7 +42,7 @@ async function grandfathered(
   findings: Finding[],
   entries: BaselineEntry[],
   change: Change,
-  base: Base | undefined,
+  { base, find }: { base: Base | undefined; find: Finder },
 ): Promise<{ covered: Set<Finding>; unproved: Finding[] }> {
   const claims = new Map<string | undefined, string | undefined>(entries.map(({ fp }) => [fp, undefined]));
   const covered = new Set<Finding>();
@@ -58,8 +59,10 @@ async function grandfathered(
   const spare = entries.filter(({ fp }) => claims.get(fp) === undefined);
   const left = findings.filter((one) => !covered.has(one));
   const moved = await foundedClaims(left, { entries, spare }, change, base);
+  const taken = new Map([...misreadClaims(left, spare, change), ...moved]);
+  const reformatted = await reformattedClaims(left, spare, taken, change, find);
   return {
-    covered: new Set([...covered, ...misreadClaims(left, spare, change).keys(), ...moved.keys()]),
+    covered: new Set([...covered, ...taken.keys(), ...reformatted.keys()]),
     unproved: unprovableClaims(moved, change, base),
   };
 }
@@ -82,6 +85,7 @@ export async function applyBaseline(
   findings: Finding[],
   change: Change,
   { baseline: source, baselineAtFork, base }: Pick<RuleSet, "baseline" | "baselineAtFork" | "base">,
+  find: Finder,
 ): Promise<{ findings: Finding[]; baseline?: BaselineUse }> {
   const edited = change.files.find(({ path }) => path === BASELINE_PATH)?.source;
   const next = edited && await readBaseline(change.workspace, edited);
@@ -90,10 +94,12 @@ export async function applyBaseline(
   if (!Array.isArray(reviewed) || !(source ?? baselineAtFork)) return { findings: [...findings, ...faults] };
 
   const candidates = findings.filter(({ baselineRule }) => baselineRule);
-  const { covered, unproved } = await grandfathered(candidates, reviewed, change, base);
+  const { covered, unproved } = await grandfathered(candidates, reviewed, change, { base, find });
   const old = candidates.filter((finding) => finding.earlierFingerprint && !covered.has(finding));
   const atFork = baselineAtFork && old.length > 0 && await readBaseline(change.workspace, baselineAtFork);
-  for (const finding of Array.isArray(atFork) ? (await grandfathered(old, atFork, change, base)).covered : []) {
+  for (
+    const finding of Array.isArray(atFork) ? (await grandfathered(old, atFork, change, { base, find })).covered : []
+  ) {
     covered.add(finding);
   }
   const fresh = candidates.filter((finding) => !covered.has(finding));

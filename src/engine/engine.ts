@@ -129,12 +129,15 @@ function settle(candidates: Candidate[], circumstances: Circumstances): Pick<Ver
   };
 }
 
-async function withBaseline(findings: Finding[], { change, ruleSet, onlyNew }: Circumstances) {
+async function withBaseline(findings: Finding[], { change, ruleSet, onlyNew }: Circumstances, options: EngineOptions) {
   const isInvolved = ruleSet.baseline || ruleSet.baselineAtFork ||
     change.files.some(({ path }) => path === BASELINE_PATH);
   const excusable = onlyNew ? findings.filter(({ isInherited }) => isInherited) : findings;
   if (!isInvolved || (onlyNew && excusable.length === 0)) return { findings, baseline: undefined };
-  const applied = await (await import("./baseline.ts")).applyBaseline(excusable, change, ruleSet);
+  const unforgiving = { ...ruleSet, baseline: undefined, baselineAtFork: undefined };
+  const find = async (other: Change) =>
+    (await applyChecks(other, unforgiving, { ...options, onlyNew: false, inspector: undefined })).findings;
+  const applied = await (await import("./baseline.ts")).applyBaseline(excusable, change, ruleSet, find);
   if (!onlyNew) return applied;
   return {
     findings: findings.filter((one) => !one.isInherited || applied.findings.includes(one)),
@@ -174,7 +177,7 @@ export async function applyChecks(
       isSelected(candidate.probe, idOf(candidate), ruleSet.config, options) && isInScope(candidate, circumstances)
     );
     const { suppressed, findings: graded } = settle(await confirmed(candidates, context), circumstances);
-    const { baseline, findings } = await withBaseline(graded, circumstances);
+    const { baseline, findings } = await withBaseline(graded, circumstances, options);
     const judged = [...inFiles.keys()].map(({ path }) => path);
     return { findings: findings.sort(byPlace), suppressed, baseline, judged };
   } finally {

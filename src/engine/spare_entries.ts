@@ -1,4 +1,5 @@
-// A baseline entry is spare when no finding has its fingerprint. Two kinds of old finding may claim one even so.
+// A baseline entry is spare when no finding has its fingerprint. An old finding that has moved, or whose line cannot
+// be read, may claim one even so.
 import type { Base } from "../repo/base.ts";
 import type { BaselineEntry } from "../repo/baseline_file.ts";
 import type { Change } from "../repo/change.ts";
@@ -16,7 +17,7 @@ import { Lines, oneLine } from "../system/text.ts";
 import { fingerprintOf, lineNames } from "./fingerprints.ts";
 
 /** Whether an entry's line is still in its own file. */
-function placeTester(tree: Tree): (entry: BaselineEntry) => boolean {
+export function placeTester(tree: Tree): (entry: BaselineEntry) => boolean {
   const known = new Map<string, Set<string>>();
   return ({ rule, path, fp }) => {
     const key = `${rule}|${path}`;
@@ -156,7 +157,7 @@ export function inPlaceOfMoved(findings: Finding[], listed: Map<string | undefin
   return linesMovedAway(tree.workspace, tree.lastCommit ?? "HEAD", linesOf(fresh, tree)).map(({ finding }) => finding);
 }
 
-function formerNames(path: string, change: Change): string[] {
+export function formerNames(path: string, change: Change): string[] {
   const { after, workspace } = change;
   const { repository, prefix } = workspace;
   const { files } = change.moment === "all" && repository ? uncommittedChange(workspace) : change;

@@ -2,6 +2,7 @@
 import { readBaseline } from "../../../engine/baseline.ts";
 import type { BuiltIn } from "../../../engine/check.ts";
 import { applyChecks } from "../../../engine/engine.ts";
+import { reformattedClaims } from "../../../engine/reformatted.ts";
 import { movedClaims } from "../../../engine/spare_entries.ts";
 import type { BaselineEntry } from "../../../repo/baseline_file.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
@@ -83,15 +84,15 @@ export async function baselineWeakenings(
       return pair ? follow(pair, change) : rule;
     }),
   });
-  const blocked = (await findingsBy(followed(before, withLaterPlaces), concerned, builtIns)).filter(({ severity }) =>
-    severity === "error"
-  );
-  // An entry may also follow its finding to a new file or indentation, or be put back by a repair.
+  const find = (some: Change) => findingsBy(followed(before, withLaterPlaces), some, builtIns);
+  const blocked = (await find(concerned)).filter(({ severity }) => severity === "error");
+  // An entry may also follow its finding to a new file or layout, or be put back by a repair.
   const isListed = ({ fingerprint = "", earlierFingerprint = "" }: Finding) =>
     known.has(fingerprint) || known.has(earlierFingerprint);
   const unlisted = earlier ? blocked.filter((one) => !isListed(one)) : [];
   const moved = await movedClaims(unlisted, { entries: earlier ?? [], spare: earlier ?? [] }, change.after);
-  const refused = new Set(unlisted.filter((one) => !moved.has(one)).flatMap(placesOf));
+  const reformatted = await reformattedClaims(unlisted, earlier ?? [], moved, concerned, find);
+  const refused = new Set(unlisted.filter((one) => !moved.has(one) && !reformatted.has(one)).flatMap(placesOf));
   const findings = await findingsBy(followed(after, withOldPlaces), concerned, builtIns);
   const isFair = (one: Finding) => one.earlierFingerprint !== undefined && !refused.has(placeOf(one.rule, one));
   const fair = new Set(findings.filter(isFair).map(({ fingerprint }) => fingerprint));
