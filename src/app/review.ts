@@ -70,7 +70,7 @@ async function weighAtTop(atTop: Change, own: Workspace) {
   const newPlaceOf = newPlaceFinder(atTop, inner);
   const realPath = (path: string) => (whole.after.version(path) && newPlaceOf(path)) ?? path;
   const governance = (await governanceLosses(whole, parts)).map((loss): Loss => (
-    { ...loss, path: realPath(loss.path), weighedPath: loss.path }
+    { ...loss, path: realPath(loss.path), weighedPath: loss.weighedPath ?? loss.path }
   ));
   for (const workspace of inner) {
     const place = newPlaceOf(workspace.prefix);

@@ -99,35 +99,37 @@ export function hasMovedUnchanged(whole: Change, workspace: Workspace): boolean 
   return place !== undefined && isSameJson(filesOf(whole.before[0], workspace.prefix), filesOf(whole.after, place));
 }
 
-/** The change as it would be had these workspaces kept their names, so that what else it does is still weighed. */
+/** The change as it would be had the folder `from` kept its name, so that what else it does is still weighed. */
+export function withoutMove(change: Change, from: string, to: string): Change {
+  const [tree] = change.before;
+  if (!tree) return change;
+  const back = change.files.map((file): ChangedFile => {
+    if (!file.path.startsWith(to)) return file;
+    const path = from + file.path.slice(to.length);
+    const old = tree.version(path);
+    return old ? { ...file, path, status: "modified", before: [old] } : { ...file, path };
+  });
+  const present = new Set(back.filter(({ status }) => status !== "deleted").map(({ path }) => path));
+  const gone = [...new Set(pathsOf(change))].filter((path) => path.startsWith(from) && !present.has(path));
+  const renamed = new Set(back.filter(({ status }) => status === "renamed").map(({ before }) => before[0]?.path));
+  const files = [
+    ...back.filter(({ path, status, source, mode, before: [old] }) =>
+      status === "deleted"
+        ? !path.startsWith(from)
+        : status !== "modified" || !isSameJson([source, mode], [old?.source, old?.mode])
+    ),
+    ...gone.filter((path) => !renamed.has(path)).map((path): ChangedFile => ({
+      path,
+      status: "deleted",
+      before: [tree.version(path) ?? []].flat(),
+    })),
+  ];
+  return { ...change, files, after: withChanges(tree, files) };
+}
+
 export function withoutWorkspaceMoves(whole: Change, workspaces: Workspace[]): Change {
   return workspaces.reduce((change, workspace) => {
     const place = newPlaceOf(change, workspace);
-    const [tree] = change.before;
-    if (!place || !tree) return change;
-    const back = change.files.map((file): ChangedFile => {
-      if (!file.path.startsWith(place)) return file;
-      const path = workspace.prefix + file.path.slice(place.length);
-      const old = tree.version(path);
-      return old ? { ...file, path, status: "modified", before: [old] } : { ...file, path };
-    });
-    const present = new Set(back.filter(({ status }) => status !== "deleted").map(({ path }) => path));
-    const gone = [...new Set(pathsOf(change))].filter((path) =>
-      path.startsWith(workspace.prefix) && !present.has(path)
-    );
-    const renamed = new Set(back.filter(({ status }) => status === "renamed").map(({ before }) => before[0]?.path));
-    const files = [
-      ...back.filter(({ path, status, source, mode, before: [old] }) =>
-        status === "deleted"
-          ? !path.startsWith(workspace.prefix)
-          : status !== "modified" || !isSameJson([source, mode], [old?.source, old?.mode])
-      ),
-      ...gone.filter((path) => !renamed.has(path)).map((path): ChangedFile => ({
-        path,
-        status: "deleted",
-        before: [tree.version(path) ?? []].flat(),
-      })),
-    ];
-    return { ...change, files, after: withChanges(tree, files) };
+    return place ? withoutMove(change, workspace.prefix, place) : change;
   }, whole);
 }

@@ -90,3 +90,52 @@ for (const [name, [edit, count]] of Object.entries(AFTER_RENAME)) {
     assert.equal((await box.aegis("check", "--hook")).code, 0);
   });
 }
+
+const PYTHON = {
+  "pyproject.toml": '[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
+  "tests/conftest.py": "import sys\n",
+  "tests/test_sum.py": "def test_sum():\n    assert 1 + 1 == 2\n",
+};
+const JAVASCRIPT = {
+  "package.json": '{"scripts": {"test": "vitest run"}}',
+  "test/sum.test.js": 'test("sum", () => expect(1 + 1).toBe(2));\n',
+};
+const WORKSPACES = { "package.json": '{"workspaces": ["packages/*"]}' };
+const moved = (files, to = "packages/server") => ({ "packages/api": null, ...within(to, files) });
+
+/** The files at the top, those of the project, the edit, and the paths that need a signature. */
+const PROJECTS = {
+  "renamed with its tests": [{}, PYTHON, moved(PYTHON), []],
+  "renamed within npm's workspaces": [WORKSPACES, JAVASCRIPT, moved(JAVASCRIPT), []],
+  "moved out of npm's workspaces": [WORKSPACES, JAVASCRIPT, moved(JAVASCRIPT, "attic/api"), ["packages/api"]],
+  "renamed while a script names it": [{ "test.sh": "pytest packages/api\n" }, PYTHON, moved(PYTHON), ["packages/api"]],
+  "moved to where pytest does not look": [
+    { "pytest.ini": "[pytest]\nnorecursedirs = legacy\n" },
+    PYTHON,
+    moved(PYTHON, "packages/legacy"),
+    ["packages/api"],
+  ],
+  "renamed with other settings": [{}, PYTHON, moved({ ...PYTHON, "tests/conftest.py": "collect_ignore = ['x']\n" }), [
+    "packages/server/tests/conftest.py",
+  ]],
+  "renamed without a test": [
+    {},
+    { ...PYTHON, "tests/test_old.py": "def test_old():\n    assert True\n" },
+    moved(PYTHON),
+    [
+      "packages/api/tests/test_old.py",
+    ],
+  ],
+  "joined by a new one": [WORKSPACES, PYTHON, within("packages/ui", JAVASCRIPT), []],
+  "given a manifest": [{}, { "a.js": TEXT }, within("packages/api", JAVASCRIPT), ["packages/api/package.json"]],
+};
+
+for (const [name, [top, files, edit, paths]] of Object.entries(PROJECTS)) {
+  sandboxTest(`a project ${name}`, async (box) => {
+    await project(box, { ...CONFIG, ...top, ...within("packages/api", files) });
+    await box.git("switch", "-qc", "topic");
+    await box.commit(edit);
+    const { findings } = await box.json("check", "--ci", "--base", "main");
+    assert.deepEqual(findings.filter(({ check }) => check === "governance").map(({ path }) => path), paths);
+  });
+}

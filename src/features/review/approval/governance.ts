@@ -4,16 +4,19 @@ import { type Change, pathsOf } from "../../../repo/change.ts";
 import { type Config, DEFAULT_CONFIG } from "../../../repo/config.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { blobIdOf, mergedText, storedText } from "../../../repo/merged_change.ts";
+import { withoutMove } from "../../../repo/moved_workspace.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { splitRulePath } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson } from "../../../system/collections.ts";
+import { tryParseJson } from "../../../system/shape.ts";
 import { WORKFLOW_FILE } from "../../audit/check.ts";
 import { bumpContext, judgeBumps } from "./action_bumps.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
-import { goneTestLosses } from "./renamed_tests.ts";
+import { movedProjects, newProjects } from "./projects.ts";
+import { goneTestLosses, movedTestLosses } from "./renamed_tests.ts";
 import { ruleLosses } from "./rule_losses.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
@@ -79,7 +82,14 @@ function wholeFileLosses(repository: Repository, category: string, { path, befor
   return [{ ...governanceChange(category, path, actionOf(before, after), after?.mode), edit: { from, to, isWithin } }];
 }
 
+/** As `aegis migrate` writes one in a package. */
+function addsEmptyConfig(repository: Repository, { path, before, after }: FileEdit): boolean {
+  if (before || !path.endsWith(`/${CONFIG_PATH}`)) return false;
+  return isSameJson(tryParseJson(storedText(repository, after) ?? ""), { v: 1, hosts: [] });
+}
+
 function fileLosses(repository: Repository, edit: FileEdit): Loss[] {
+  if (addsEmptyConfig(repository, edit)) return [];
   const category = categoryOf(edit.path);
   if (category && !mayConfigurePytest(edit.path)) return wholeFileLosses(repository, category, edit);
   return category || mayConfigureRunner(edit.path) ? settingsLosses(repository, edit) : [];
@@ -137,18 +147,49 @@ async function workflowLosses(whole: Change, edits: FileEdit[]): Promise<Loss[]>
   });
 }
 
+function editsOf(change: Change, isWanted: (path: string) => boolean): FileEdit[] {
+  return [...new Set(pathsOf(change))].filter(isWanted)
+    .map((path) => ({ path, before: change.before[0]?.version(path), after: change.after.version(path) }));
+}
+
+function bearsOnTests(path: string): boolean {
+  return (categoryOf(path) ?? (mayConfigureRunner(path) && "test-infra")) === "test-infra";
+}
+
+/** A project that moves is weighed in its old place, and then for what may no longer find it. */
+async function testLosses(whole: Change): Promise<Loss[]> {
+  const repository = repositoryOf(whole.workspace);
+  // At the top, a package may take the name of one of pytest's modules.
+  const moves = movedProjects(whole).filter(({ to }) => !bearsOnTests(`${to}__init__.py`));
+  const unmoved = moves.reduce((change, { from, to }) => withoutMove(change, from, to), whole);
+  const made = newProjects(unmoved);
+  const isOfNewProject = (path: string) =>
+    (mayConfigureRunner(path) || mayConfigurePytest(path)) && made.some((folder) => path.startsWith(folder));
+  const losses = [
+    ...editsOf(unmoved, (path) => bearsOnTests(path) && !isOfNewProject(path))
+      .flatMap((edit) => fileLosses(repository, edit)),
+    ...await goneTestLosses(unmoved),
+  ].map((loss) => {
+    const move = moves.find(({ from }) => loss.path.startsWith(from) && unmoved.after.version(loss.path));
+    return move ? { ...loss, path: move.to + loss.path.slice(move.from.length), weighedPath: loss.path } : loss;
+  });
+  for (const { from, to } of moves) losses.push(...await movedTestLosses(whole, from, to));
+  return losses;
+}
+
 /** `whole` is the branch's change at the git top, merged with its base. */
 export async function governanceLosses(whole: Change, parts: WeighedPart[]): Promise<Loss[]> {
   const repository = repositoryOf(whole.workspace);
-  const edits = [...new Set(pathsOf(whole))]
-    .filter((path) => isGoverned(path) && !parts.some((part) => isWeighed(path, part)))
-    .map((path): FileEdit => ({ path, before: whole.before[0]?.version(path), after: whole.after.version(path) }));
+  const edits = editsOf(
+    whole,
+    (path) => isGoverned(path) && !bearsOnTests(path) && !parts.some((part) => isWeighed(path, part)),
+  );
   const isWorkflow = ({ path }: FileEdit) => WORKFLOW_FILE.test(path);
   return [
     ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(part)])
       .map((loss) => withDestination(whole, loss)),
     ...edits.filter((edit) => !isWorkflow(edit)).flatMap((edit) => fileLosses(repository, edit)),
     ...await workflowLosses(whole, edits.filter(isWorkflow)),
-    ...await goneTestLosses(whole),
+    ...await testLosses(whole),
   ];
 }

@@ -80,10 +80,12 @@ const extensionOf = (path: string) => /\.[^./]*$/.exec(path)?.[0] ?? "";
 /** It may start a runner. */
 function isTaskFile(path: string): boolean {
   const isScript = TASK_FILE.test(path) || (TASK_FOLDER.test(path) && !hasCollectedName(path));
-  return (isScript || MANIFEST.test(basename(path))) && !isForeign(path) && !isMedia(path);
+  return (isScript || isManifest(path)) && !isForeign(path) && !isMedia(path);
 }
 
-function folderOf(path: string): string {
+export const isManifest = (path: string) => MANIFEST.test(basename(path));
+
+export function folderOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/") + 1);
 }
 
@@ -195,7 +197,7 @@ const settingsIn = memoized((tree: Tree) => tree.paths.filter((path) => isSettin
 
 /** Other projects' are left out. */
 function settingsOver(tree: Tree, test: string): string[] {
-  const others = settingsIn(tree).filter((path) => MANIFEST.test(basename(path))).map(folderOf)
+  const others = settingsIn(tree).filter(isManifest).map(folderOf)
     .filter((folder) => !test.startsWith(folder));
   return settingsIn(tree).filter((path) => path !== test && !others.some((folder) => path.startsWith(folder)));
 }
@@ -268,12 +270,20 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
 
 /** For the tests of a project that moves whole, with its own settings: only what lies outside it can lose them. */
 export async function whyLeftBehind(project: TestMove, tests: string[]): Promise<string | undefined> {
-  const { from, to, after } = project;
+  const { from, to, before, after } = project;
   if (entersPassedOver(project)) return "the runner may not look there";
   const owner = settingsIn(after).find((path) =>
-    isSetting(path) && from.startsWith(folderOf(path)) && !to.startsWith(folderOf(path))
+    isSetting(path) && !path.startsWith(to) && from.startsWith(folderOf(path)) !== to.startsWith(folderOf(path))
   );
-  if (owner) return `${owner} applies only to the old place`;
+  if (owner) return `${owner} applies to only one of the two places`;
+  // What named the new place before there was one can only have been keeping runners out of it.
+  const earlier = settingsOver(before, from).filter((path) => !path.startsWith(from));
+  await before.prefetch(earlier);
+  const excluder = earlier.find((path) => {
+    const filters = settingsText(before, path).match(FILTER)?.join(" ") ?? "";
+    return ownParts(to, from).some((part) => part && isNamed(part, filters));
+  });
+  if (excluder) return `${excluder} may leave the new place out`;
   const isLost = (glob: string) => tests.some((test) => isSelected(glob, from + test) && !isSelected(glob, to + test));
   const looksInOldPlace = (text: string) =>
     ownParts(from, to).some((part) => part && isNamed(part, text)) || globsIn(text).some(isLost);
