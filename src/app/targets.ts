@@ -80,9 +80,8 @@ export async function rulesFor(
   cache?: boolean,
 ): Promise<RuleSet> {
   const loaded = await loadedFor(merged ?? change, target, cache);
-  const mayFollow = loaded.pending.length > 0 && change.files.some(({ status }) => status === "renamed");
-  const moved = mayFollow ? await import("../rules/moved_files.ts") : undefined;
-  const ruleSet = moved?.withNewPlaces(loaded, moved.movesIn(change)) ?? loaded;
+  const hasMoves = change.files.some(({ status }) => status === "renamed");
+  const ruleSet = hasMoves ? (await import("../rules/moved_files.ts")).followingMoves(loaded, change) : loaded;
   const isRelaxed = target.kind === "ci" && target.isRelaxed;
   return isRelaxed ? await (await import("./weakenings.ts")).relaxedRules(change, ruleSet) : ruleSet;
 }

@@ -19,7 +19,7 @@ export function movesIn({ files }: Change): FileMove[] {
 }
 
 /** Each reviewed rule also judges the files that it had, where its unreviewed copy has them now. */
-export function withNewPlaces(ruleSet: RuleSet, moves: FileMove[]): RuleSet {
+function withNewPlaces(ruleSet: RuleSet, moves: FileMove[]): RuleSet {
   const present = new Set(ruleSet.current.rules.map(identityOf));
   const active = ruleSet.active.map((rule) => {
     // A renamed rule has another id.
@@ -54,4 +54,23 @@ export function withOldPlaces({ before, after }: RulePair, change: Change): Rule
     applies(before, from) && applies(after, to) && !change.after.version(from)
   );
   return following(after, followed.map(({ from }) => from));
+}
+
+/** The copies of a rule in other packages that find just what it does. */
+export function twinsOf(rule: Rule, others: Rule[]): Rule[] {
+  const demands = ({ predicates, severity, enforcement, scope, allowsComments, includeTests }: Rule) =>
+    JSON.stringify([predicates, severity, enforcement, scope, allowsComments, includeTests]);
+  return others.filter((one) =>
+    one.id === rule.id && one.packageFolder !== rule.packageFolder && demands(one) === demands(rule)
+  );
+}
+
+/** What was old in a file stays so when that comes from a package where a twin among `earlier` judged it. */
+export function withTwinsPlaces(rule: Rule, earlier: Rule[], change: Change): Rule {
+  return twinsOf(rule, earlier).reduce((after, before) => withOldPlaces({ before, after }, change), rule);
+}
+
+export function followingMoves(ruleSet: RuleSet, change: Change): RuleSet {
+  const active = ruleSet.active.map((rule) => withTwinsPlaces(rule, ruleSet.active, change));
+  return withNewPlaces({ ...ruleSet, active }, movesIn(change));
 }

@@ -139,3 +139,27 @@ for (const [name, [top, files, edit, paths]] of Object.entries(PROJECTS)) {
     assert.deepEqual(findings.filter(({ check }) => check === "governance").map(({ path }) => path), paths);
   });
 }
+
+/** What the base has in b/, the words that only the base's baseline lists, and the checks that fail. */
+const BASELINED_MOVES = {
+  "a new package with a copy of its rule": [{}, "alpha", []],
+  "a package with the same rule": [words("b"), "alpha", []],
+  "such a package, with a line that was never listed": [words("b"), "", ["weakening", "forbid_text"]],
+};
+
+for (const [name, [top, listed, failed]] of Object.entries(BASELINED_MOVES)) {
+  sandboxTest(`a baselined file moves to ${name}`, async (box) => {
+    const text = `${TEXT}beta // aegis: allow[words] it is quoted\n`;
+    await project(box, { ...CONFIG, ...top, "a/src/old.txt": `${text}${listed}\n` });
+    await box.aegis("check", "--write-baseline");
+    await box.git("add", "-A");
+    await box.commit({ "a/src/old.txt": `${text}alpha\n` });
+    await box.git("switch", "-qc", "topic");
+    await box.commit({ ...words("b"), "a/src/old.txt": null, "b/src/old.txt": `${text}alpha\n` });
+    await box.aegis("check", "--write-baseline");
+    await box.git("add", "-A");
+    await box.commit({});
+    const { findings } = await box.json("check", "--ci", "--base", "main");
+    assert.deepEqual(findings.filter(({ severity }) => severity === "error").map(({ check }) => check), failed);
+  });
+}

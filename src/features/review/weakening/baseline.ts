@@ -13,7 +13,7 @@ import { promisorOf } from "../../../repo/git/run.ts";
 import { BASELINE_PATH } from "../../../repo/stored_files.ts";
 import { type Tree, type Version, versionOfEntry } from "../../../repo/tree.ts";
 import { combineRules } from "../../../rules/build.ts";
-import { withLaterPlaces, withOldPlaces } from "../../../rules/moved_files.ts";
+import { twinsOf, withLaterPlaces, withOldPlaces, withTwinsPlaces } from "../../../rules/moved_files.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson, tally } from "../../../system/collections.ts";
 import { plural } from "../../../system/text.ts";
@@ -81,7 +81,9 @@ export async function baselineWeakenings(
     ...side,
     rules: side.rules.map((rule) => {
       const pair = pairs.find(({ before, after }) => before === rule || after === rule);
-      return pair ? follow(pair, change) : rule;
+      const heirs = side === before ? twinsOf(rule, after.rules) : [];
+      const own = withTwinsPlaces(pair ? follow(pair, change) : rule, before.rules, change);
+      return heirs.reduce((before, after) => withLaterPlaces({ before, after }, change), own);
     }),
   });
   const find = (some: Change) => findingsBy(followed(before, withLaterPlaces), some, builtIns);
