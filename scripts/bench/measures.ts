@@ -15,12 +15,17 @@ export async function wholeCheck(sandbox: Sandbox, command: string[], runs: numb
   return [`${(percentile(times, 50) / 1000).toFixed(2)} s`, `${Math.max(...peaks).toFixed(0)} MiB`, `${counts[0]}`];
 }
 
-type Case = [name: string, args: string[], input: (run: number) => string, isRight: (result: Timed) => boolean];
+type Case = [
+  name: string,
+  args: string[],
+  input: (run: number) => string,
+  isRight: (result: Timed) => boolean,
+  /** Runs before each, untimed. A hook whose counterpart never ran would take a rare path. */
+  counterpart?: [args: string[], input: string],
+];
 
 export function startCases(sandbox: Sandbox): Case[] {
   const hook = (event: string) => ["hook", "run", event, "--host", "claude-code"];
-  const shell = (event: string) => () =>
-    sandbox.event(event, "Bash", { command: "git status && rm -rf dist && npm test" });
   const edit = (line: string) => () =>
     sandbox.event("PreToolUse", "Edit", {
       file_path: `${sandbox.repo}/app/views.py`,
@@ -28,11 +33,19 @@ export function startCases(sandbox: Sandbox): Case[] {
       new_string: `    ${line}  # ${performance.now()}\n    return 7\n`,
     });
   const passes = ({ code, stdout }: Timed) => code === 0 && !stdout.includes('"deny"');
+  const around = (what: string, command: string): Case[] => {
+    const before = sandbox.event("PreToolUse", "Bash", { command });
+    const after = sandbox.event("PostToolUse", "Bash", { command });
+    return [
+      [`Before ${what}`, hook("pre-tool"), () => before, passes, [hook("post-tool"), after]],
+      [`After ${what}`, hook("post-tool"), () => after, passes, [hook("pre-tool"), before]],
+    ];
+  };
   const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
   const initialize = () => `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`;
   return [
-    ["Before a shell command", hook("pre-tool"), shell("PreToolUse"), passes],
-    ["After a shell command", hook("post-tool"), shell("PostToolUse"), passes],
+    ...around("a command that only reads", "git status && ls app"),
+    ...around("a command that can write", "git status && rm -rf dist && npm test"),
     ["An edit that needs no parse", hook("pre-tool"), edit("total = 1"), passes],
     [
       "An edit, parsed and denied",
@@ -47,9 +60,10 @@ export function startCases(sandbox: Sandbox): Case[] {
 
 /** Each run follows an empty Deno program, so that both meet the same load. Gives a cell, and adds to `floors`. */
 export async function startTime(sandbox: Sandbox, aegis: string[], job: Case, runs: number, floors: number[]) {
-  const [name, args, input, isRight] = job;
+  const [name, args, input, isRight, counterpart] = job;
   const [times, ratios] = [[], []] as [number[], number[]];
   for (let run = -2; run < runs; run++) {
+    if (counterpart) await sandbox.time([...aegis, ...counterpart[0]], counterpart[1]);
     const floor = (await sandbox.time([...DENO, `${sandbox.home}/empty.js`])).milliseconds;
     const result = await sandbox.time([...aegis, ...args], input(run));
     if (run < 0) continue; // caches fill, and the first edit is denied to show the rules
