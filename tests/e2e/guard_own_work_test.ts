@@ -231,3 +231,43 @@ sandboxTest(
     assert.deepEqual(errors(await agent.stop()), [`${skill("agents")}:1`]);
   },
 );
+
+sandboxTest("work that the agent brings back as it was told to is still the user's", async (box) => {
+  await box.commit({ ...rule("frozen", { protect: ["LICENSE"] }), "LICENSE": "free\n" });
+  const agent = await started(box, { "app.py": "eval(mine)\n", "LICENSE": "free\nfor all\n" });
+  const { text } = await agent.runsScript("git checkout -q -- .");
+  const next = new Agent(box, { session_id: "next" });
+  await next.start();
+  const [, undo] = /`aegis (undo \w+)`/.exec(text);
+  assert.deepEqual(errors(await next.calls(() => box.aegis(...undo.split(" "), "--yes"), `aegis ${undo} --yes`)), []);
+  assert.deepEqual([box.read("app.py"), await next.stop()], ["eval(mine)\n", SILENT]);
+
+  await box.git("stash", "-q");
+  const last = new Agent(box, { session_id: "last" });
+  await last.start();
+  const [, apply] = /`git (stash apply \w+)`/.exec((await last.runsScript("git stash drop")).text);
+  assert.deepEqual(errors(await last.calls(() => box.git(...apply.split(" ")), `git ${apply}`)), []);
+  assert.deepEqual([box.read("app.py"), await last.stop()], ["eval(mine)\n", SILENT]);
+});
+
+for (const make of ["worktree add -q ../new -b new", "clone -q . ../new"]) {
+  sandboxTest(`what one call commits after \`git ${make}\` is the agent's`, async (box) => {
+    const agent = await started(box);
+    const line = `git ${make} && cd ../new && echo 'eval(x)' >> app.py && git commit -qam new`;
+    assert.deepEqual(errors(await agent.calls(() => box.run(["sh", "-c", line]), line)), ["app.py:2"]);
+    assert.deepEqual(errors(await agent.stop()), ["app.py:2"]);
+  });
+}
+
+sandboxTest(
+  "a commit on a branch that the call leaves again is reported, unless it is another work tree's",
+  async (box) => {
+    const agent = await started(box);
+    const commit = "echo 'eval(x)' >> app.py; git commit -qam new";
+    const reply = await agent.runsScript(`git switch -qc new; ${commit}; git switch -q main`);
+    assert.match(reply.text, /not checked out/);
+    assert.deepEqual(errors(reply), ["app.py:2"]);
+    await box.git("worktree", "add", "-q", "../other", "-b", "other");
+    assert.deepEqual(await agent.runsScript(`cd ../other; ${commit.replace("x", "y")}`), SILENT);
+  },
+);

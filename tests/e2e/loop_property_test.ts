@@ -108,9 +108,11 @@ class Session {
     const before = this.disk(await this.uncommitted());
     const { text } = await this.agent.runsScript(line);
     const own = this.linesOf("agent");
-    for (const [, place] of text.matchAll(/^(.+:\d+):\d+ error no-eval/gm)) {
+    const [onDisk, aside = ""] = text.split("that is not checked out");
+    for (const [, place] of onDisk.matchAll(/^(.+:\d+):\d+ error no-eval/gm)) {
       assert.ok(own.includes(place), `${this.story.join("\n")}\n${text}`);
     }
+    assert.doesNotMatch(aside, /eval\((?!agent_)/, `${this.story.join("\n")}\n${text}`);
     const isSame = JSON.stringify(before) === JSON.stringify(this.disk(before.uncommitted));
     if (isSame || (!act && this.pick([true, false]))) return;
     const after = this.disk(await this.uncommitted());

@@ -282,3 +282,33 @@ sandboxTest("a nested clone has a record of its own, and a new work tree's files
   const removal = "git worktree remove --force ../side";
   assert.match((await other.calls(() => box.run(["sh", "-c", removal]), removal)).notice, /discarded.* in a\.py/);
 });
+
+sandboxTest("an undo deletes no file that the call only uncovered or moved in", async (box) => {
+  const agent = await started(box, {
+    "build/added.txt": "mine\n",
+    "build/moved.txt": "only copy\n",
+    "tool/a.txt": "a\n",
+  });
+  await box.run(["git", "init", "-q", "tool"]);
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  await agent.runsScript(
+    "git add -f build/added.txt; git commit -qm add; rm -rf tool/.git; mv build/moved.txt .; cp -p moved.txt copy.txt",
+  );
+  const { code, stdout, stderr } = await box.aegis("undo", "--last", "--yes");
+  assert.match(stdout + stderr, /moved\.txt is left as it is: that call only moved it here/);
+  assert.deepEqual(
+    [code, ...["build/added.txt", "tool/a.txt", "moved.txt", "copy.txt"].map((path) => box.exists(path))],
+    [1, true, true, true, false],
+  );
+});
+
+sandboxTest("a script that removes a work tree in an ignored folder is told, once", async (box) => {
+  const agent = await started(box);
+  await box.git("worktree", "add", "-q", "build/tree", "-b", "other");
+  box.write({ "build/tree/draft.txt": "draft\n" });
+  const { notice } = await agent.runsScript("git worktree remove --force build/tree");
+  const [, command] = /work in draft\.txt\. `aegis (undo .*)` brings it back/.exec(notice);
+  assert.deepEqual(await agent.runsScript("touch c.txt"), SILENT);
+  await box.aegis(...command.split(" "), "--yes");
+  assert.equal(box.read("build/tree/draft.txt"), "draft\n");
+});

@@ -98,6 +98,8 @@ Deno.test("mayOutlast sees what a line leaves running, and not what it quotes", 
   const outlast = [
     ...lines`
       npm run dev &
+      a & wait; b &
+      a & b & wait $!
       (sleep 5; touch a)& echo started
       serve "a b" >log 2>&1 &
       /usr/bin/nohup ./watch
@@ -117,6 +119,7 @@ Deno.test("mayOutlast sees what a line leaves running, and not what it quotes", 
     ...lines`
       make && make test 2>&1 |& tee log &>/dev/null
       echo a >&2
+      make a & make b & wait
       curl 'https://example.com/?a&b' "c & d" e\&f
       git commit -m "Use nohup" # and & more
       cat nohup.out

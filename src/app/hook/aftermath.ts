@@ -23,6 +23,10 @@ const LEADS = {
     `Aegis: that command left files${where} breaking the rules. Fix them now, or the commit will be refused.`,
     `Aegis warns about files${where} that this command changed.`,
   ],
+  aside: (where: string) => [
+    `Aegis: that command left work${where} that breaks the rules in a commit or a stash that is not checked out. ` +
+    "Fix it there, or tell the user.",
+  ],
   cutShort: (where: string) => [
     `Aegis: a call of your last turn left files${where} breaking the rules. The commit will be refused until they are fixed.`,
     `Aegis warns about files${where} that a call of your last turn changed.`,
@@ -41,11 +45,20 @@ async function reportOn(
 ): Promise<Aftermath> {
   const { store, store: { workspace }, calls } = recorded;
   const stretches: Steps[] = kind === "doubted" ? recorded.doubted : recorded.stretches;
-  if (!workspace.repository || stretches.every(({ steps }) => steps.length === 0)) return { changed: [] };
+  const isAside = kind === "aside";
+  const hasWork = stretches.some(({ steps }) => steps.some((step) => step.isAside || !isAside));
+  if (!workspace.repository || !hasWork) return { changed: [] };
   const { journalKey, latestFindings } = await import("./own_findings.ts");
   const journal = new WorkJournal(new Session(workspace, event));
   const all = kind === "doubted" ? [...journal.stretches, ...stretches] : journal.stretches;
-  const latest = await latestFindings(journal, { store, all, stretches, snapshot: calls?.lastSnapshot, scene });
+  const latest = await latestFindings(journal, {
+    store,
+    all,
+    stretches,
+    snapshot: calls?.lastSnapshot,
+    scene,
+    isAside,
+  });
   const changed = latest.paths.map((path) => `${workspace.root}/${path}`);
   const inherited = kind === "doubted" ? undefined : inheritedNotice(journal.session, latest.inherited);
   const findings = withoutInherited(latest.findings).filter((one) =>
@@ -72,7 +85,12 @@ async function aftermathIn(places: Recorded[], kinds: (keyof typeof LEADS)[], ev
 }
 
 export async function aftermathOf(event: HostEvent, scene: Scene): Promise<Aftermath> {
-  return await aftermathIn(await endCall(event, scene), event.action?.kind === "edit" ? [] : ["ended"], event, scene);
+  return await aftermathIn(
+    await endCall(event, scene),
+    event.action?.kind === "edit" ? [] : ["ended", "aside"],
+    event,
+    scene,
+  );
 }
 
 /** At a prompt: of the calls whose end no hook saw. */

@@ -99,16 +99,21 @@ interface Latest {
   stretches: Steps[];
   snapshot: WorkSnapshot | undefined;
   scene: Scene;
+  /** Judge what they have left only in a commit or a stash. */
+  isAside: boolean;
 }
 
 /** In the files that the latest calls have changed. `inherited` are the old findings there that are somebody else's. */
-export async function latestFindings(journal: WorkJournal, { store, all, stretches, snapshot, scene }: Latest) {
+export async function latestFindings(journal: WorkJournal, latest: Latest) {
+  const { store, all, stretches, snapshot, scene, isAside } = latest;
   const work = new OwnWork(store, all, stretches);
-  const files = await work.files(snapshot);
+  const onDisk = await work.files(snapshot);
+  const files = isAside ? work.filesAside(onDisk) : onDisk;
   const paths = files.map(({ path }) => path);
   const judge = async () => {
     const ruleSet = await loadRuleSet(store.workspace, { paths });
     const found = await ownFindings(journal, ruleSet, { work, files, moment: "shell", scene });
+    if (isAside) return { findings: found.filter(({ severity }) => severity === "error"), inherited: [] };
     const isProtect = ({ check }: Finding) => check === "protect";
     // To take back a change of a protected file changes it too, so that is judged by the whole session's work.
     const whole = new OwnWork(store, all);
@@ -121,7 +126,7 @@ export async function latestFindings(journal: WorkJournal, { store, all, stretch
     };
   };
   return {
-    paths,
+    paths: isAside ? [] : paths,
     ...files.length > 0 && await scene.faults.spare(UNCHECKED, judge) || { findings: [], inherited: [] },
   };
 }

@@ -22,7 +22,7 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
   const [stretches, doubted]: [Steps[], Steps[]] = [[], []];
   const news: (string | undefined)[] = [];
   for (const stretch of ended) {
-    const { saved, ...steps } = await attributedSteps(store.workspace, stretch);
+    const { saved, ...steps } = await attributedSteps(store, stretch);
     const earlier = [...journal.stretches];
     const { point, call, isInDoubt, isCutShort } = stretch;
     if (steps.steps.length > 0 && !isInDoubt) journal.add({ stretch: steps });

@@ -40,6 +40,13 @@ function innerOf({ env, root, repository }: Workspace, command: string): Workspa
   return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 
+export function linkedWithin({ env, root, repository }: Workspace): Workspace[] {
+  return workTreesAt(
+    env,
+    repository ? linkedWorkTrees(repository).map(({ top }) => top).filter((top) => below(root, top)) : [],
+  );
+}
+
 /** For an edit, each comes with the proposals for its own files, which those of a nested repository are not. */
 export async function placesOf(event: HostEvent, assessments: Assessment[], scene: Scene) {
   const { env, locator } = scene;

@@ -10,12 +10,15 @@ import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { paragraphs } from "../../report/objection.ts";
 import { messageOf } from "../../system/errors.ts";
+import { stat } from "../../system/files.ts";
+import { below } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";
 import { type Assessment, pathsIn } from "./assessment.ts";
-import { placesOf, workspacesRecorded, workTreesAt, workTreesMade } from "./recorded_places.ts";
+import { linkedWithin, placesOf, workspacesRecorded, workTreesAt, workTreesMade } from "./recorded_places.ts";
 import type { Scene } from "./scene.ts";
 
 const MAX_LABEL = 200;
+const MAX_NAMED_COMMITS = 10;
 
 export interface Recorded {
   store: Store;
@@ -76,10 +79,15 @@ async function labelOf({ action, tool = "a tool" }: HostEvent): Promise<string> 
   return oneLine(masked, MAX_LABEL);
 }
 
-function gitUseOf(command: string): RecordedCall["git"] {
-  if (!/\b(git|jj|gh)\b/.test(command)) return undefined;
+function gitUseOf(command: string): Pick<RecordedCall, "git" | "commits"> {
+  if (!/\b(git|jj|gh)\b/.test(command)) return {};
   const takes = /\b(checkout|switch|restore|show|cat-file|stash|merge|cherry-pick|revert|rebase|pull|reset|apply|am)\b/;
-  return takes.test(command) ? "takes" : "other";
+  if (!takes.test(command)) return { git: "other" };
+  // Only an operand, since a token may look the same.
+  const ids = command.match(
+    /(?<=\b(?:apply|cherry-pick|checkout|merge|show|restore)(?: -\S+)*(?: | --source=))[\da-f]{7,64}\b/g,
+  );
+  return { git: "takes", commits: ids?.slice(0, MAX_NAMED_COMMITS) };
 }
 
 function callKey({ action, tool, agent, callId }: HostEvent): string {
@@ -98,10 +106,20 @@ async function callOf(event: HostEvent, begun?: RecordedCall): Promise<RecordedC
     key: callKey(event),
     label: begun?.label ?? await labelOf(event),
     isBackground: action?.kind === "shell" && (action.isBackground || mayOutlast(action.command)),
-    git: action?.kind === "shell" ? gitUseOf(action.command) : undefined,
+    ...action?.kind === "shell" && gitUseOf(action.command),
     transcript: event.name === "pre-tool" ? markTranscript(event) : undefined,
     ...action?.kind === "edit" && { paths: [] },
   };
+}
+
+/** Gives their roots. Those that git lists as `nested` are recorded around every command. */
+async function recordLinkedIn(workspace: Workspace, nested: string[]): Promise<string[]> {
+  const linked = linkedWithin(workspace).filter(({ root }) => !nested.includes(below(workspace.root, root) ?? ""));
+  for (const one of linked) {
+    // Git may refuse one that is damaged, which is no reason to record nothing else.
+    await (await import("../../features/record/linked_work.ts")).recordLinked(one).catch(() => {});
+  }
+  return linked.map(({ root }) => root);
 }
 
 /** Takes a restore point in each work tree that the call touches. Gives the news of earlier calls that this ends. */
@@ -112,7 +130,10 @@ export async function beginCall(event: HostEvent, assessments: Assessment[], sce
   for (const { workspace, proposals } of places) {
     const edit = { paths: pathsIn(workspace, proposals), isPartial: proposals.every(({ isPartial }) => isPartial) };
     if (call.paths && edit.paths.length === 0) continue;
-    const recorded = await record(workspace, event, (calls) => calls.begin(call.paths ? { ...call, ...edit } : call));
+    const recorded = await record(workspace, event, async (calls) => {
+      await calls.begin(call.paths ? { ...call, ...edit } : call);
+      if (!call.paths && !calls.linked) calls.linked = await recordLinkedIn(workspace, calls.nested);
+    });
     news.push(recorded.news);
     const nested = call.paths ? [] : nestedIn(recorded, places.map(({ workspace }) => workspace));
     places.push(...nested.map((workspace) => ({ workspace, proposals: [] })));
@@ -136,11 +157,22 @@ export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[
   const made = (await workTreesMade(event, scene)).filter((workspace) => !callsIn(workspace).lastSnapshot);
   const unseen = [...begun.length > 0 || call.paths ? [] : [home], ...made].filter((one) => one.isGoverned);
   const recorded: Recorded[] = [];
-  const places = [...new Map([...unseen, ...begun].map((one) => [one.root, one])).values()];
+  const places = [...new Map([...begun, ...unseen].map((one) => [one.root, one])).values()];
   for (const workspace of places) {
     if (!workspace.repository && !begun.includes(workspace)) continue;
-    const ended = await record(workspace, event, (calls) => calls.end(call));
-    recorded.push(ended);
+    const outset = begun.length > 0 ? recorded[0]?.calls?.stretches.at(-1)?.snapshots?.before : undefined;
+    const removals: (string | undefined)[] = [];
+    const ended = await record(workspace, event, async (calls) => {
+      await calls.end(call, outset);
+      for (const root of calls.linked?.filter((root) => !stat(root)) ?? []) {
+        calls.linked = calls.linked?.filter((one) => one !== root) ?? [];
+        if (begun.some((one) => one.root === root)) continue;
+        removals.push(
+          await (await import("../../features/record/linked_work.ts")).removalText(home.env, root, call.label),
+        );
+      }
+    });
+    recorded.push({ ...ended, news: paragraphs(ended.news, ...removals) });
     // The call may have made one, as a scaffolder does.
     if (!call.paths) places.push(...nestedIn(ended, places));
   }

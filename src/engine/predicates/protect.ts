@@ -47,6 +47,9 @@ function waivers(history: History, rule: Rule): (path: string, protection: Prote
 function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change): string {
   if (generatedBy) return `Change its source, then run \`${generatedBy}\`.`;
   if (moment === "edit") return "Leave the file as it is, or ask the user to make this change.";
+  if (moment === "shell") {
+    return "Take this change back with `aegis undo --last --yes PATH`, or ask the user to make it.";
+  }
   if (!rule.allowsComments) return "Undo this change: the rule allows no exception.";
   const where = moment === "range" ? "the message of each commit that touches it" : "the commit message";
   const setUp = moment === "commit" ? " Only the commit-msg hook reads it: run `aegis hook install` first." : "";

@@ -3,7 +3,7 @@
 import type { ChangedFile } from "../../repo/change.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { wasCommitted } from "../../repo/git/commits.ts";
-import type { Version } from "../../repo/tree.ts";
+import type { ContentSource, Version } from "../../repo/tree.ts";
 import { repositoryOf } from "../../repo/workspace.ts";
 import { append } from "../../system/collections.ts";
 import { orNoExcuse } from "../../system/errors.ts";
@@ -33,6 +33,7 @@ function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
 export class OwnWork {
   private readonly all: Map<string, SourcedStep[]>;
   private readonly asked: Map<string, SourcedStep[]>;
+  private readonly aside = new Map<string, ContentSource>();
   private readonly ownLines = new Map<string, Promise<Set<string> | undefined>>();
 
   /** `stretches` are the whole session's. Only the work of those `asked` about is judged. */
@@ -63,13 +64,31 @@ export class OwnWork {
     return files;
   }
 
+  /** The files whose work is only in a commit or a stash. From here on, findings in them are taken to be of that text. */
+  filesAside(onDisk: ChangedFile[]): ChangedFile[] {
+    const present = new Set(onDisk.map(({ path }) => path));
+    return [...this.asked].flatMap(([path, steps]): ChangedFile[] => {
+      const aside = present.has(path) ? [] : steps.filter(({ isAside }) => isAside);
+      const [first, last] = [aside[0], aside.at(-1)?.after];
+      const source = last && !isLink(last) && contentSource(this.store, last);
+      if (!first || !source) return [];
+      this.aside.set(path, source);
+      return [{
+        path,
+        source,
+        status: first.before ? "modified" : "added",
+        before: first.before ? [this.versionBefore(first)] : [],
+      }];
+    });
+  }
+
   /** Of the findings that are new in those files, whether this one is not due to somebody else's lines. */
   async answersFor({ path, line, end_line, excerpt }: Finding): Promise<boolean> {
     const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
     const [first] = steps;
     // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
     if (!first) return true;
-    const [own, present] = [await this.linesAdded(path), await this.linesOnDisk(path)];
+    const [own, present] = [await this.linesAdded(path), await this.linesOf(path)];
     if (!own || !present) return true;
     const [origin] = await lineKeysOf(this.store, [first.before]);
     const [then, now] = [lineCounts(origin), lineCounts(present)];
@@ -96,14 +115,16 @@ export class OwnWork {
     return { path, source: state ? contentSource(this.store, state) : undefined };
   }
 
-  private async linesOnDisk(path: string): Promise<string[] | undefined> {
-    const [text] = await textsAt(this.store, [{ file: `${this.store.workspace.root}/${path}` }]);
+  private async linesOf(path: string): Promise<string[] | undefined> {
+    const [text] = await textsAt(this.store, [
+      this.aside.get(path) ?? { file: `${this.store.workspace.root}/${path}` },
+    ]);
     return text === undefined ? undefined : lineKeys(text);
   }
 
   private async holdsOwnLine(path: string): Promise<boolean> {
     const own = await this.linesAdded(path);
-    return (await this.linesOnDisk(path))?.some((key) => !own || own.has(key)) ?? false;
+    return (await this.linesOf(path))?.some((key) => !own || own.has(key)) ?? false;
   }
 
   /** Undefined where the record lacks a text that it would take to tell. */

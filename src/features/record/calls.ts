@@ -4,15 +4,16 @@
 import { failedAt, type TranscriptMark } from "../../hosts/transcript.ts";
 import type { Difference } from "../../repo/git/differences.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
+import type { RefsAt } from "../../repo/git/tips.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Shape } from "../../system/shape.ts";
 import { newPointName, type Point, savePoint } from "./points.ts";
 import {
-  changedAt,
   changesBetween,
   changesSince,
   type FileChange,
+  guessedStart,
   headDifferences,
   mayBeLaterThan,
   takeSnapshot,
@@ -37,6 +38,8 @@ export interface RecordedCall {
   isPartial?: boolean;
   /** Its line names a git command that `takes` text from commits or stashes, or only `other` ones. */
   git?: "takes" | "other";
+  /** The ids that such a line names. No ref need lead to them, as to a dropped stash. */
+  commits?: string[];
   /** Until a hook has seen its end. */
   transcript?: TranscriptMark;
 }
@@ -56,6 +59,8 @@ interface Turn {
   /** A call that can write has been made in it. */
   hasCalled?: boolean;
   open: OpenCall[];
+  /** The roots of the linked work trees within this one that were recorded for this turn. */
+  linked?: string[];
 }
 
 /** What changed in one stretch of one call. */
@@ -72,6 +77,13 @@ export interface Stretch {
   snapshots?: { before: WorkSnapshot; after: WorkSnapshot; moved: Difference[] };
 }
 
+interface Ending {
+  isEnd?: boolean;
+  /** No hook saw the call begin here. */
+  isUnseen?: boolean;
+  outset?: RefsAt;
+}
+
 type Seen = Pick<Stretch, "changes" | "snapshots">;
 
 const SNAPSHOT: Shape<WorkSnapshot> = { time: "number", head: "string?", tips: "object" };
@@ -80,9 +92,15 @@ export function turnFile(session: string): string {
   return `sessions/${shortName(session)}.turn`;
 }
 
-export function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
+function readSnapshot(store: Store, file: string): WorkSnapshot | undefined {
   const snapshot = store.read(file, SNAPSHOT);
   return Array.isArray(snapshot?.files) ? snapshot : undefined;
+}
+
+/** Of any session. It spares the first snapshot of another the reading of every file. */
+export function newestSnapshot(store: Store): WorkSnapshot | undefined {
+  const newest = store.newestFirst("sessions").find((file) => file.endsWith(".snapshot"));
+  return newest === undefined ? undefined : readSnapshot(store, newest);
 }
 
 /** Use it while the store is locked, and `save` it then. */
@@ -107,6 +125,15 @@ export class Calls {
   /** Whether the turn is known to have made no call that can write. */
   get isIdle(): boolean {
     return this.turn.hasCalled === false;
+  }
+
+  /** Undefined until the turn's first command has set them. */
+  get linked(): string[] | undefined {
+    return this.turn.linked;
+  }
+
+  set linked(roots: string[]) {
+    this.turn.linked = roots;
   }
 
   openCall(key: string): RecordedCall | undefined {
@@ -141,7 +168,8 @@ export class Calls {
     turn.open = [...turn.open.filter(({ key, isBackground }) => key !== call.key || isBackground), opened];
   }
 
-  async end(call: RecordedCall): Promise<void> {
+  /** `outset` is how the project stood when the call began, for a work tree that the call has made. */
+  async end(call: RecordedCall, outset?: RefsAt): Promise<void> {
     const { turn } = this;
     const opened = turn.open.findLast(({ key }) => key === call.key);
     turn.hasCalled = true;
@@ -150,7 +178,7 @@ export class Calls {
     if (!opened && call.paths) return;
     const ended = { ...opened ?? { point: newPointName(), time: this.store.workspace.env.now() }, ...call };
     if (call.isBackground) turn.open.push(ended);
-    await this.endStretch(ended, { isEnd: true, isUnseen: !opened });
+    await this.endStretch(ended, { isEnd: true, isUnseen: !opened, outset });
   }
 
   /** Ends the stretch of whatever is still open. Those calls stay open, in case the turn goes on. */
@@ -168,6 +196,7 @@ export class Calls {
     for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt ??= !stretch.call.isBackground;
     const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
     Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
+    delete this.turn.linked;
   }
 
   /** What each open call may have changed so far. Nothing is ended or saved. */
@@ -228,13 +257,7 @@ export class Calls {
     }
   }
 
-  /** Another session's snapshot spares the first one of this session the reading of every file. */
-  private anySnapshot(): WorkSnapshot | undefined {
-    const newest = this.store.newestFirst("sessions").find((file) => file.endsWith(".snapshot"));
-    return newest === undefined ? undefined : readSnapshot(this.store, newest);
-  }
-
-  private async endStretch(call: OpenCall | undefined, { isEnd = false, isUnseen = false } = {}): Promise<void> {
+  private async endStretch(call: OpenCall | undefined, { isEnd, isUnseen, outset }: Ending = {}): Promise<void> {
     const { store, turn: { began } } = this;
     const last = this.lastSnapshot;
     const isKnown = last && (!isUnseen || last.time >= (began ?? 0));
@@ -249,14 +272,13 @@ export class Calls {
     if (!store.workspace.repository) return;
     // Should git fail, the old one must not pass for the state before this call.
     store.remove(this.snapshotFile);
-    const after = await takeSnapshot(store, last ?? this.anySnapshot());
+    const after = await takeSnapshot(store, last ?? newestSnapshot(store));
     this.nested = after.nested ?? [];
     if (call) {
-      const time = began ?? after.time - UNSEEN_CALL_MS;
-      const files = after.files.filter(({ path, state }) => !state || changedAt(store.workspace, path) < time);
-      const before = { ...after, time, files };
-      const changes = await changesBetween(store, before, after, []);
-      this.stretches.push({ call, changes, snapshots: { before, after, moved: [] } });
+      const before = guessedStart(store.workspace, after, outset ?? { time: began ?? after.time - UNSEEN_CALL_MS });
+      const moved = headDifferences(store.workspace, before.head, after.head);
+      const changes = await changesBetween(store, before, after, moved);
+      this.stretches.push({ call, changes, snapshots: { before, after, moved } });
     }
     store.write(this.snapshotFile, after);
   }

@@ -20,9 +20,14 @@ export interface Point {
   reach?: "next_record" | "present";
   /** It holds what changed after a call was declined or cut short, which may also hide what that call did. */
   isAfterCall?: boolean;
+  /** `aegis undo` made it. */
+  isUndo?: boolean;
 }
 
 const POINT: Shape<Point> = { name: "string", time: "number", ended: "number", call: "string" };
+
+/** Its time spares every hook the reading of all points. */
+const LAST_UNDO = "undone";
 
 export function newPointName(): string {
   return crypto.randomUUID().slice(0, 6);
@@ -37,7 +42,7 @@ function readPoint(store: Store, file: string): Point | undefined {
 export function joined(earlier: Point | undefined, later: Point): Point {
   const changes = new Map(earlier?.changes.map((change) => [change.path, change]));
   for (const change of later.changes) {
-    changes.set(change.path, { ...change, before: (changes.get(change.path) ?? change).before });
+    changes.set(change.path, { ...changes.get(change.path) ?? change, after: change.after });
   }
   return {
     ...later,
@@ -49,9 +54,15 @@ export function joined(earlier: Point | undefined, later: Point): Point {
 export function savePoint(store: Store, point: Point): void {
   const file = `points/${point.name}.json`;
   store.write(file, joined(readPoint(store, file), point));
+  if (point.isUndo) store.write(LAST_UNDO, {});
 }
 
 export function savedPoints(store: Store): Point[] {
   return store.list("points").flatMap((file) => readPoint(store, file) ?? [])
     .filter(({ ended }) => store.workspace.env.now() - ended < LIMITS.days * DAY_MS);
+}
+
+export function restoredSince(store: Store, time: number): FileChange[] {
+  if ((store.timeOf(LAST_UNDO) ?? 0) < time) return [];
+  return savedPoints(store).filter(({ isUndo, ended }) => isUndo && ended >= time).flatMap(({ changes }) => changes);
 }

@@ -1,5 +1,6 @@
 // Which files the record keeps no copy of. The secret scan knows only vendors' shapes, and a copy is a leak whatever
 // the shape, so a likely name or a labelled value is enough here.
+import { isPlaceholder } from "../../engine/built_in/secrets/harmless.ts";
 import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
 import { isLockFile, mayHoldCredentials } from "../../repo/path_kinds.ts";
 
@@ -7,17 +8,41 @@ const TEMPLATE = /\.(example|sample|template|dist)$/i;
 /** A dot file, or a format for settings. */
 const SETTINGS_FILE = /(^|\/)\.[^/.]+$|\.(json|ya?ml|toml|ini|cf?g|co?nf|properties|xml|txt)$/i;
 
-const LABEL = String
-  .raw`(?:pass(?:word|wd|phrase)?|secret|token|bearer|(?:api|access|private|account)[-_]?key)\w{0,20}`;
-/** Eight characters with a digit among them. */
-const IN_SETTINGS = String.raw`${LABEL}["']? ?[:=] ?["']?(?=[^\s"']{0,200}\d)[\w+/.=!@#%^&*-]{8}`;
-/** In code a value is mostly an expression, so it must be long, hold two digits, and be no name that is called. */
-const ANYWHERE = String.raw`${LABEL}["' :=,>]{1,6}(?=(?:[a-z+/=-]{0,60}\d){2})[a-z\d+/=-]{16,2000}(?![\w(]|\.\w)`;
+const NAME = String
+  .raw`(?:pass(?:word|wd|phrase)?|pwd|secret|token|bearer|credential|(?:api|access|private|account|auth|[a-z]_)[-_]?key)`;
+/** What leads from a name to its value: a subscript's end, a type, a sign, or a `value` beside the name. */
+const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|string))?[ :=,>]{1,6}(?:\\?["'])?`;
+const LABELLED = new RegExp(
+  String
+    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
+  "gi",
+);
+
+/** Its letters change case as no name's do. */
+function looksRandom(value: string): boolean {
+  const runs = value.match(/[A-Z]+|[a-z]+|\d+/g) ?? [];
+  return value.length >= 12 && runs.length > value.length / 4 && /[a-z]\d*[A-Z]/.test(value) && !isPlaceholder(value) &&
+    !/^[a-z]*([A-Z][a-z]{2,})+$/.test(value);
+}
+
+function isLikelyValue({ lead = "", value = "", next }: Record<string, string | undefined>, isSetting: boolean) {
+  const isQuoted = /["']$/.test(lead);
+  if (next === "(" && !isQuoted) return false;
+  const isLiteral = isSetting || isQuoted || /\S[=:]$/.test(lead);
+  if (isLiteral && !/^[\w.]*\.\w*$/.test(value) && looksRandom(value)) return true;
+  // Programs have many keys, and most are hashes. Only those of the environment are likely to be secret.
+  if (/^[a-z]_+key/i.test(lead) && !/^[A-Z]_+KEY/.test(lead)) return false;
+  if (isSetting && /[:=] ?\\?["']?$/.test(lead) && /\d/.test(value)) return true;
+  // In code a value is mostly an expression, so it must be long, and hold two digits.
+  return /^(?=(?:[a-z+/=-]{0,60}\d){2})[a-z\d+/=-]{16,}(?!\w|\.\w)/i.test(value);
+}
 
 export async function holdsSecret(path: string, text: string): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
-  const labelled = SETTINGS_FILE.test(path) || isTemplate ? `${IN_SETTINGS}|${ANYWHERE}` : ANYWHERE;
-  if (!isLockFile(path) && new RegExp(labelled, "i").test(text)) return true;
+  const isSetting = SETTINGS_FILE.test(path) || isTemplate;
+  if (!isLockFile(path) && text.matchAll(LABELLED).some(({ groups = {} }) => isLikelyValue(groups, isSetting))) {
+    return true;
+  }
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }

@@ -3,13 +3,16 @@
 import { commitDifferences, type Difference, workTreeStatus } from "../../repo/git/differences.ts";
 import { type Entry, overlookedEntries, treeEntries } from "../../repo/git/listing.ts";
 import type { Repository } from "../../repo/git/repository.ts";
-import { readTips, type Tips } from "../../repo/git/tips.ts";
+import { commitsMade, readTips, startingPoints, type Tips } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { attempt } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
 import { ancestors, basename, dirname } from "../../system/paths.ts";
 import { fileInfo, fileInfos, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
 import { LIMITS, type Store } from "./store.ts";
+
+/** A file's times come from a clock that ticks only now and then. */
+const CLOCK_LAG_MS = 10;
 
 export interface UncommittedFile {
   path: string;
@@ -35,6 +38,8 @@ export interface FileChange {
   path: string;
   before: State;
   after: State;
+  /** Nothing was recorded there before, but the file is older than that: it was moved in from where no record reaches. */
+  isMovedIn?: boolean;
 }
 
 export function filesByPath({ files }: Pick<WorkSnapshot, "files">): Map<string, UncommittedFile> {
@@ -80,9 +85,21 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
 }
 
 /** When a file was last written or given its name. The latter is known only to the second. */
-export function changedAt(workspace: Workspace, path: string): number {
+function changedAt(workspace: Workspace, path: string): number {
   const info = fileInfo(workspace, path);
   return Math.max(...[info?.mtime, info?.ctime, info?.birthtime].map((time) => time?.getTime() ?? 0));
+}
+
+/** For a call that no hook saw begin: the present, less the files and, given the earlier refs, the commits made since. */
+export function guessedStart(
+  workspace: Workspace,
+  now: WorkSnapshot,
+  { time, head, tips }: Pick<WorkSnapshot, "time" | "head"> & { tips?: Tips },
+): WorkSnapshot {
+  const files = now.files.filter(({ path, state }) => !state || changedAt(workspace, path) < time);
+  const made = tips ? commitsMade(repositoryOf(workspace), { time, head, tips }, now) : new Map();
+  const branches = now.tips.branches.flatMap((commit) => startingPoints(commit, made));
+  return { ...now, time, files, head: now.head && startingPoints(now.head, made)[0], tips: { ...now.tips, branches } };
 }
 
 /** A deletion leaves its time only on the nearest folder that still stands. */
@@ -100,15 +117,27 @@ export function headDifferences(workspace: Workspace, from: string | undefined, 
     .map((entry) => ({ before: from ? entry : undefined, after: to ? entry : undefined }));
 }
 
-/** A file that was ignored until now is not new. One in a renamed folder keeps its times too, but leaves a gap. */
-function withoutUnhidden(workspace: Workspace, changes: FileChange[], since: number, later: WorkSnapshot) {
-  const gone = new Set(changes.filter(({ after }) => !after).map(({ before }) => before?.id || before?.stamp));
+/**
+ * A file that was ignored until now, or lay in a repository of its own, is not new. One in a renamed folder keeps its
+ * times too, but leaves a gap.
+ */
+function withoutUnhidden(workspace: Workspace, changes: FileChange[], earlier: WorkSnapshot, later: WorkSnapshot) {
+  const { time: since, nested = [] } = earlier;
+  const gone = new Set(changes.flatMap(({ before }) => before?.id || before?.stamp || []));
   const excludes = stat(`${workspace.repository?.commonDir}/info/exclude`)?.mtime?.getTime() ?? 0;
   const isRuleChanged = excludes >= since || changes.some(({ path }) => basename(path) === ".gitignore");
   const listed = filesByPath(later);
-  return changes.filter(({ path, before, after }) => {
-    const mayBeOld = !before && listed.has(path) && (isRuleChanged || listed.get(path)?.isStaged);
-    return !mayBeOld || gone.has(after?.id || after?.stamp) || changedAt(workspace, path) >= since;
+  return changes.flatMap((change) => {
+    const { path, before, after } = change;
+    const info = before || gone.has(after?.id || after?.stamp || "") ? undefined : fileInfo(workspace, path);
+    if (!info || [info.mtime, info.birthtime].some((time) => (time?.getTime() ?? 0) >= since - CLOCK_LAG_MS)) {
+      return change;
+    }
+    const mayBeUnhidden = isRuleChanged || !listed.has(path) || listed.get(path)?.isStaged ||
+      nested.some((folder) => path.startsWith(`${folder}/`));
+    if (mayBeUnhidden && changedAt(workspace, path) < since) return [];
+    // Without a time of birth, an unpacked file looks as old.
+    return info.birthtime ? { ...change, isMovedIn: true } : change;
   });
 }
 
@@ -131,7 +160,7 @@ export async function changesBetween(
     return { path, before: before ?? null, after: after ?? null };
   });
   const real = changes.filter(({ before, after }) => !isSameState(before, after));
-  return withoutUnhidden(store.workspace, real, earlier.time, later);
+  return withoutUnhidden(store.workspace, real, earlier, later);
 }
 
 /** The changes since these states, for a few paths or where git can no longer be asked. */

@@ -5,12 +5,21 @@ import { incomingCommits, logDifferences, revertsSince } from "../../repo/git/co
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
 import type { Repository } from "../../repo/git/repository.ts";
-import { commitsMade, hasCommittedSince, type MadeCommits, startingPoints } from "../../repo/git/tips.ts";
+import {
+  checkedOutCommits,
+  commitsMade,
+  hasCommittedSince,
+  type MadeCommits,
+  startingPoints,
+} from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { reachable } from "../../system/collections.ts";
 import { stat } from "../../system/files.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
+import { restoredSince } from "./points.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
 import { hasSameContent, isFromGit, isSameState, type State, stateOfEntry } from "./states.ts";
+import type { Store } from "./store.ts";
 
 /** Past this many files, a call is no `git stash apply` or `git checkout -- FILE` that is worth the search. */
 const MAX_LOOKUPS = 50_000;
@@ -72,7 +81,14 @@ export function changesIn(workspace: Workspace, commits: string[]): FileChange[]
 /** What the call's own commits and stashes hold, whether or not it is still on disk. */
 function setAside(workspace: Workspace, { before, after }: Snapshots, made: MadeCommits): FileChange[] {
   const stashes = after.tips.stashes.filter((stash) => !before.tips.stashes.includes(stash));
-  const commits = [...made].filter(([, parents]) => parents.length < 2).map(([id]) => id);
+  const leadingTo = (heads: string[]) => new Set(reachable(heads, (one) => made.get(one) ?? []));
+  const own = leadingTo(after.head ? [after.head] : []);
+  // Work trees share their branches, and somebody else may be at work in another.
+  const theirs = leadingTo(
+    [...made.keys()].every((id) => own.has(id)) ? [] : checkedOutCommits(repositoryOf(workspace)),
+  );
+  const commits = [...made].filter(([id, parents]) => parents.length < 2 && (own.has(id) || !theirs.has(id)))
+    .map(([id]) => id);
   return changesIn(workspace, [...commits, ...treesOfStashes(stashes)]);
 }
 
@@ -107,6 +123,8 @@ interface GitsPart extends Pick<Steps, "near" | "tips"> {
   made: MadeCommits;
   /** The other side of a merge or the like that is under way. */
   incoming: string[];
+  /** Those that it may have applied, and the commits that it names. */
+  stashes: string[];
   /** HEAD or the stashes are not as they were. */
   hasMoved: boolean;
   hasMerged: boolean;
@@ -124,10 +142,12 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
   // Text that merely equals an old commit's is the call's own. Git in a script leaves its mark on the index.
   const hasWrittenIndex = (stat(`${repository.gitDir}/index`)?.mtime?.getTime() ?? 0) >= before.time;
   const mayHaveTaken = hasMerged || (call.git ? call.git === "takes" : hasWrittenIndex);
-  const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(before.tips.stashes)];
+  const stashes = [...before.tips.stashes, ...call.commits ?? []];
+  const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(stashes)];
   return {
     made,
     incoming,
+    stashes: mayHaveTaken ? stashes : [],
     near: mayHaveTaken ? near : [],
     tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches) : [],
     hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
@@ -146,18 +166,18 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
     return isUntrackedGone || committed.has(path) || (listed && !isSameState(listed.state, listed.committed));
   });
   const edited = written.filter((step) => step.after && !step.isReverted && !hasSameContent(step.before, step.after));
-  const stashes = before.tips.stashes.filter((stash) => part.near.includes(stash));
   const stateAfter = (step: Step) => step.after;
   const brought = new Set([
     ...await heldBy(workspace, part.near.filter((one) => part.hasMoved || one !== after.head), edited, stateAfter),
     ...await heldBy(workspace, part.tips, edited.filter(({ isMixed }) => isMixed), stateAfter),
-    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, stashes),
+    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, part.stashes),
   ]);
   return new Set(written.filter((step) => !brought.has(step)));
 }
 
 /** `saved` are the paths that the call has put in a commit or a stash. */
-export async function attributedSteps(workspace: Workspace, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
+export async function attributedSteps(store: Store, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
+  const { workspace } = store;
   const { changes, snapshots } = stretch;
   if (!snapshots) {
     return { steps: changes.map((change) => ({ ...change, isOwn: true })), near: [], tips: [], saved: new Set() };
@@ -179,7 +199,10 @@ export async function attributedSteps(workspace: Workspace, stretch: Stretch): P
     committed: change.before?.lack && was.get(change.path)?.committed,
     from: change.before ? undefined : formerPaths.get(change.path),
   }));
-  for (const step of await ownSteps(workspace, onDisk, snapshots, part)) step.isOwn = true;
+  // What an undo brings back is whose it was.
+  const restored = new Map(restoredSince(store, snapshots.before.time).map(({ path, after }) => [path, after]));
+  const isRestored = ({ path, after }: Step) => restored.has(path) && hasSameContent(restored.get(path) ?? null, after);
+  for (const step of await ownSteps(workspace, onDisk, snapshots, part)) step.isOwn = !isRestored(step);
 
   const aside = setAside(workspace, snapshots, part.made);
   const left = new Map(changes.map(({ path, after }) => [path, after]));

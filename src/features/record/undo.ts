@@ -6,17 +6,16 @@ import { UserError } from "../../system/errors.ts";
 import { foldersFrom, listFiles, lstat, realPath, stat } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
 import { ancestors, below, dirname } from "../../system/paths.ts";
-import { Calls, readSnapshot } from "./calls.ts";
+import { Calls, newestSnapshot } from "./calls.ts";
 import { joined, newPointName, type Point, savedPoints, savePoint } from "./points.ts";
 import { changesSince, type FileChange } from "./snapshot.ts";
 import { type FileState, isFromGit, isLink, isSameState, LACKS, lookAtAll, type State } from "./states.ts";
 import type { Store } from "./store.ts";
 
 /** Where the repository was deleted outside any call, or has been cloned anew: the last known uncommitted files. */
-async function lostWithFolder(store: Store, saved: Point[]): Promise<Point[]> {
+export async function lostWithFolder(store: Store, saved: Point[]): Promise<Point[]> {
   const { repository, prefix } = store.workspace;
-  const file = store.newestFirst("sessions").find((one) => one.endsWith(".snapshot"));
-  const { time: taken = 0, files = [] } = file && readSnapshot(store, file) || {};
+  const { time: taken = 0, files = [] } = newestSnapshot(store) ?? {};
   const later = saved.filter(({ ended }) => ended > taken).sort((a, b) => a.ended - b.ended);
   const time = (later.at(-1)?.ended ?? taken) + 1;
   if (repository && (stat(repository.gitDir)?.birthtime?.getTime() ?? 0) < time) return [];
@@ -109,7 +108,9 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
   const removed = new Set<string>();
   const emptied: string[] = [];
   // Deletions come first, since they can clear the way for a file.
-  for (const { path, before, after } of changes.toSorted((a, b) => Number(!!a.before) - Number(!!b.before))) {
+  for (
+    const { path, before, after, isMovedIn } of changes.toSorted((a, b) => Number(!!a.before) - Number(!!b.before))
+  ) {
     const now = present.get(path) ?? null;
     if (isSameState(now, before)) continue;
     const obstacle = obstacleTo(root, path);
@@ -122,6 +123,9 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
     } else if (before && !bytes) {
       const why = before.lack ? `it ${LACKS[before.lack]}, so no copy was kept` : "neither Aegis nor git still has it";
       plan.warn(`${path} cannot be restored: ${why}.`, "");
+    } else if (isMovedIn && !paths.includes(path)) {
+      const help = `Move it back yourself or, to delete it, name it after \`aegis undo ${point.name}\`.`;
+      plan.warn(`${path} is left as it is: that call only moved it here, from a place that is not recorded.`, help);
     } else if (now?.lack && !paths.includes(path)) {
       const help = `To lose it for good, name it after \`aegis undo ${point.name}\`.`;
       plan.warn(`${path} is left as it is: it ${LACKS[now.lack]}, so this could not be undone.`, help);
@@ -142,7 +146,7 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
   plan.foldersToPrune.push(
     ...[...new Set(emptied)].filter((folder) => below(root, folder)).sort((a, b) => b.length - a.length),
   );
-  const redo = { name: newPointName(), call: `aegis undo ${point.name}`, changes: undone };
+  const redo = { name: newPointName(), call: `aegis undo ${point.name}`, changes: undone, isUndo: true };
   plan.needsBackup = false;
   plan.preparations.push(() => {
     savePoint(store, { ...redo, time: env.now(), ended: env.now() });

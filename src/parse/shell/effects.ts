@@ -124,5 +124,7 @@ const DETACHES = new RegExp(String.raw`(?<![\w.-])(?:${DETACHERS.join("|")})(?![
 /** Whether the line may leave something running when it ends. What a script or a program does by itself is not seen. */
 export function mayOutlast(command: string): boolean {
   const code = codeOf(command);
-  return BACKGROUND.test(code) || DETACHES.test(code);
+  // A bare `wait` lasts until all that the shell itself has started is over.
+  const unawaited = code.replace(/^[^()]*(?:^|[;&\n])[ \t]*wait[ \t]*(?=$|[;\n]|&&)/, "");
+  return BACKGROUND.test(unawaited) || DETACHES.test(code);
 }

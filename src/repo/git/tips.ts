@@ -39,10 +39,15 @@ export function readTips(repository: Repository, earlier?: Tips): Tips {
   };
 }
 
+/** The HEAD of each work tree. */
+export function checkedOutCommits(repository: Repository): string[] {
+  return git(repository, ["worktree", "list", "--porcelain"]).match(/(?<=^HEAD )\w+$/gm) ?? [];
+}
+
 /** The parents of each. */
 export type MadeCommits = Map<string, string[]>;
 
-interface RefsAt {
+export interface RefsAt {
   time: number;
   head?: string;
   tips: Tips;

@@ -75,7 +75,8 @@ const PASSWORD_LEADS = [
   String.raw`\b(?:redis|valkey)-cli${SAME_COMMAND} -a +`,
   String
     .raw`\b(?:secrets?|parameter)${SAME_COMMAND} (?:(?:--body|-b|--value|--secret-string)[ =]|--from-literal[ =]\w+=)`,
-  String.raw`\bvault login +|(?:password|secret|[tT]oken)\\": ?\\"`,
+  String.raw`\bcurl${SAME_COMMAND} (?:-b|--cookie) +(?=["']?[\w.-]+=)`,
+  String.raw`\b(?:vault|cargo) login +|(?:password|secret|[tT]oken)\\": ?\\"`,
   String.raw`\bopenssl${SAME_COMMAND} -(?:k|pass\w*) +`,
   String.raw`\bhtpasswd -\w*b\w* \S+ \S+ +`,
   String.raw`\b(?:sqlcmd|bcp)${SAME_COMMAND} -P *`,
