@@ -11,7 +11,7 @@ import {
   isAffected,
   isWithin,
 } from "../repo/inner_workspaces.ts";
-import { hasMovedUnchanged, newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
+import { newPlaceFinder, withoutWorkspaceMoves } from "../repo/moved_workspace.ts";
 import { pathFromTop, type Workspace } from "../repo/workspace.ts";
 import type { BaselineUse, Verdict } from "../report/verdict.ts";
 import type { Rule } from "../rules/rule.ts";
@@ -97,15 +97,15 @@ export async function runByWorkspace(
   const partOf = (cut: (whole: Change) => Change) => ({ change: cut(change), merged: merged && cut(merged) });
   // A workspace that moves is weighed in its old place, as CI does, and its code is judged in the new one.
   const unmoved = withoutWorkspaceMoves(change, inner);
+  const moved = inner.filter(({ prefix }) => newPlaceFinder(change, inner)(prefix));
   const outer = await judge(
-    { ...partOf((whole) => codeOutside(whole, inner)), ruleSet: withoutRulesOf(inner, ruleSet) },
+    { ...partOf((whole) => codeOutside(whole, inner, moved)), ruleSet: withoutRulesOf(inner, ruleSet) },
     changeOutside(unmoved, inner),
   );
   const findings = outer.findings.filter(({ path }) => !isWithin(inner, path));
   const parts: Verdict[] = [];
   for (const workspace of inner) {
-    const isMereMove = hasMovedUnchanged(change, workspace);
-    const own = partOf((whole) => changeWithin(isMereMove ? { ...whole, files: [] } : whole, workspace));
+    const own = partOf((whole) => changeWithin(moved.includes(workspace) ? { ...whole, files: [] } : whole, workspace));
     const weighed = changeWithin(unmoved, workspace);
     const isIdle = ![own.change, own.merged ?? own.change, weighed].some(isAffected);
     if (isIdle && !isUnreviewedMerge(own.change, loaded.base)) continue;

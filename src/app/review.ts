@@ -22,7 +22,7 @@ import {
   requireNothingStranded,
   withoutWorkspaceMoves,
 } from "../repo/moved_workspace.ts";
-import { movesBehindStubs } from "../repo/moves.ts";
+import { unseenMoves } from "../repo/moves.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -43,7 +43,7 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   const inner = innerWorkspaces(whole.workspace, commit);
   const known = inner.length > 0 ? [...inner, ...newWorkspaces(whole, inner)] : [];
   const workspaces = [...known.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
-  const moves = await movesBehindStubs(whole, (path) => isWithin(workspaces, path));
+  const moves = await unseenMoves(whole, (path) => isWithin(workspaces, path));
   const changes = [
     ...inner.length === 0 ? [whole] : [],
     ...workspaces.map((workspace) => changeWithin(whole, workspace, moves)).filter(isAffected),

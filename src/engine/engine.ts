@@ -44,7 +44,12 @@ async function judgeChange(
   const candidates: Candidate[] = [];
   for (const probe of probes) {
     if (judgesFiles(probe.check)) continue;
-    for (const hit of await probe.check.judge(contextOf(probe), specOf(probe), probe.rule)) {
+    const { check, rule } = probe;
+    const judge = (context: ChangeCheckContext) => check.judge(context, specOf(probe), rule);
+    const hits = rule.newFolder
+      ? await (await import("./moved_package.ts")).judgeInOldPlace(rule, contextOf(probe), judge)
+      : await judge(contextOf(probe));
+    for (const hit of hits) {
       const { path, help, waivedFor, kind: checkKind } = hit;
       const waiver = waivedFor === undefined ? {} : { allowed: { ids: [probe.rule.id], reason: waivedFor } };
       for (const occurrence of await locate(hit, probe)) {

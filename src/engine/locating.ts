@@ -89,6 +89,13 @@ function marksOf(hit: Hit, place: Location, source: Marking): Pick<Occurrence, "
   return { marks, asciiMark, isMisread: source.hasInvalidBytes || undefined };
 }
 
+/** A formatter that wraps a call leaves its comment after the bracket. 0 where more than brackets stand on that line. */
+function closingLine({ construct }: Hit, lines: Lines): number {
+  if (!construct) return 0;
+  const { line } = lines.positionAt(construct.end - 1);
+  return /^\s*\)[\s)\]};,]*(#|\/[/*])/.test(lines.textOf(line)) ? line : 0;
+}
+
 export async function occurrencesOf(
   file: SourceFile,
   hits: { slot: number; probe: Probe; hit: Hit }[],
@@ -115,6 +122,8 @@ export async function occurrencesOf(
     const fingerprint = fingerprints.get(key) ?? fingerprintOf(baselineRule(probe), file.path, names.get(place.line));
     fingerprints.set(key, fingerprint);
     const ids = [probe.rule.id, hit.id ?? probe.rule.newId ?? probe.rule.id];
+    const excuse = allowFor(comments.get(place.line), ids) ??
+      (comments.size > 0 ? allowFor(comments.get(closingLine(hit, lines)), ids) : undefined);
     const waiver = waivedFor ? { ids: undefined, reason: waivedFor } : undefined;
     return {
       ...told,
@@ -123,7 +132,7 @@ export async function occurrencesOf(
       place,
       ...marksOf(hit, place, marking),
       fingerprint,
-      allowed: probe.rule.allowsComments ? allowFor(comments.get(place.line), ids) ?? waiver : undefined,
+      allowed: probe.rule.allowsComments ? excuse ?? waiver : undefined,
     };
   });
 }

@@ -138,9 +138,13 @@ export function changeOutside(change: Change, workspaces: Workspace[]): Change {
   return partOf(change, (path) => isWithin(workspaces, path) ? undefined : path);
 }
 
-/** A file that has left a workspace keeps its earlier version, so that its old code stays old. */
-export function codeOutside(change: Change, workspaces: Workspace[]): Change {
+/**
+ * A file that has left a workspace keeps its earlier version, so that its old code stays old. Those that have `moved`
+ * are judged here whole, and so with what they have lost on the way.
+ */
+export function codeOutside(change: Change, workspaces: Workspace[], moved: Workspace[]): Change {
   const part = changeOutside(change, workspaces);
+  const lost = change.files.filter(({ path, status }) => status === "deleted" && isWithin(moved, path));
   const renamed = new Map(change.files.filter(({ status }) => status === "renamed").map((file) => [file.path, file]));
-  return { ...part, files: part.files.map((file) => renamed.get(file.path) ?? file) };
+  return { ...part, files: [...part.files.map((file) => renamed.get(file.path) ?? file), ...lost] };
 }

@@ -8,7 +8,7 @@ import { type Change, type ChangedFile, pathsOf, withChanges } from "./change.ts
 import { commitDifferences, parseRaw, RAW } from "./git/differences.ts";
 import { git } from "./git/run.ts";
 import { earlierStarts } from "./target_moves.ts";
-import { commitTree, type Tree } from "./tree.ts";
+import { commitTree } from "./tree.ts";
 import { repositoryOf, type Workspace, workspaceFolderOf } from "./workspace.ts";
 
 /** Its new prefix. `whole` is taken at the git top. */
@@ -87,16 +87,6 @@ export function requireNothingStranded({ workspace, files }: Change, base: Targe
       );
     }
   }
-}
-
-/** Whether it has moved with its `.aegis/` as it was. */
-export function hasMovedUnchanged(whole: Change, workspace: Workspace): boolean {
-  const place = newPlaceOf(whole, workspace);
-  const filesOf = (tree: Tree | undefined, folder: string) =>
-    tree?.versions(".aegis/").filter(({ path }) => path.startsWith(folder)).map((
-      { path, source },
-    ) => [path.slice(folder.length), source]);
-  return place !== undefined && isSameJson(filesOf(whole.before[0], workspace.prefix), filesOf(whole.after, place));
 }
 
 /** The change as it would be had the folder `from` kept its name, so that what else it does is still weighed. */

@@ -10,9 +10,18 @@ import type { Workspace } from "./workspace.ts";
 const MIN_LIKENESS = 0.5;
 /** Past this many pairs, only files that are the same in every line are matched. */
 const MAX_COMPARISONS = 10_000;
+/** Shorter texts are alike by chance. */
+const MIN_PHRASES = 10;
 
 function linesOf(text = ""): Set<string> {
   return new Set(text.split("\n").map((line) => line.trim()).filter(Boolean));
+}
+
+/** Each word with the next. A formatter changes none of these pairs, and adding types only some. */
+function phrasesOf(text = ""): Set<string> {
+  const words = text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const phrases = new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
+  return phrases.size < MIN_PHRASES ? linesOf(text) : phrases;
 }
 
 function likeness(earlier: Set<string>, later: Set<string>): number {
@@ -20,19 +29,19 @@ function likeness(earlier: Set<string>, later: Set<string>): number {
 }
 
 /** Each new file, with the deleted one that it was. The closest pairs come first. */
-function pairsOf(deleted: Map<Version, string>, added: Map<Version, string>): Map<Version, Version> {
+function pairsOf(deleted: Map<Version, string>, added: Map<Version, string>, partsOf = linesOf): Map<Version, Version> {
   const pairs = new Map<Version, Version>();
   const byText = Map.groupBy(deleted.keys(), (version) => deleted.get(version));
   for (const [version, text] of added) {
     const same = text.trim() ? byText.get(text)?.pop() : undefined;
     if (same) pairs.set(version, same);
   }
-  const gone = [...byText.values()].flat().map((version) => ({ version, lines: linesOf(deleted.get(version)) }));
+  const gone = [...byText.values()].flat().map((version) => ({ version, lines: partsOf(deleted.get(version)) }));
   const left = [...added].filter(([version]) => !pairs.has(version));
   if (gone.length * left.length > MAX_COMPARISONS) return pairs;
 
   const candidates = left.flatMap(([to, text]) => {
-    const lines = linesOf(text);
+    const lines = partsOf(text);
     return gone.map((from) => ({ to, from: from.version, likeness: likeness(from.lines, lines) }));
   }).filter((pair) => pair.likeness >= MIN_LIKENESS);
   const taken = new Set<Version>();
@@ -64,23 +73,30 @@ export async function withMoves(change: Change): Promise<Change> {
   return { ...change, files: moved };
 }
 
-/** The files that have moved and left a stub in their place, such as a re-export. Git sees an edit and a new file. */
-export async function movesBehindStubs(
+/**
+ * The moves that git does not see: of a file that is also reformatted or given types, and of one that leaves a stub in
+ * its place, such as a re-export.
+ */
+export async function unseenMoves(
   { workspace, files }: Change,
   matters: (path: string) => boolean,
 ): Promise<ChangedFile[]> {
   const added = files.filter(({ status }) => status === "added");
-  const edited = added.length > 0 ? files.filter(({ status, path }) => status === "modified" && matters(path)) : [];
-  const texts = await readTexts(workspace, edited.flatMap((file) => [file, ...file.before.slice(0, 1)]));
-  const emptied = new Map(edited.flatMap((file) => {
+  const isLeft = ({ status, path }: ChangedFile) => (status === "modified" || status === "deleted") && matters(path);
+  const left = added.length > 0 ? files.filter(isLeft) : [];
+  const texts = await readTexts(workspace, left.flatMap((file) => [file, ...file.before.slice(0, 1)]));
+  const emptied = new Map(left.flatMap((file) => {
     const [old] = file.before;
     const text = old && texts.get(old);
-    const lines = linesOf(text);
-    const kept = [...linesOf(texts.get(file))].filter((line) => lines.has(line));
-    return old && text && kept.length < lines.size * MIN_LIKENESS ? [[old, text] as const] : [];
+    const isMostlyGone = (partsOf: typeof linesOf) => {
+      const parts = partsOf(text);
+      return parts.intersection(partsOf(texts.get(file))).size < parts.size * MIN_LIKENESS;
+    };
+    return old && text && [linesOf, phrasesOf].every(isMostlyGone) ? [[old, text] as const] : [];
   }));
   if (emptied.size === 0) return [];
-  const pairs = pairsOf(emptied, await readTexts(workspace, added));
+  const arrived = await readTexts(workspace, added);
+  const pairs = new Map([...pairsOf(emptied, arrived, phrasesOf), ...pairsOf(emptied, arrived)]);
   return [...pairs].map(([file, old]) => ({ ...file, status: "renamed", before: [old] }));
 }
 

@@ -1,7 +1,7 @@
 // With a signer listed: splitting, renaming and adding packages and workspaces needs a signature only for a loss.
 import assert from "node:assert/strict";
 import { rule, sandboxTest } from "../support/sandbox.ts";
-import { newSigner } from "../support/signers.ts";
+import { approve, newSigner } from "../support/signers.ts";
 
 const CONFIG = { ".aegis/config.json": '{"v": 1}' };
 const TEXT = "one\ntwo\nthree\n".repeat(9);
@@ -161,5 +161,74 @@ for (const [name, [top, listed, failed]] of Object.entries(BASELINED_MOVES)) {
     await box.commit({});
     const { findings } = await box.json("check", "--ci", "--base", "main");
     assert.deepEqual(findings.filter(({ severity }) => severity === "error").map(({ check }) => check), failed);
+  });
+}
+
+const CHANGE_RULES = {
+  ...rule("frozen", { protect: [{ paths: ["sql/**"], actions: ["modify", "delete"] }] }),
+  ...rule("paired", { severity: "error", co_change: [{ when: ["api/**"], require: ["gen/**"] }] }),
+};
+const GUARDED = { ...CHANGE_RULES, "sql/1.sql": TEXT, "api/a.proto": `${TEXT}api\n`, "gen/a.txt": "made\n" };
+
+/** What a later commit does, with its message, and the errors. */
+const AFTER_MOVE = {
+  "does nothing": [{}, "Wait", []],
+  "edits a protected file": [{ "sql/1.sql": `${TEXT}more\n` }, "Edit", ["frozen new/sql/1.sql"]],
+  "deletes one": [{ "sql/1.sql": null }, "Delete", ["frozen new/sql/1.sql"]],
+  "waives its edit": [{ "sql/1.sql": `${TEXT}more\n` }, "Edit\n\nAegis-Allow: frozen it never ran", ["exception"]],
+  "leaves out a companion": [{ "api/a.proto": `${TEXT}more\n` }, "Edit", ["paired new/api/a.proto"]],
+};
+
+for (const [kind, top] of Object.entries({ package: CONFIG, workspace: {} })) {
+  sandboxTest(`a renamed ${kind} is held to protect and co_change as if it had kept its name`, async (box) => {
+    await project(box, { ...top, ...within("old", GUARDED) });
+    for (const [name, [edit, message, errors]] of Object.entries(AFTER_MOVE)) {
+      await box.git("switch", "-qC", "topic", "main");
+      await box.git("clean", "-fdq");
+      await box.git("mv", "old", "new");
+      await box.commit({});
+      await box.commit(within("new", edit), message);
+      const { findings } = await box.json("check", "--ci", "--base", "main");
+      const found = findings.filter(({ severity }) => severity === "error")
+        .map(({ rule, path, message }) => message.startsWith("New exception") ? "exception" : `${rule} ${path}`);
+      assert.deepEqual(found, errors, name);
+    }
+  });
+}
+
+sandboxTest("an approved move of protected files is no approval of their edit", async (box) => {
+  const frozen = (folder) => rule("frozen", { protect: [{ paths: [`${folder}/**`], actions: ["modify", "delete"] }] });
+  await project(box, { ...CONFIG, ...frozen("sql"), "sql/1.sql": `${TEXT}sql\n` });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ ...frozen("db"), "sql": null, "db/1.sql": `${TEXT}sql\n` });
+  await approve(box, "--base", "main");
+  assert.equal((await box.aegis("check", "--ci", "--base", "main")).code, 0);
+  await box.commit({ "db/1.sql": `${TEXT}sql\nmore\n` });
+  assert.match((await box.aegis("check", "--ci", "--base", "main")).stdout, /db\/1\.sql:1:1 error frozen/);
+});
+
+const functions = (type, indent) =>
+  [1, 2, 3].map((n) => `function sum${n}(all${type}) {\n${indent}return add(all, 'item', ${n}, total, count);\n}\n`)
+    .join("");
+
+/** The files before, those after, and whether a file has left the rule's reach. */
+const UNSEEN = {
+  "a file that is moved and rewritten": [{ "a/src/sum.js": functions("", "  ") }, {
+    "a/src/sum.js": null,
+    "lib/sum.ts": functions(": Item[]", "\t").replaceAll("'", '"'),
+  }, true],
+  "an empty file that goes while another comes": [{ "a/src/old/__init__.py": "" }, {
+    "a/src/old": null,
+    "tools/__init__.py": "",
+  }, false],
+};
+
+for (const [name, [before, after, hasLeft]] of Object.entries(UNSEEN)) {
+  sandboxTest(`${name} has ${hasLeft ? "" : "not "}left a rule`, async (box) => {
+    await project(box, { ...CONFIG, ...before });
+    await box.git("switch", "-qc", "topic");
+    await box.commit(after);
+    const { weakenings } = await box.json("check", "--ci", "--base", "main");
+    assert.deepEqual(weakenings.map(({ code }) => code), hasLeft ? ["coverage"] : []);
   });
 }

@@ -34,3 +34,15 @@ for (const [name, [code, path, isCovered]] of Object.entries(EDITS)) {
     }
   });
 }
+
+sandboxTest("an allow comment still counts where a formatter has left it, after the call's bracket", async (box) => {
+  const comment = "  # aegis: allow[no-print] it is the output\n";
+  await box.commit({ ...rule("no-print", { forbid_ast: { calls: ["print"] } }), "a.py": `print(1, 2)${comment}` });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({ "a.py": `print(\n    1, 2\n)${comment}`, "b.py": `print(1,\n    print(2))${comment}` });
+  const { findings } = await box.json("check", "--ci", "--base", "main");
+  assert.deepEqual(findings.filter(({ check }) => check === "forbid_ast").map(({ path, line }) => `${path}:${line}`), [
+    "b.py:1",
+  ]);
+  assert.deepEqual(findings.filter(({ path }) => path === "a.py"), []);
+});

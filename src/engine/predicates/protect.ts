@@ -118,6 +118,13 @@ async function ofWholeBranch(breaches: Breach[], context: ChangeContext): Promis
   return kept;
 }
 
+/** Of the files that the rule has followed to a new place. Whoever approves that move has not approved an edit. */
+function editsOnTheWay({ files }: Change, { movedPaths = [] }: Rule): Touch[] {
+  return files.filter(({ status, source, before: [old] }) =>
+    status === "renamed" && movedPaths.includes(old?.path ?? "") && !isSameJson(old?.source, source)
+  ).map(({ path }) => ({ path, action: "modify" }));
+}
+
 export async function judgeProtected(
   context: ChangeContext,
   spec: ProtectedFiles[],
@@ -126,7 +133,7 @@ export async function judgeProtected(
   const { change } = context;
   // A generated file changes legitimately whenever its command runs.
   const inForce = spec.filter(({ generatedBy }) => !generatedBy || change.moment === "edit");
-  const breaches = touchesOf(change.files).flatMap((touch) => {
+  const breaches = [...touchesOf(change.files), ...editsOnTheWay(change, rule)].flatMap((touch) => {
     const protection = inForce.find(({ paths, actions }) =>
       actions.includes(touch.action) && appliesWithin(rule, paths, touch.path)
     );

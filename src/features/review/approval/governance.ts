@@ -164,7 +164,8 @@ async function testLosses(whole: Change): Promise<Loss[]> {
   const unmoved = moves.reduce((change, { from, to }) => withoutMove(change, from, to), whole);
   const made = newProjects(unmoved);
   const isOfNewProject = (path: string) =>
-    (mayConfigureRunner(path) || mayConfigurePytest(path)) && made.some((folder) => path.startsWith(folder));
+    (mayConfigureRunner(path) || mayConfigurePytest(path) || path.endsWith("/Makefile")) &&
+    made.some((folder) => path.startsWith(folder));
   const losses = [
     ...editsOf(unmoved, (path) => bearsOnTests(path) && !isOfNewProject(path))
       .flatMap((edit) => fileLosses(repository, edit)),

@@ -4,11 +4,14 @@ import { predicatesOf } from "../../../engine/checks.ts";
 import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
-import { movesBehindStubs } from "../../../repo/moves.ts";
+import { unseenMoves } from "../../../repo/moves.ts";
+import type { Version } from "../../../repo/tree.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
 import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts";
 import { applies, matchesWithin } from "../../../rules/targets.ts";
+import { isSameJson } from "../../../system/collections.ts";
+import { basename } from "../../../system/paths.ts";
 import { ruleWeakenings } from "./rule.ts";
 import { keepsText } from "./rule_edits.ts";
 import type { Weakening } from "./weakenings.ts";
@@ -61,11 +64,19 @@ function isOurs({ before }: ChangedFile): boolean {
   return workspaceFolderOf(before[0]?.path ?? "") !== undefined;
 }
 
+/** Git pairs any two files with the same text, such as the empty `__init__.py` of two packages. */
+function isBoilerplate({ before: [tree] }: Change, { source, before: [old] }: ChangedFile): boolean {
+  if (!tree || !old || !isSameJson(old.source, source)) return false;
+  const isLike = ({ path, source }: Version) =>
+    path !== old.path && basename(path) === basename(old.path) && isSameJson(source, old.source);
+  return tree.read(old.path)?.trim() === "" || tree.versions(basename(old.path)).some(isLike);
+}
+
 /** `later` are all the rules that the change leaves in service. */
 export async function movedOutOfReach(change: Change, rules: RulePair[], later: Rule[]): Promise<Weakening[]> {
   const isJudged = (path: string) => rules.some(({ before }) => keysJudging(before, path).length > 0);
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
-  const files = [...change.files, ...await movesBehindStubs(change, isJudged)]
+  const files = [...change.files, ...await unseenMoves(change, isJudged)]
     .filter((file) => mayEscape(file) && !isOurs(file));
   if (files.length === 0) return [];
   const heirs = rules.map(({ before, after }) => ({
@@ -75,17 +86,20 @@ export async function movedOutOfReach(change: Change, rules: RulePair[], later: 
   return files.flatMap((file) =>
     heirs.flatMap(({ before, all }) => {
       const message = escape(file, before, all);
-      return message ? [movedFrom(before, file.path, message)] : [];
+      return message && !isBoilerplate(change, file) ? [movedFrom(before, file.path, message)] : [];
     })
   );
 }
 
 /** No rule reaches beyond its workspace. The weakening stays at the old path, since it is this workspace's. */
-export function movedOutOfWorkspace({ beyond, workspace }: Change, rules: RulePair[]): Weakening[] {
-  return (beyond?.movedOut ?? []).filter((file) => !isOurs(file)).flatMap(({ path: to, before: [earlier] }) => {
-    if (!earlier?.source) return [];
-    const message = `${workspace.prefix}${earlier.path} moved to ${to}, out of its reach`;
-    return rules.filter(({ before }) => keysJudging(before, earlier.path).length > 0)
-      .map(({ before }) => movedFrom(before, earlier.path, message));
-  });
+export function movedOutOfWorkspace(change: Change, rules: RulePair[]): Weakening[] {
+  const { beyond, workspace } = change;
+  return (beyond?.movedOut ?? []).filter((file) => !isOurs(file) && !isBoilerplate(change, file)).flatMap(
+    ({ path: to, before: [earlier] }) => {
+      if (!earlier?.source) return [];
+      const message = `${workspace.prefix}${earlier.path} moved to ${to}, out of its reach`;
+      return rules.filter(({ before }) => keysJudging(before, earlier.path).length > 0)
+        .map(({ before }) => movedFrom(before, earlier.path, message));
+    },
+  );
 }
