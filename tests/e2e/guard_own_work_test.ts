@@ -271,3 +271,59 @@ sandboxTest(
     assert.deepEqual(await agent.runsScript(`cd ../other; ${commit.replace("x", "y")}`), SILENT);
   },
 );
+
+sandboxTest("a protected file is let through only as the person saw it", async (box) => {
+  await box.commit({ ...rule("frozen", { protect: ["LICENSE"] }), "LICENSE": "2020\n" });
+  const agent = await started(box);
+  const allow = ({ text }) => box.atTerminal(["allow", /aegis allow (\w+)/.exec(text)[1]], { stdin: "y\n" });
+  await allow(await agent.edit("LICENSE", "2020", "2021"));
+  assert.equal((await agent.edit("LICENSE", "2020", "2021")).verdict, "pass");
+  box.write({ "LICENSE": "2021\n" });
+  assert.deepEqual(await agent.stop(), SILENT);
+  for (const text of ["mine\n", "all mine\n"]) {
+    await agent.prompt();
+    assert.deepEqual(errors(await agent.calls({ "LICENSE": text })), ["LICENSE:1"]);
+    await allow(await agent.stop());
+    assert.deepEqual(await agent.stop(true), SILENT);
+  }
+});
+
+const BREAKS = "echo 'eval(x)' >> app.py; git commit -qam new";
+
+sandboxTest("the agent's commit in a work tree is its own once it is merged, and that tree is gone", async (box) => {
+  const agent = await started(box);
+  const runs = (line) => agent.calls(() => box.run(["sh", "-c", line]), line);
+  await runs("git worktree add -q ../new -b new");
+  await runs(`cd ../new; ${BREAKS}`);
+  await runs("git merge -q --squash new; git worktree remove ../new");
+  assert.deepEqual(errors(await agent.stop()), ["app.py:2"]);
+});
+
+sandboxTest("a turn's work is judged on the branch that the agent has left", async (box) => {
+  await box.commit(rule("tested", { target_paths: ["*.py"], require_run: ["git fsck"] }));
+  const agent = await started(box);
+  for (const line of ["git switch -qc new", BREAKS, "git switch -q main"]) await agent.runsScript(line);
+  const reply = await agent.stop();
+  assert.deepEqual(errors(reply), ["app.py:2"]);
+  assert.match(reply.text, /`git fsck` must pass[^]*on the branch new/);
+  await agent.runsScript("git switch -q new; echo 'y = 2' > app.py; git commit -qam mend");
+  const runsOn = async (branch) => {
+    await agent.runsScript(`git switch -q ${branch}`);
+    await box.aegis("run", "--", "git", "fsck");
+    await agent.runsScript("git switch -q main");
+  };
+  await runsOn("main");
+  assert.match((await agent.stop(true)).text, /must pass/);
+  await runsOn("new");
+  assert.deepEqual(await agent.stop(true), SILENT);
+});
+
+sandboxTest("what another session does during a long call is that session's", async (box) => {
+  const agent = await started(box);
+  const other = new Agent(box, { session_id: "other" });
+  const reply = await agent.calls(async () => {
+    await other.calls({ "app.py": "eval(theirs)\n", "b.py": "eval(theirs)\n" });
+    box.write({ "b.py": "eval(theirs)\neval(own)\n" });
+  });
+  assert.deepEqual(errors(reply), ["b.py:2"]);
+});

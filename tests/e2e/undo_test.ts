@@ -312,3 +312,21 @@ sandboxTest("a script that removes a work tree in an ignored folder is told, onc
   await box.aegis(...command.split(" "), "--yes");
   assert.equal(box.read("build/tree/draft.txt"), "draft\n");
 });
+
+sandboxTest("the loss of a part of a file is told, unless it has moved or was the agent's", async (box) => {
+  const lines = (name) => Array.from({ length: 8 }, (_, n) => `def ${name}_${n}(): pass\n`).join("");
+  const agent = await started(box, { "a.txt": lines("early") + lines("late") + lines("last") });
+  await agent.calls({ "a.txt": box.read("a.txt") + lines("own") });
+  assert.deepEqual(await agent.calls({ "a.txt": lines("early") + lines("late"), "b.txt": lines("last") }), SILENT);
+  assert.match((await agent.calls({ "a.txt": lines("early") })).notice, /discarded uncommitted work in a\.txt/);
+});
+
+sandboxTest("an agent's undo is told where it takes somebody else's later work along", async (box) => {
+  const agent = await started(box, {});
+  const undoes = () => agent.calls(() => box.aegis("undo", "--last", "--yes"), "aegis undo --last --yes");
+  await agent.calls({ "a.txt": "one\ntwo\n" });
+  assert.deepEqual(await undoes(), SILENT);
+  await agent.calls({ "a.txt": "one\nthree\n" });
+  box.write({ "a.txt": "one\nthree\nmine\n" });
+  assert.match((await undoes()).notice, /discarded uncommitted work in a\.txt/);
+});

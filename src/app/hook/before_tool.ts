@@ -41,12 +41,13 @@ async function overrideOf(event: HostEvent, shares: Share[], { locator, start }:
   const holder = objecting.find(({ workspace }) => workspace === home) ?? objecting[0];
   if (!holder || blocking.some(({ isFinal }) => isFinal)) return {};
   const { workspace, proposals } = holder;
-  const { digestOf, recordDenial, useOverride } = await import("../../features/agent_loop/overrides.ts");
+  const { digestOf, filesOfWhole, recordDenial, useOverride } = await import("../../features/agent_loop/overrides.ts");
   const digest = digestOf(event);
   if (useOverride(workspace, digest)) {
     for (const { session, findings } of objecting) {
       const excused = findings.filter(stopsAction).flatMap(({ fingerprint }) => fingerprint ?? []);
-      if (session) appendRows(session.workJournal, [{ v: 1, excused }]);
+      const bound = filesOfWhole(findings.filter(stopsAction));
+      if (session) appendRows(session.workJournal, [{ v: 1, excused, bound, isAhead: true }]);
     }
     return { isUsed: true };
   }

@@ -5,7 +5,7 @@ import type { WorkSnapshot } from "../../features/record/snapshot.ts";
 import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import { textsAt } from "../../features/record/texts.ts";
-import { type Change, type ChangedFile, proposedChange, withoutChanges } from "../../repo/change.ts";
+import { type Change, type ChangedFile, proposedChange, withChanges, withoutChanges } from "../../repo/change.ts";
 import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { withMoves } from "../../repo/moves.ts";
@@ -20,8 +20,8 @@ import { run } from "../run.ts";
 import type { Scene } from "./scene.ts";
 
 /** Before it lies the disk as the agent found it, with the user's uncommitted work, and not HEAD. */
-function agentsChange(workspace: Workspace, { files, moment }: Pick<Change, "files" | "moment">): Change {
-  const after = diskTree(workspace);
+function agentsChange(workspace: Workspace, { files, moment, work }: Work): Change {
+  const after = work.isAside ? withChanges(diskTree(workspace), files) : diskTree(workspace);
   return { workspace, moment, label: "the agent's", files, after, before: [withoutChanges(after, files)] };
 }
 
@@ -56,16 +56,16 @@ async function findingsOfOuter(outer: Workspace, { workspace, origin }: Session,
   const proposed = proposedChange(outer, files);
   const change = await withMoves({ ...proposed, moment: "shell", before: [withoutChanges(proposed.after, files)] });
   const session = new Session(outer, { session: origin.sessionId ?? "", host: origin.host });
-  const { excused } = new WorkJournal(session);
+  const journal = new WorkJournal(session);
   const request = { target: { kind: "given", change, ruleSet }, onlyNew: true, onlyEngine: true } as const;
   return withoutInherited((await run({ workspace: outer, session }, request)).findings)
-    .filter((one) => one.path.startsWith(prefix) && !excused.has(journalKey(one)))
+    .filter((one) => one.path.startsWith(prefix) && !journal.excuses(journalKey(one)))
     .map((one) => ({ ...one, path: one.path.slice(prefix.length) }));
 }
 
 /** By the workspace's own rules and, in a submodule or nested clone, by those of each project around it. */
-export async function ownFindings({ session, excused }: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
-  const { workspace } = session;
+export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
+  const { session, session: { workspace } } = journal;
   const { work, files, moment, scene: { faults, locator } } = part;
   if (files.length === 0) return [];
   const byOwnRules = async () => {
@@ -86,7 +86,7 @@ export async function ownFindings({ session, excused }: WorkJournal, ruleSet: Ru
   }
   const own: Finding[] = [];
   for (const finding of found) {
-    if (finding.severity === "note" || excused.has(journalKey(finding))) continue;
+    if (finding.severity === "note" || journal.excuses(journalKey(finding))) continue;
     if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
   }
   return own;
@@ -108,7 +108,7 @@ export async function latestFindings(journal: WorkJournal, latest: Latest) {
   const { store, all, stretches, snapshot, scene, isAside } = latest;
   const work = new OwnWork(store, all, stretches);
   const onDisk = await work.files(snapshot);
-  const files = isAside ? work.filesAside(onDisk) : onDisk;
+  const files = isAside ? work.filesAside(work.stepsLeft(onDisk).filter((step) => step.isAside)) : onDisk;
   const paths = files.map(({ path }) => path);
   const judge = async () => {
     const ruleSet = await loadRuleSet(store.workspace, { paths });

@@ -22,12 +22,12 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
   const [stretches, doubted]: [Steps[], Steps[]] = [[], []];
   const news: (string | undefined)[] = [];
   for (const stretch of ended) {
-    const { saved, ...steps } = await attributedSteps(store, stretch);
+    const { saved, ...steps } = await attributedSteps(store, event.session, stretch);
     const earlier = [...journal.stretches];
-    const { point, call, isInDoubt, isCutShort } = stretch;
+    const { point, isInDoubt, isCutShort } = stretch;
     if (steps.steps.length > 0 && !isInDoubt) journal.add({ stretch: steps });
     (isInDoubt ? doubted : stretches).push(steps);
-    if (!point || /\baegis undo\b/.test(call.label)) continue;
+    if (!point) continue;
     const discarded = await discardedBy(store, stretch, { saved, earlier });
     if (discarded.length > 0) news.push(discardText(stretch, discarded, undoCommand(store, event, point)));
     if (discarded.length > 0 && prefix) news.push(`Aegis keeps no record of the files outside ${prefix}.`);

@@ -1,7 +1,7 @@
 // Keeps a turn going while the agent's own work breaks a rule.
 import { hasOpenBlocks } from "../../features/agent_loop/blocks/marks.ts";
 import { principalsIn } from "../../features/agent_loop/mandate/principals.ts";
-import { recordDenial, useOverride } from "../../features/agent_loop/overrides.ts";
+import { filesOfWhole, recordDenial, useOverride } from "../../features/agent_loop/overrides.ts";
 import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
@@ -66,7 +66,12 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
     "did not check the required runs",
     async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),
   );
-  return [...strayed, ...withoutInherited(findings), ...runs || []];
+  const mayHaveLeft = journal.unstopped.difference(new Set(paths)).size > 0;
+  const onBranches = mayHaveLeft && await faults.spare(IN_PART, async () => {
+    const { findingsOnBranches } = await import("./left_work.ts");
+    return await findingsOnBranches(journal, { work, onDisk: files, snapshot: calls?.lastSnapshot, scene });
+  });
+  return [...strayed, ...withoutInherited(findings), ...runs || [], ...onBranches || []];
 }
 
 /** The command by which a person lets these findings stand. */
@@ -81,7 +86,7 @@ async function offerOverride(journal: WorkJournal, errors: Finding[], home: Work
     subject: `Stop with findings in ${firstFew([...new Set(errors.map(({ path }) => path || "the project"))], 3)}`,
     reason: await objectionsText(errors),
   });
-  if (!journal.offered.has(digest)) journal.add({ offered: { [digest]: keys } });
+  journal.add({ offered: { [digest]: keys }, bound: filesOfWhole(errors) });
   return ticket &&
     `aegis allow ${ticket}${workspace.root === home.root ? "" : ` --workspace ${shellWord(workspace.root)}`}`;
 }
@@ -140,7 +145,7 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, s
   const journal = new WorkJournal(session);
   for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
   const findings = (await findingsInWork(journal, recorded, event, scene)).filter((one) =>
-    !journal.excused.has(journalKey(one))
+    !journal.excuses(journalKey(one))
   );
   const decision: Decision = owesNothing ? { verdict: "pass" } : await decide(journal, findings, event, home);
   const refused = decision.verdict === "continue" ? findings : [];

@@ -1,4 +1,5 @@
 // A person has the last word: `aegis allow` lets one denied action through, once.
+import type { Finding } from "../../repo/finding.ts";
 import { redact, redactCommand } from "../../engine/built_in/secrets/redact.ts";
 import type { HostEvent } from "../../hosts/event.ts";
 import { dropOlderThan, statePath } from "../../repo/stored_files.ts";
@@ -100,4 +101,11 @@ export function useOverride(workspace: Workspace, digest: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** By fingerprint, the file of each finding that quotes no line of it. */
+export function filesOfWhole(findings: Finding[]): Record<string, string> {
+  return Object.fromEntries(
+    findings.flatMap(({ fingerprint, path, excerpt }) => fingerprint && path && !excerpt ? [[fingerprint, path]] : []),
+  );
 }

@@ -64,21 +64,32 @@ export class OwnWork {
     return files;
   }
 
-  /** The files whose work is only in a commit or a stash. From here on, findings in them are taken to be of that text. */
-  filesAside(onDisk: ChangedFile[]): ChangedFile[] {
+  /** Whether findings are taken to be of texts that are not on disk. */
+  get isAside(): boolean {
+    return this.aside.size > 0;
+  }
+
+  /** The last step of the agent's in each file that no longer holds its work. */
+  stepsLeft(onDisk: ChangedFile[]): Step[] {
     const present = new Set(onDisk.map(({ path }) => path));
-    return [...this.asked].flatMap(([path, steps]): ChangedFile[] => {
-      const aside = present.has(path) ? [] : steps.filter(({ isAside }) => isAside);
-      const [first, last] = [aside[0], aside.at(-1)?.after];
-      const source = last && !isLink(last) && contentSource(this.store, last);
-      if (!first || !source) return [];
+    return [...this.asked].flatMap(([path, steps]) =>
+      (!present.has(path) && steps.findLast(({ isOwn }) => isOwn)) || []
+    );
+  }
+
+  /** Those files as the steps left them. From here on, findings in them are taken to be of that text. */
+  filesAside(steps: Step[]): ChangedFile[] {
+    return steps.flatMap(({ path, after }): ChangedFile[] => {
+      const first = this.asked.get(path)?.find(({ isOwn }) => isOwn);
+      const source = after ? !isLink(after) && contentSource(this.store, after) : { text: "" };
+      if (!first || !source || hasSameContent(first.before, after)) return [];
       this.aside.set(path, source);
-      return [{
-        path,
-        source,
-        status: first.before ? "modified" : "added",
-        before: first.before ? [this.versionBefore(first)] : [],
-      }];
+      const before = first.before ? [this.versionBefore(first)] : [];
+      return [
+        after
+          ? { path, source, status: first.before ? "modified" : "added", before }
+          : { path, status: "deleted", before },
+      ];
     });
   }
 

@@ -5,7 +5,8 @@ import type { Session } from "../../repo/context.ts";
 import { appendRows, readJournal } from "../../system/journal.ts";
 import type { Shape } from "../../system/shape.ts";
 import { Calls, turnFile } from "../record/calls.ts";
-import type { Steps } from "../record/steps.ts";
+import { hasSameContent, type State } from "../record/states.ts";
+import type { Step, Steps } from "../record/steps.ts";
 import { Store } from "../record/store.ts";
 
 export interface WorkRow {
@@ -15,6 +16,9 @@ export interface WorkRow {
   /** Findings that the agent has been told of, and those that a person let through. */
   reported?: string[];
   excused?: string[];
+  /** The files of those that are about a whole file. With `isAhead`, the change that is let through has yet to be made. */
+  bound?: Record<string, string>;
+  isAhead?: boolean;
   /** How often the stop gate has asked for each finding. One more than its limit once the person has been told. */
   asked?: Record<string, number>;
   /** The findings that `aegis allow` would let through, by the digest of their denial. */
@@ -29,6 +33,7 @@ const WORK_ROW: Shape<WorkRow> = {
   stretch: "object?",
   reported: "strings?",
   excused: "strings?",
+  bound: "object?",
   asked: "object?",
   offered: "object?",
   continuations: "number?",
@@ -37,7 +42,6 @@ const WORK_ROW: Shape<WorkRow> = {
 export class WorkJournal {
   readonly stretches: Steps[] = [];
   readonly reported = new Set<string>();
-  readonly excused = new Set<string>();
   readonly offered = new Map<string, string[]>();
   asked = new Map<string, number>();
   continuations = 0;
@@ -45,6 +49,10 @@ export class WorkJournal {
   readonly unstopped = new Set<string>();
   /** Some of the agent's steps may be lost. */
   readonly isDamaged: boolean;
+  private readonly excused = new Set<string>();
+  /** By finding: the state of its file that a person was shown, and whether the agent has changed that since. */
+  private readonly shown = new Map<string, { path: string; state?: State; isOutgrown?: boolean }>();
+  private readonly latest = new Map<string, State>();
 
   constructor(readonly session: Session) {
     const rows = readJournal<WorkRow>(session.workJournal, WORK_ROW) ?? [];
@@ -58,13 +66,31 @@ export class WorkJournal {
     return appendRows(this.session.workJournal, [{ v: 1, ...row }]);
   }
 
-  private fold(
-    { stretch, reported = [], excused = [], asked, offered = {}, continuations, hasStopped }: WorkRow,
-  ): void {
+  /** What is said of a whole file is the same whatever was done to it, so that is let through only as it was shown. */
+  excuses(key: string): boolean {
+    return this.excused.has(key) && !this.shown.get(key)?.isOutgrown;
+  }
+
+  private follow({ path, after, isOwn, isAside }: Step): void {
+    if (isOwn) this.unstopped.add(path);
+    if (isAside) return;
+    this.latest.set(path, after);
+    for (const shown of this.shown.values().filter((one) => one.path === path)) {
+      if (shown.state === undefined) shown.state = after;
+      else shown.isOutgrown = !hasSameContent(shown.state, after) && (isOwn || shown.isOutgrown);
+    }
+  }
+
+  private fold(row: WorkRow): void {
+    const { stretch, reported = [], excused = [], bound = {}, asked, offered = {}, continuations, hasStopped } = row;
     if (hasStopped) this.unstopped.clear();
     if (Array.isArray(stretch?.steps)) {
       this.stretches.push(stretch);
-      for (const { path, isOwn } of stretch.steps) if (isOwn) this.unstopped.add(path);
+      for (const step of stretch.steps) this.follow(step);
+    }
+    for (const [key, path] of Object.entries(bound)) {
+      this.excused.delete(key);
+      this.shown.set(key, { path, state: row.isAhead ? undefined : this.latest.get(path) });
     }
     for (const key of reported) this.reported.add(key);
     for (const key of excused) this.excused.add(key);

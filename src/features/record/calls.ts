@@ -8,7 +8,7 @@ import type { RefsAt } from "../../repo/git/tips.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Shape } from "../../system/shape.ts";
-import { newPointName, type Point, savePoint } from "./points.ts";
+import { newPointName, type Point, savedPoints, savePoint } from "./points.ts";
 import {
   changesBetween,
   changesSince,
@@ -19,7 +19,7 @@ import {
   takeSnapshot,
   type WorkSnapshot,
 } from "./snapshot.ts";
-import { lookAtAll, type State } from "./states.ts";
+import { isSameState, lookAtAll, type State } from "./states.ts";
 import type { Store } from "./store.ts";
 
 /** Where no hook saw a call or its turn begin, it is taken to be no older than this. */
@@ -249,12 +249,28 @@ export class Calls {
     try {
       const after = await takeSnapshot(store, before);
       const moved = headDifferences(store.workspace, before.head, after.head);
-      return { changes: await changesBetween(store, before, after, moved), snapshots: { before, after, moved } };
+      const changes = this.lessOtherSessions(await changesBetween(store, before, after, moved), before.time);
+      return { changes, snapshots: { before, after, moved } };
     } catch (error) {
       // The call may have deleted the repository. What was uncommitted can still be compared, and restored.
       if (store.workspace.repository) this.gitFault = messageOf(error);
       return { changes: await changesSince(store, before.files) };
     }
+  }
+
+  /** Less what their calls did that both began and ended since `time`. Of two long calls, either may have made a change. */
+  private lessOtherSessions(changes: FileChange[], time: number): FileChange[] {
+    const { store } = this;
+    const isBusy = (file: string) => file.endsWith(".turn") && file !== this.file && (store.timeOf(file) ?? 0) >= time;
+    if (changes.length === 0 || !store.list("sessions").some(isBusy)) return changes;
+    const theirs = savedPoints(store).filter((point) => point.time > time && !point.isUndo && !point.reach)
+      .sort((a, b) => a.ended - b.ended).flatMap((point) => point.changes);
+    const byPath = Map.groupBy(theirs, ({ path }) => path);
+    return changes.flatMap((change) => {
+      const before = (byPath.get(change.path) ?? [])
+        .reduce((state, one) => isSameState(state, one.before) ? one.after : state, change.before);
+      return isSameState(before, change.after) ? [] : { ...change, before };
+    });
   }
 
   private async endStretch(call: OpenCall | undefined, { isEnd, isUnseen, outset }: Ending = {}): Promise<void> {

@@ -7,7 +7,7 @@ import { firstFew, regexFor } from "../../system/text.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
 import { Runs } from "./runs.ts";
 import { type FileChange, filesByPath } from "./snapshot.ts";
-import { hasSameContent, isFromGit, LACKS, lookAtAll, type State } from "./states.ts";
+import { hasSameContent, isFromGit, LACKS, lineKeys, lookAtAll, type State } from "./states.ts";
 import { changesIn, heldBy, type Steps, treesOfStashes } from "./steps.ts";
 import type { Store } from "./store.ts";
 import { lineKeysOf, lineKeysWith, textsOf } from "./texts.ts";
@@ -19,6 +19,9 @@ const FEWEST_WORDS = 8;
 const MOST = 0.8;
 /** These take back whatever the agent itself has made. `git clean` may take more than it meant. */
 const TIDIES = /(?<!\bgit )\bclean\b|--abort\b/;
+const UNDO = /\baegis undo\b/;
+/** Of somebody else's lines, in a file that keeps the rest. */
+const FEWEST_LINES = 5;
 
 /** With what HEAD had at its path. */
 type Suspect = FileChange & { committed: State };
@@ -67,9 +70,29 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
   });
 }
 
+function hasShrunk({ before, after }: FileChange): boolean {
+  return parseInt(after?.stamp ?? "") < parseInt(before?.stamp ?? "");
+}
+
+/** As when a stale copy is written over a file. `origin` is the file before the agent's own latest changes. */
+async function losesPart(store: Store, { committed, before, after }: Suspect, origin: State, others: State[]) {
+  const [old = "", work, now, theirs] = await textsOf(store, [committed, before, after, origin]);
+  if (work === undefined || now === undefined || theirs === undefined) return false;
+  const gone = beyond(lineKeys(work), lineKeys(now));
+  const lost = beyond(gone, beyond(gone, beyond(lineKeys(theirs), lineKeys(old))));
+  if (lost.length < FEWEST_LINES) return false;
+  const moved = (await lineKeysOf(store, others)).flatMap((keys) => keys ?? []);
+  const keys = new Set(beyond(lost, moved));
+  const lines = theirs.split("\n").filter((line) => keys.has(lineKeys(line)[0] ?? ""));
+  return beyond(lost, moved).length >= FEWEST_LINES &&
+    beyond(wordsOf(work), wordsOf(now)).length > wordsOf([...new Set(lines)].join("\n")).length * MOST;
+}
+
 /** An agent may replace a file of its own making, and take back its own work by name. */
 function isTakenBack({ path, before, after, committed }: Suspect, runs: Runs, call: RecordedCall) {
-  if (!hasSameContent(runs.originOf(path, before), committed)) return false;
+  const origin = runs.originOf(path, before);
+  if (UNDO.test(call.label)) return origin !== before;
+  if (!hasSameContent(origin, committed)) return false;
   const named = new RegExp(`(?<![\\w.-])(${path.split("/").map(regexFor).join("|")})(?![\\w.-])`);
   return (after !== null && !committed) || call.paths !== undefined || named.test(call.label) ||
     TIDIES.test(call.label);
@@ -121,7 +144,14 @@ export async function discardedBy(
   const created = changes.filter(({ before, after }) => !before && after && !isFromGit(after))
     .map(({ after }) => after).slice(0, MAX_COMPARED);
   // Most calls lose nothing, and then no commit need be searched.
-  if (suspects.length <= MAX_COMPARED) return await notHeld(await mostlyLost(store, suspects, created));
+  if (suspects.length <= MAX_COMPARED) {
+    const lost = await mostlyLost(store, suspects, created);
+    for (const one of suspects.filter((suspect) => !lost.includes(suspect) && hasShrunk(suspect))) {
+      const others = changes.filter(({ path }) => path !== one.path).slice(0, MAX_COMPARED).map(({ after }) => after);
+      if (await losesPart(store, one, runs.originOf(one.path, one.before), others)) lost.push(one);
+    }
+    return await notHeld(lost);
+  }
   const left = await notHeld(suspects);
   const lost = await mostlyLost(store, left.slice(0, MAX_COMPARED), created);
   // Where nothing of so many was lost, a formatter has run or a folder has moved.

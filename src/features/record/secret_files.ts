@@ -40,6 +40,7 @@ function isLikelyValue({ lead = "", value = "", next }: Record<string, string | 
 export async function holdsSecret(path: string, text: string): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
+  if (/^[\w+/=-]{20,200}\s*$/.test(text) && looksRandom(text.trim())) return true;
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
   if (!isLockFile(path) && text.matchAll(LABELLED).some(({ groups = {} }) => isLikelyValue(groups, isSetting))) {
     return true;

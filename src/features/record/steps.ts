@@ -4,7 +4,6 @@ import { blobIds } from "../../repo/git/blobs.ts";
 import { incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
-import type { Repository } from "../../repo/git/repository.ts";
 import {
   checkedOutCommits,
   commitsMade,
@@ -16,6 +15,7 @@ import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { reachable } from "../../system/collections.ts";
 import { stat } from "../../system/files.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
+import { commitsMadeElsewhere, keepCommits } from "./own_commits.ts";
 import { restoredSince } from "./points.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
 import { hasSameContent, isFromGit, isSameState, type State, stateOfEntry } from "./states.ts";
@@ -43,6 +43,8 @@ export interface Step extends FileChange {
 
 export interface Steps {
   steps: Step[];
+  /** No step is older. */
+  time?: number;
   /** Commits that the call did not make. It can have taken lines from the `near` ones unseen. */
   near: string[];
   /** The ends of branches, from which git takes lines only by staging or committing them. */
@@ -78,15 +80,17 @@ export function changesIn(workspace: Workspace, commits: string[]): FileChange[]
     .map((one) => ({ path: pathOfDifference(one), before: stateOfEntry(one.before), after: stateOfEntry(one.after) }));
 }
 
+function leadingTo(heads: (string | undefined)[], made: MadeCommits): Set<string> {
+  return new Set(reachable(heads.flatMap((head) => head ?? []), (one) => made.get(one) ?? []));
+}
+
 /** What the call's own commits and stashes hold, whether or not it is still on disk. */
 function setAside(workspace: Workspace, { before, after }: Snapshots, made: MadeCommits): FileChange[] {
   const stashes = after.tips.stashes.filter((stash) => !before.tips.stashes.includes(stash));
-  const leadingTo = (heads: string[]) => new Set(reachable(heads, (one) => made.get(one) ?? []));
-  const own = leadingTo(after.head ? [after.head] : []);
+  const own = leadingTo([after.head], made);
   // Work trees share their branches, and somebody else may be at work in another.
-  const theirs = leadingTo(
-    [...made.keys()].every((id) => own.has(id)) ? [] : checkedOutCommits(repositoryOf(workspace)),
-  );
+  const isAllOwn = made.keys().every((id) => own.has(id));
+  const theirs = leadingTo(isAllOwn ? [] : checkedOutCommits(repositoryOf(workspace)), made);
   const commits = [...made].filter(([id, parents]) => parents.length < 2 && (own.has(id) || !theirs.has(id)))
     .map(([id]) => id);
   return changesIn(workspace, [...commits, ...treesOfStashes(stashes)]);
@@ -121,6 +125,8 @@ async function deletionsBrought(workspace: Workspace, deleted: Step[], incoming:
 /** What git did during a stretch. */
 interface GitsPart extends Pick<Steps, "near" | "tips"> {
   made: MadeCommits;
+  /** Those too that the session has made in other work trees. */
+  own: MadeCommits;
   /** The other side of a merge or the like that is under way. */
   incoming: string[];
   /** Those that it may have applied, and the commits that it names. */
@@ -130,13 +136,24 @@ interface GitsPart extends Pick<Steps, "near" | "tips"> {
   hasMerged: boolean;
 }
 
-function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: RecordedCall): GitsPart {
+function gitsPartIn(store: Store, session: string, { before, after }: Snapshots, call: RecordedCall): GitsPart {
+  const repository = repositoryOf(store.workspace);
   const made = commitsMade(repository, before, after);
+  const mayHaveMerged = before.head !== after.head || call.git === "takes";
+  const elsewhere = before.head && mayHaveMerged ? commitsMadeElsewhere(store, repository, session, before.head) : [];
+  const own = new Map([...made, ...elsewhere]);
   const foreign = (...commits: (string | undefined)[]) =>
-    Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, made) : [])));
+    Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, own) : [])));
   const incoming = foreign(...incomingCommits(repository));
   const hasPopped = before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
   const hasReplayed = made.size > 0 && !hasCommittedSince(repository, before.time);
+  if (!hasReplayed) {
+    keepCommits(
+      store,
+      session,
+      new Map([...made].filter(([id]) => leadingTo([after.head], made).has(id))),
+    );
+  }
   const hasMerged = incoming.length > 0 || hasPopped || hasReplayed ||
     foreign(after.head).some((one) => one !== before.head);
   // Text that merely equals an old commit's is the call's own. Git in a script leaves its mark on the index.
@@ -146,6 +163,7 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
   const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(stashes)];
   return {
     made,
+    own,
     incoming,
     stashes: mayHaveTaken ? stashes : [],
     near: mayHaveTaken ? near : [],
@@ -159,7 +177,7 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
 async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshots, part: GitsPart): Promise<Set<Step>> {
   const { before, after } = snapshots;
   const [was, is] = [filesByPath(before), filesByPath(after)];
-  const committed = pathsCommitted(workspace, after.head, part.made);
+  const committed = pathsCommitted(workspace, after.head, part.own);
   const written = steps.filter(({ path, after: state }) => {
     const listed = is.get(path);
     const isUntrackedGone = !state && was.get(path)?.committed === null && !part.hasMoved;
@@ -176,13 +194,23 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
 }
 
 /** `saved` are the paths that the call has put in a commit or a stash. */
-export async function attributedSteps(store: Store, stretch: Stretch): Promise<Steps & { saved: Set<string> }> {
+export async function attributedSteps(
+  store: Store,
+  session: string,
+  stretch: Stretch,
+): Promise<Steps & { saved: Set<string> }> {
   const { workspace } = store;
   const { changes, snapshots } = stretch;
   if (!snapshots) {
-    return { steps: changes.map((change) => ({ ...change, isOwn: true })), near: [], tips: [], saved: new Set() };
+    return {
+      steps: changes.map((change) => ({ ...change, isOwn: true })),
+      time: workspace.env.now(),
+      near: [],
+      tips: [],
+      saved: new Set(),
+    };
   }
-  const part = gitsPartIn(repositoryOf(workspace), snapshots, stretch.call);
+  const part = gitsPartIn(store, session, snapshots, stretch.call);
   const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
   const isMerged = part.hasMerged || undefined;
   const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));
@@ -213,5 +241,11 @@ export async function attributedSteps(store: Store, stretch: Stretch): Promise<S
     return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];
   });
   const steps = [...hidden.reverse(), ...onDisk.filter(({ isOwn, before }) => isOwn || (before && !isFromGit(before)))];
-  return { steps, near: part.near, tips: part.tips, saved: new Set(aside.map(({ path }) => path)) };
+  return {
+    steps,
+    time: snapshots.before.time,
+    near: part.near,
+    tips: part.tips,
+    saved: new Set(aside.map(({ path }) => path)),
+  };
 }

@@ -15,7 +15,7 @@ import { realPath, stat } from "../../../system/files.ts";
 import { below, isAbsolute, resolve } from "../../../system/paths.ts";
 import { commandRules, ruleFinding, withoutRepeats } from "../command_rules.ts";
 import type { ShellAction, ShellSetting } from "../judge.ts";
-import { covers, Results, WorkTreeDigests } from "./results.ts";
+import { covers, type LeftBranch, Results, WorkTreeDigests } from "./results.ts";
 
 /** Commands that leave the source as it is. A pass says nothing about what a later command made of the files. */
 const ONLY_READS =
@@ -80,10 +80,12 @@ interface RunsRequest {
   paths: string[];
   /** Steps that will have passed by then. */
   promised?: ProvenStep[];
+  /** For work that is no longer on disk: any later pass on its branch counts. */
+  left?: LeftBranch;
 }
 
 /** The `require_run` entries that apply to these changed paths and have no pass on today's content. */
-export async function unmetRuns({ workspace, ruleSet, before, paths, promised = [] }: RunsRequest) {
+export async function unmetRuns({ workspace, ruleSet, before, paths, promised = [], left }: RunsRequest) {
   const content = new WorkTreeDigests(workspace);
   const results = new Results(workspace);
   const findings: Finding[] = [];
@@ -92,7 +94,9 @@ export async function unmetRuns({ workspace, ruleSet, before, paths, promised = 
     if (moment !== before || !paths.some((path) => covers(rule, path))) continue;
     const open = provableSteps(workspace, rule, run).filter((step) => !promised.some((one) => isSame(one, step)));
     const digest = open.length > 0 ? await content.digestFor(rule) : "";
-    if (open.every((step) => results.hasPassed({ ...step, digest }))) continue;
+    const isMet = (step: ProvenStep) =>
+      left ? results.hasPassedSince(step, left) : results.hasPassed({ ...step, digest });
+    if (open.every(isMet)) continue;
     const problem = `\`${run}\` must pass before you ${before}, and has not passed on the files as they are now.`;
     const help = `Run \`aegis run -- ${asOperands(run)}\` in ${rule.packageFolder || "the project's root"}, ` +
       `and fix what it reports. ${rule.instead}`;

@@ -2,13 +2,14 @@
 // content is a digest of a rule's files, taken from their bytes on disk, so staging and committing do not move it.
 import { readCache, writeCache } from "../../../repo/cache.ts";
 import { filesBelow } from "../../../repo/changes.ts";
+import { currentBranch } from "../../../repo/git/refs.ts";
 import { git, records } from "../../../repo/git/run.ts";
 import { dropOlderThan, projectPath, statePath } from "../../../repo/stored_files.ts";
 import type { Workspace } from "../../../repo/workspace.ts";
 import type { Rule } from "../../../rules/rule.ts";
 import { applies, reachesOwnFiles } from "../../../rules/targets.ts";
 import { DAY_MS } from "../../../system/environment.ts";
-import { changeSignature, lstat, realPath, writeAtomic } from "../../../system/files.ts";
+import { changeSignature, listFolder, lstat, realPath, writeAtomic } from "../../../system/files.ts";
 import { bulkSha256Hex, sha256Hex } from "../../../system/hash.ts";
 import { readRows } from "../../../system/journal.ts";
 import { dirname } from "../../../system/paths.ts";
@@ -78,6 +79,18 @@ interface Result {
   v: 1;
   passed: boolean;
   time: number;
+  /** The same for each run of one command in one folder, on one branch. */
+  step?: string;
+}
+
+/** Work that is on a branch which is not checked out, and when it was last changed. */
+export interface LeftBranch {
+  branch: string;
+  since: number;
+}
+
+function stepName({ key, folder }: Omit<RunSubject, "digest">, branch: string | undefined): string {
+  return sha256Hex(JSON.stringify([key, folder, branch])).slice(0, 32);
 }
 
 function fileName({ key, folder, digest }: RunSubject): string {
@@ -98,10 +111,25 @@ export class Results {
       .sort((a, b) => b.time - a.time)[0]?.passed === true;
   }
 
+  /** On whatever content. */
+  hasPassedSince(subject: Omit<RunSubject, "digest">, { branch, since }: LeftBranch): boolean {
+    const inTree = `${this.workspace.root}/${IN_TREE}/runs`;
+    const files = [statePath(this.workspace, "runs"), inTree].flatMap((folder) =>
+      listFolder(folder).filter(({ name }) => folder !== inTree || this.isOurs(`runs/${name}`))
+        .map(({ name }) => `${folder}/${name}`)
+    );
+    return files.flatMap((file) => readRows<Result>(file))
+      .some(({ passed, time, step }) => passed && time >= since && step === stepName(subject, branch));
+  }
+
   /** False when it could be stored nowhere. A hook is outside the sandbox, and need not write in the work tree. */
   record(subject: RunSubject, passed: boolean, by: "hook" | "run"): boolean {
     const name = fileName(subject);
-    const text = JSON.stringify({ v: 1, passed, time: this.workspace.env.now() } satisfies Result);
+    const { repository } = this.workspace;
+    const step = stepName(subject, repository && currentBranch(repository));
+    const text = JSON.stringify(
+      { v: 1, passed, time: this.workspace.env.now(), step } satisfies Result,
+    );
     const places = [() => this.writeInTree(name, text), () => this.writeBesideGit(name, text)];
     return (by === "run" ? places : places.toReversed()).some((write) => {
       try {

@@ -1,0 +1,69 @@
+// An agent may commit its work on a branch, and end its turn on another.
+import type { OwnWork } from "../../features/agent_loop/own_work.ts";
+import type { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import type { WorkSnapshot } from "../../features/record/snapshot.ts";
+import { heldBy, type Step } from "../../features/record/steps.ts";
+import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
+import type { ChangedFile } from "../../repo/change.ts";
+import type { Finding } from "../../repo/finding.ts";
+import { git } from "../../repo/git/run.ts";
+import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { withoutInherited } from "../../report/objection.ts";
+import { loadRuleSet } from "../../rules/load.ts";
+import { ownFindings } from "./own_findings.ts";
+import type { Scene } from "./scene.ts";
+
+/** Of the latest that HEAD lacks, which are where a turn's work can be. */
+const MAX_BRANCHES = 5;
+
+/** The first that holds some of `recent` as the agent left it, with all the steps that it holds. */
+async function branchHolding(workspace: Workspace, steps: Step[], recent: Set<string>, since: number) {
+  const format = "--format=%(objectname) %(committerdate:unix) %(worktreepath)%00%(refname:lstrip=2)";
+  const args = ["for-each-ref", "--sort=-committerdate", `--count=${MAX_BRANCHES}`, "--no-merged=HEAD", format];
+  for (const row of git(repositoryOf(workspace), [...args, "refs/heads"]).split("\n").filter(Boolean)) {
+    const [facts = "", name = ""] = row.split("\0");
+    const [commit = "", time, checkedOutIn] = facts.split(" ");
+    // One that is checked out is judged there.
+    if (checkedOutIn || Number(time) < Math.floor(since / 1000)) continue;
+    const held = [...await heldBy(workspace, [commit], steps, ({ after }) => after)];
+    if (held.some(({ path }) => recent.has(path))) return { name, held };
+  }
+  return undefined;
+}
+
+interface LeftWork {
+  work: OwnWork;
+  onDisk: ChangedFile[];
+  snapshot: WorkSnapshot | undefined;
+  scene: Scene;
+}
+
+export async function findingsOnBranches(journal: WorkJournal, left: LeftWork): Promise<Finding[]> {
+  const { session, session: { workspace }, stretches, unstopped } = journal;
+  const { work, onDisk, snapshot, scene } = left;
+  const steps = work.stepsLeft(onDisk);
+  if (!snapshot?.head || !steps.some(({ path }) => unstopped.has(path))) return [];
+  const branch = await branchHolding(workspace, steps, unstopped, session.began() ?? 0);
+  if (!branch) return [];
+  const files = work.filesAside(branch.held);
+  const paths = files.map(({ path }) => path);
+  const ruleSet = await loadRuleSet(workspace, { paths });
+  const findings = withoutInherited(await ownFindings(journal, ruleSet, { work, files, moment: "work", scene }));
+  if (requiresRuns(ruleSet) && !ruleSet.config.observe) {
+    const { unmetRuns } = await import("../../features/shell_guard/required_runs/required_runs.ts");
+    const changed = paths.filter((path) => unstopped.has(path));
+    const since = stretches.findLast(({ steps }) => steps.some(({ path, isOwn }) => isOwn && changed.includes(path)))
+      ?.time;
+    findings.push(
+      ...await unmetRuns({
+        workspace,
+        ruleSet,
+        before: "finish",
+        paths: changed,
+        left: { branch: branch.name, since: since ?? 0 },
+      }),
+    );
+  }
+  const where = `This is on the branch ${branch.name}, which is not checked out.`;
+  return findings.map((one) => ({ ...one, help: [where, one.help].filter(Boolean).join(" ") }));
+}
