@@ -34,6 +34,7 @@ runs:
         GH_TOKEN: ${{ inputs.token }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         BASE_BRANCH: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
+        QUEUED_AFTER: ${{ github.event.merge_group.base_sha }}
         PULL_REQUEST_URL: ${{ github.event.pull_request.url }}
         PUSHED_OVER: ${{ github.event.before }}
         OTHER_DEFAULT_BRANCH: ${{ github.ref_name != github.event.repository.default_branch && github.event.repository.default_branch || '' }}

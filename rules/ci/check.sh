@@ -15,14 +15,24 @@ if [ -n "${PULL_REQUEST_URL:-}" ]; then
     exit 2
   fi
 fi
-base=${NAMED_BASE:-${BASE_BRANCH:+refs/remotes/origin/${BASE_BRANCH#refs/heads/}}}
 
-# No branch may hold it any more, but GitHub still serves it by its id.
-fetch_earlier_tip() {
-  git cat-file -e "$PUSHED_OVER^{commit}" 2>/dev/null ||
+# No branch may hold the commit $1 any more, but GitHub still serves it by its id.
+fetch_commit() {
+  git cat-file -e "$1^{commit}" 2>/dev/null ||
     GIT_TERMINAL_PROMPT=0 git -c credential.helper= \
       -c "credential.helper=!f() { echo username=x-access-token; echo password=\$GH_TOKEN; }; f" \
-      fetch --quiet --no-tags origin "$PUSHED_OVER"
+      fetch --quiet --no-tags origin "$1"
+}
+
+base=${NAMED_BASE:-${BASE_BRANCH:+refs/remotes/origin/${BASE_BRANCH#refs/heads/}}}
+
+# An entry of the merge queue lands on those ahead of it. With no --base, Aegis takes their commit from the event.
+check_branch() {
+  if [ -n "${QUEUED_AFTER:-}" ] && [ -z "${NAMED_BASE:-}" ]; then
+    fetch_commit "$QUEUED_AFTER" >&2 && check --ci "$@"
+  else
+    check --ci --base "$base" "$@"
+  fi
 }
 
 # As if it were a pull request for the earlier tip. With --base, the branch as it is now would supply the rules.
@@ -74,7 +84,7 @@ judge_whole() {
 
 judge_forced_push() {
   status=0
-  if fetch_earlier_tip; then
+  if fetch_commit "$PUSHED_OVER"; then
     judge_whole "$PUSHED_OVER" || status=$?
     judge_rewrite || {
       status=$?
@@ -92,7 +102,7 @@ judge_forced_push() {
 
 judge() {
   if [ -n "$base" ]; then
-    check --ci --base "$base" --format github
+    check_branch --format github
   elif [ -z "$(printf %s "$PUSHED_OVER" | tr -d 0)" ]; then
     judge_whole # a new branch, or no push at all
   elif git merge-base --is-ancestor "$PUSHED_OVER" HEAD 2>/dev/null; then

@@ -116,6 +116,7 @@ async function reviewOf(state: Pick<RunState, "context" | "request" | "verdict" 
     ),
     losses: withoutRepeatedLosses(losses.filter(({ isRoutineHere }) => !isRoutineHere)),
     routine: losses.filter(({ isRoutineHere }) => isRoutineHere),
+    between: (ends) => reviewBranch(state, ends),
   };
 }
 

@@ -217,6 +217,7 @@ const UNSEEN = {
     "a/src/sum.js": null,
     "lib/sum.ts": functions(": Item[]", "\t").replaceAll("'", '"'),
   }, true],
+  "a picture that is moved": [{ "a/src/a.png": "PNG\0" }, { "a/src/a.png": null, "a.png": "PNG\0" }, false],
   "an empty file that goes while another comes": [{ "a/src/old/__init__.py": "" }, {
     "a/src/old": null,
     "tools/__init__.py": "",

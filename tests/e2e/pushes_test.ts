@@ -72,18 +72,23 @@ sandboxTest("a signed approval passes its merge, squashed or not, and no other p
   }
 });
 
-sandboxTest("a code owner's review passes the squash of what was reviewed", async (box) => {
-  await branch(box, { CODEOWNERS: "* @owner\n", ...rule("other", { forbid_text: ["beta"] }) });
+function reviewOf(commit_id) {
   const parameters = {
     require_code_owner_review: true,
     dismiss_stale_reviews_on_push: true,
     require_last_push_approval: true,
   };
-  const commit_id = await box.git("rev-parse", "topic");
-  const reviewed = {
+  return {
     "/rules/branches/main": [{ type: "pull_request", parameters }],
     "/collaborators/owner/permission": { permission: "write" },
     "/pulls/7/reviews": [{ user: { login: "owner", type: "User" }, state: "APPROVED", commit_id }],
+  };
+}
+
+sandboxTest("a code owner's review passes the squash of what was reviewed", async (box) => {
+  await branch(box, { CODEOWNERS: "* @owner\n", ...rule("other", { forbid_text: ["beta"] }) });
+  const reviewed = {
+    ...reviewOf(await box.git("rev-parse", "topic")),
     "/pulls/7/files": [{ filename: RULE, status: "removed", sha: "0" }],
   };
   for (
@@ -109,3 +114,38 @@ sandboxTest("a squash that drops a waiver's line still has it from its pull requ
   serve(box, {});
   assert.deepEqual(places(await checkPush(box)), ["frozen db/1.sql:1"]);
 });
+
+const BANS = (forbid_text, keys = {}, body = "Use other words.") => rule("words", { forbid_text, ...keys }, body);
+
+/** What the base does after the review, and whether the review still covers the exclusion. */
+const SINCE_REVIEW = {
+  "rewords the rule": [BANS(["alpha"], {}, "Say it in other words."), true],
+  "bans more": [BANS(["alpha", "beta"]), false],
+};
+
+for (const [name, [later, isCovered]] of Object.entries(SINCE_REVIEW)) {
+  sandboxTest(`a review of an exclusion, when the base then ${name}`, async (box) => {
+    await box.commit({ ...BANS(["alpha"]), CODEOWNERS: "* @owner\n" });
+    const fork = await box.git("rev-parse", "HEAD");
+    await box.git("switch", "-qc", "topic");
+    await box.commit({ [RULE]: box.read(RULE).replace("---\n", "---\nexclude_paths: [cli/**]\n") });
+    const [sha, blob] = (await box.git("rev-parse", "topic", `topic:${RULE}`)).split("\n");
+    await box.git("switch", "-q", "main");
+    await box.commit(later);
+    await box.git("tag", "before");
+    const routes = {
+      ...reviewOf(sha),
+      ...await squash(box),
+      "/pulls/7": { number: 7, user: { login: "author" }, base: { ref: "main" }, head: { sha } },
+      "/pulls/7/commits": [{ sha, commit: { message: "" }, parents: [{ sha: fork }] }],
+      "/pulls/7/files": [{ filename: RULE, status: "modified", sha: blob }],
+    };
+    serve(box, routes);
+    assert.equal((await checkPush(box)).code, isCovered ? 0 : 1);
+    const GITHUB_EVENT_PATH = `${box.base}/event.json`;
+    box.write({ [GITHUB_EVENT_PATH]: '{"pull_request": {"number": 7}}' });
+    const env = { GITHUB_REPOSITORY: "o/r", GITHUB_EVENT_PATH };
+    const { approval } = await box.json("check", "--ci", "--base", "before", "--head", "topic", { env });
+    assert.equal(approval.status, isCovered ? "approved" : "missing");
+  });
+}

@@ -207,6 +207,14 @@ sandboxTest("its scripts judge a pull request, a merge queue's entry and a push"
 
   await box.commit({ "ok.py": "x = 1\n" });
   assert.equal((await runStep(box, "Check", { BASE_BRANCH: "refs/heads/main" })).code, 0);
+  await box.git("switch", "-q", "--detach", before);
+  await box.commit(rule("no-x", { forbid_text: ["x = 1"] }));
+  const QUEUED_AFTER = await box.git("rev-parse", "HEAD");
+  await box.git("switch", "-q", "main");
+  const GITHUB_EVENT_PATH = `${box.base}/event.json`;
+  box.write({ [GITHUB_EVENT_PATH]: JSON.stringify({ merge_group: { base_sha: QUEUED_AFTER } }) });
+  const second = { ...queued, BASE_BRANCH: "refs/heads/main", GITHUB_ACTIONS: "true", GITHUB_EVENT_PATH, QUEUED_AFTER };
+  assert.match((await runStep(box, "Check", second)).stdout, /^::error file=ok\.py/m);
   await box.commit({ "bad.py": "eval(x)\n" });
   for (const event of [{ BASE_BRANCH: "main" }, { PUSHED_OVER: before }, { PUSHED_OVER: "0".repeat(40) }]) {
     const { code, stdout, outputs } = await runStep(box, "Check", event);

@@ -245,6 +245,8 @@ Deno.test("a runner that a matrix chooses is routine only where every choice is 
 
 Deno.test("any file that a job could start may run Aegis", async () => {
   const idle = {
+    ".husky/pre-commit": "aegis check --hook",
+    "lefthook.yml": "run: aegis check --hook",
     "AGENTS.md": "Run `aegis check --ci`.",
     ".claude/settings.json": "aegis hook run",
     ".github/workflows/aegis.yml": "run: aegis check --ci",
@@ -255,7 +257,7 @@ Deno.test("any file that a job could start may run Aegis", async () => {
     const [path, text] of [
       ["mise.toml", 'run = "aegis check --ci"'],
       ["tools/guard.py", 'run(["aegis", *sys.argv])'],
-      [".pre-commit-config.yaml", "- id: aegis"],
+      [".pre-commit-config.yaml", "entry: aegis check --ci"],
       [".github/workflows/gate.yml", "on: workflow_call\nrun: aegis check --ci"],
     ]
   ) assert.equal(await aegisScriptIn(memoryTree({ ...idle, [path]: text })), path);

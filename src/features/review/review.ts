@@ -34,6 +34,8 @@ export interface Review {
   losses: Loss[];
   /** Those that need no approval here. */
   routine: Loss[];
+  /** The review of other commits, by the same way in. */
+  between(ends: { base: string; head: string }): Promise<Review>;
 }
 
 export function weakeningFinding({ code, rule, path, message }: Weakening, treatment: Treatment): Finding {

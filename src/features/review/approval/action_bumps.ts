@@ -40,6 +40,7 @@ const HOSTED = /^(ubuntu|windows|macos)-[\w.-]+$/i;
 const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "workflow_call"];
 /** They run no command of the repository or the workflow. */
 const INERT_ACTION = /^actions\/(checkout|cache(\/\w+)?|setup-\w+|(up|down)load-artifact|labeler|stale)@/;
+const HOOK_MANAGERS_FILE = /(^|\/)(\.(husky|githooks|lefthook)\/|\.pre-commit-config\.ya?ml$|\.?lefthook[\w.-]*$)/;
 /** Aegis's folder and an allow comment start nothing. */
 const NAMES_AEGIS = /(?<!\.)aegis(?!:\s*allow)/i;
 
@@ -178,7 +179,7 @@ export function judgeBumps(from: string, to: string, context: BumpContext): Bump
   return { isPinned, whyNotRoutine: isAll ? whyNotRoutine(after, bumps, context) : "more than versions changed" };
 }
 
-/** No job starts an agent's hooks or servers, nor a workflow that cannot be called. */
+/** No job starts an agent's hooks or servers, nor a workflow that cannot be called. A commit hook is not the barrier. */
 export async function aegisScriptIn(tree: Tree): Promise<string | undefined> {
   const forAgents = placePattern(
     HOSTS.flatMap(({ files: { hooks, mcp, permissions = [] } }) => [...hooks.project, ...mcp.project, ...permissions]),
@@ -186,6 +187,8 @@ export async function aegisScriptIn(tree: Tree): Promise<string | undefined> {
   const isStartable = (text: string, path: string) =>
     WORKFLOW_FILE.test(path)
       ? text.includes("workflow_call")
+      : HOOK_MANAGERS_FILE.test(path)
+      ? /--ci\b/.test(text)
       : !forAgents.test(path) && !/(^|\/)(\.git\w+|CODEOWNERS|allowed_signers)$/.test(path);
   const found = await scriptsWhere(tree, (text, path) => NAMES_AEGIS.test(text) && isStartable(text, path));
   return found ? [...found.keys()][0] : "a file that this partial clone lacks";

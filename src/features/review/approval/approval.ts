@@ -44,7 +44,7 @@ async function findApprovals(
   const own = branchCommits(review.workspace.repository, review.base);
   let signed = await bySignature(review, own, signers);
   if (isEnough(signed.approvals)) return { ...signed, routes: localRoutes(signers) };
-  const github = searchGitHub(review);
+  const github = await searchGitHub(review);
   const commits = [...own, ...github.commits];
   if (github.commits.length > 0) signed = await bySignature(review, commits, signers);
   // While GitHub cannot be asked, the tier may be A.

@@ -1,13 +1,12 @@
 // Which of a branch's losses a listed signer has signed.
-import { fromBase64 } from "@exodus/bytes/base64.js";
 import { type Commit, logDifferences } from "../../../repo/git/commits.ts";
 import { movesBetween, pathOfDifference } from "../../../repo/git/differences.ts";
 import { mergeBase, resolveCommit } from "../../../repo/git/refs.ts";
-import { blobText, git, promisorOf, tryGit } from "../../../repo/git/run.ts";
+import { blobText, git, promisorOf } from "../../../repo/git/run.ts";
 import { mergedText } from "../../../repo/merged_change.ts";
 import { memoized } from "../../../system/collections.ts";
-import { decodeText, firstFew } from "../../../system/text.ts";
-import { gitHubOfJob } from "../github/pulls.ts";
+import { firstFew } from "../../../system/text.ts";
+import { blobOfJob } from "../github/pulls.ts";
 import type { Review } from "../review.ts";
 import {
   type Approval,
@@ -33,27 +32,18 @@ interface Worth {
   problem?: string;
 }
 
-/** A rebase or a squash leaves a signed blob behind, where only GitHub still has it. */
-function signedText({ workspace: { repository } }: Review, oid: string | undefined): string | undefined {
-  if (!oid) return undefined;
-  if (tryGit(repository, ["cat-file", "-e", oid]) !== undefined) return blobText(repository, oid);
-  try {
-    const content = gitHubOfJob(repository)?.find<{ content: string }>(`/git/blobs/${oid}`)?.content;
-    return content && decodeText(fromBase64(content.replaceAll("\n", "")));
-  } catch {
-    return undefined; // the loss is then reported as not covered
-  }
-}
+type ShownLosses = Pick<SignedLosses, "base" | "edits"> & { signature?: string };
 
 function isCovered({ edit }: Loss, signed: SignedEdit, textsOf: (signed: SignedEdit) => EditTexts): boolean {
   return !edit || (edit.from === signed.from && edit.to === signed.to) || edit.isWithin([textsOf(signed)]);
 }
 
 /** Whether the base has taken a signed edit since. If that is a loss again, the base has also undone it. */
-function takenTester(review: Review, list: SignedLosses, textsOf: (signed: SignedEdit) => EditTexts) {
+function takenTester(review: Review, list: ShownLosses, textsOf: (signed: SignedEdit) => EditTexts) {
   const { workspace: { repository }, base } = review;
   const range = `${list.base}..${base.commit}`;
-  const isMerged = git(repository, ["rev-list", "-1", "-F", `--grep=${list.signature}`, range, "--"]) !== "";
+  const isMerged = list.signature &&
+    git(repository, ["rev-list", "-1", "-F", `--grep=${list.signature}`, range, "--"]) !== "";
   // A squash may have dropped the approval's message.
   const args = ["--first-parent", "-m", "--no-renames", range, "--"];
   const differences = logDifferences(repository, "", { format: "%H", args }).flatMap(({ differences }) => differences);
@@ -70,15 +60,21 @@ function takenTester(review: Review, list: SignedLosses, textsOf: (signed: Signe
 }
 
 async function worthOfList(review: Review, { oid = "" }: Commit, list: SignedLosses, signers: string): Promise<Worth> {
-  const { workspace: { repository }, base, losses } = review;
+  const { workspace: { repository }, base } = review;
   const by = await signerOfText(repository.env, list.payload, list.signature, signers);
   if (!by) return { problem: NOT_LISTED };
   if (!resolveCommit(repository, list.base) || !mergeBase(repository, list.base, base.commit)) {
     return { problem: `is void, since it was given against ${list.base.slice(0, 12)}, which ${base.ref} never led to` };
   }
+  return { by, ...worthOfEdits(review, oid, list) };
+}
+
+/** `oid` is the commit at which the edits were shown. */
+function worthOfEdits(review: Review, oid: string, list: ShownLosses): Worth {
+  const { workspace: { repository }, base, losses } = review;
   const textsOf = memoized(({ from, to }: SignedEdit) => ({
-    from: signedText(review, from),
-    to: signedText(review, to),
+    from: blobOfJob(repository, from),
+    to: blobOfJob(repository, to),
   }));
   const mayHaveMoved = !promisorOf(repository) && losses.some((loss) => !list.edits.has(lossKey(loss)));
   const movesSince = (from: string, to: string) =>
@@ -96,12 +92,11 @@ async function worthOfList(review: Review, { oid = "" }: Commit, list: SignedLos
     const edit = identity && list.edits.get(lossKey({ ...loss, identity }));
     return edit ? [{ loss, edit }] : [];
   });
-  if (signed.length + steps.length === 0) return { by };
+  if (signed.length + steps.length === 0) return {};
   const isTaken = takenTester(review, list, textsOf);
   const live = signed.filter(({ loss, edit }) => !isTaken(loss, edit));
   const spent = signed.find((one) => !live.includes(one));
   return {
-    by,
     covered: live.filter(({ loss, edit }) => isCovered(loss, edit, textsOf)).map(({ loss }) => loss),
     edits: new Map([...steps.filter(({ loss, edit }) => !isTaken(loss, edit)), ...live].map((one) => [
       one.loss,
@@ -109,6 +104,12 @@ async function worthOfList(review: Review, { oid = "" }: Commit, list: SignedLos
     ])),
     problem: spent && `is used up, since ${base.ref} took its change of ${spent.loss.path} and undid it`,
   };
+}
+
+/** The losses that are no greater than in `earlier`, a review of the same branch against an older base. */
+export function lossesAsIn(review: Review, earlier: Review): Loss[] {
+  const edits = new Map(earlier.losses.map((loss) => [lossKey(loss), { from: loss.edit?.from, to: loss.edit?.to }]));
+  return worthOfEdits(review, earlier.base.head, { base: earlier.base.commit, edits }).covered ?? [];
 }
 
 /** A commit that was signed with git alone, whose `Aegis-Approve` is the hash of exactly these losses. */

@@ -1,12 +1,14 @@
 // The pull requests that a job on GitHub is about: the one that it builds, or those that a push has merged.
+import { fromBase64 } from "@exodus/bytes/base64.js";
 import type { Change } from "../../../repo/change.ts";
 import type { Commit } from "../../../repo/git/commits.ts";
 import { treeEntries } from "../../../repo/git/listing.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
-import { git } from "../../../repo/git/run.ts";
+import { blobText, git, tryGit } from "../../../repo/git/run.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import type { Environment } from "../../../system/environment.ts";
 import { readText } from "../../../system/files.ts";
+import { decodeText } from "../../../system/text.ts";
 import type { Loss } from "../approval/loss.ts";
 import type { Review } from "../review.ts";
 import { GitHub } from "./api.ts";
@@ -27,6 +29,18 @@ const MAX_PUSHED_COMMITS = 100;
 export function gitHubOfJob(repository: Repository): GitHub | undefined {
   const slug = repository.env.variable("GITHUB_REPOSITORY");
   return slug ? new GitHub(repository, slug) : undefined;
+}
+
+/** A rebase or a squash leaves a branch's blob behind, where only GitHub still has it. */
+export function blobOfJob(repository: Repository, oid: string | undefined): string | undefined {
+  if (!oid) return undefined;
+  if (tryGit(repository, ["cat-file", "-e", oid]) !== undefined) return blobText(repository, oid);
+  try {
+    const content = gitHubOfJob(repository)?.find<{ content: string }>(`/git/blobs/${oid}`)?.content;
+    return content && decodeText(fromBase64(content.replaceAll("\n", "")));
+  } catch {
+    return undefined; // the loss is then reported as not covered
+  }
 }
 
 export function builtPull(github: GitHub, env: Environment): PullRequest | undefined {
@@ -84,6 +98,15 @@ interface MergeCommit {
   commit: { verification?: { verified: boolean } };
 }
 
+/** The latest commit of the base that the pull request's own are built on. */
+function forkOf(github: GitHub, { number }: PullRequest, { workspace: { repository }, base }: Review) {
+  const commits = github.list<{ sha: string; parents?: { sha: string }[] }>(`/pulls/${number}/commits`);
+  const starts = commits.flatMap(({ parents = [] }) => parents.map(({ sha }) => sha))
+    .filter((sha) => /^\w+$/.test(sha) && !commits.some((one) => one.sha === sha))
+    .flatMap((sha) => tryGit(repository, ["merge-base", sha, base.head])?.trim() ?? []);
+  return starts.length > 0 ? git(repository, ["rev-list", "-1", "--topo-order", ...starts, "--"]).trim() : undefined;
+}
+
 /** The losses in the files that the pushed head has as this pull request left them. */
 export function lossesOfPull(github: GitHub, pull: PullRequest, review: Review): Loss[] {
   const { workspace: { repository }, base } = review;
@@ -99,8 +122,16 @@ export function lossesOfPull(github: GitHub, pull: PullRequest, review: Review):
   // Where the base had edited the file too, the merged text is GitHub's own work only if GitHub signed the commit.
   const { committer, commit } = github.get<MergeCommit>(`/commits/${merge}`);
   const isByGitHub = committer?.login === "web-flow" && commit.verification?.verified === true;
-  return review.losses.filter(({ path }) =>
-    proposed.has(path) &&
-    (atHead?.get(path) === proposed.get(path) || (isByGitHub && atHead?.get(path) === atMerge?.get(path)))
-  );
+  const fork = forkOf(github, pull, review);
+  const atFork = fork ? blobsAt(fork) : undefined;
+  return review.losses.filter(({ path, rule, edit }) => {
+    if (!proposed.has(path)) return false;
+    const [from, to] = [atFork?.get(edit?.fromPath ?? path), proposed.get(path)];
+    if (edit && atFork && from !== edit.from) {
+      if (edit.isWithin([{ from: blobOfJob(repository, from), to: blobOfJob(repository, to) }])) return true;
+      // The base has made the rule stricter since, so that the same edit loses more.
+      if (rule) return false;
+    }
+    return atHead?.get(path) === to || (isByGitHub && atHead?.get(path) === atMerge?.get(path));
+  });
 }

@@ -1,8 +1,10 @@
 // Tier A: a person's approving review of a pull request stands for a signed approval.
 import type { Commit } from "../../../repo/git/commits.ts";
+import { mergeBase } from "../../../repo/git/refs.ts";
 import { git } from "../../../repo/git/run.ts";
 import { messageOf, UserError } from "../../../system/errors.ts";
-import type { ApprovalSearch } from "../approval/loss.ts";
+import { lossesAsIn } from "../approval/by_signature.ts";
+import { type ApprovalSearch, type Loss, lossesBeyond } from "../approval/loss.ts";
 import type { Review } from "../review.ts";
 import type { GitHub } from "./api.ts";
 import { demandsReview, protectionOf, unownedGovernance } from "./protection.ts";
@@ -44,7 +46,14 @@ function isChecked({ head: { sha } }: PullRequest, { workspace: { repository }, 
   return sha === base.head || parents === `${base.fork.commit}\n${sha}`;
 }
 
-function search(github: GitHub, review: Review, found: GitHubSearch): void {
+/** GitHub shows a branch against the commit at which it left its base, which may have grown stricter since. */
+async function lossesShown({ head: { sha } }: PullRequest, review: Review): Promise<Loss[]> {
+  const fork = mergeBase(review.workspace.repository, review.base.commit, sha);
+  if (!fork || fork === review.base.commit) return review.losses;
+  return lossesAsIn(review, await review.between({ base: fork, head: sha }));
+}
+
+async function search(github: GitHub, review: Review, found: GitHubSearch): Promise<void> {
   const { workspace: { repository, prefix }, base } = review;
   const merged = mergedPulls(github, review);
   found.commits = merged.flatMap((pull) => commitsOfPull(github, pull));
@@ -59,17 +68,22 @@ function search(github: GitHub, review: Review, found: GitHubSearch): void {
     }
     const by = approverOf(github, pull);
     if (!by) continue;
-    const covered = built ? review.losses : lossesOfPull(github, pull, review);
+    const covered = built ? await lossesShown(built, review) : lossesOfPull(github, pull, review);
+    const [beyond] = lossesBeyond(review.losses, covered);
+    if (beyond && merged.length < 2) {
+      const cure = built ? ` Merge ${pull.base.ref} into the branch, and have it reviewed again.` : "";
+      found.problems.push(`The review by ${by} did not show what ${beyond.path} loses now.${cure}`);
+    }
     found.approvals.push({ method: "review", by, commit: pull.head.sha, covered });
   }
 }
 
 /** A failure to ask is a problem, and never an approval. */
-export function searchGitHub(review: Review): GitHubSearch {
+export async function searchGitHub(review: Review): Promise<GitHubSearch> {
   const found: GitHubSearch = { isTierA: false, approvals: [], commits: [], problems: [] };
   const github = gitHubOfJob(review.workspace.repository);
   try {
-    if (github) search(github, review, found);
+    if (github) await search(github, review, found);
   } catch (error) {
     found.problems.push(`No approval on GitHub could be counted. ${messageOf(error)}.`);
     if (error instanceof UserError) found.problems.push(error.hint);

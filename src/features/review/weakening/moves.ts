@@ -5,6 +5,7 @@ import { probeMatcher } from "../../../engine/probe.ts";
 import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
 import { unseenMoves } from "../../../repo/moves.ts";
+import { isMedia } from "../../../repo/path_kinds.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
@@ -12,6 +13,7 @@ import { hasPredicates, type Rule, type RulePair } from "../../../rules/rule.ts"
 import { applies, matchesWithin } from "../../../rules/targets.ts";
 import { isSameJson } from "../../../system/collections.ts";
 import { basename } from "../../../system/paths.ts";
+import { looksBinary } from "../../../system/text.ts";
 import { ruleWeakenings } from "./rule.ts";
 import { keepsText } from "./rule_edits.ts";
 import type { Weakening } from "./weakenings.ts";
@@ -72,6 +74,15 @@ function isBoilerplate({ before: [tree] }: Change, { source, before: [old] }: Ch
   return tree.read(old.path)?.trim() === "" || tree.versions(basename(old.path)).some(isLike);
 }
 
+/** No predicate reads a picture, and no agent edits one. A rule about what may change holds for it all the same. */
+function losesNothing(change: Change, file: ChangedFile, rule: Rule): boolean {
+  const { before: [tree] } = change;
+  const path = file.before[0]?.path ?? "";
+  const isPicture = isMedia(path) && isMedia(file.path) && looksBinary(tree?.read(path) ?? "\0");
+  const isAboutText = (key: string) => !["protect", "co_change", "require_run"].includes(key);
+  return (isPicture && keysJudging(rule, path).every(isAboutText)) || isBoilerplate(change, file);
+}
+
 /** `later` are all the rules that the change leaves in service. */
 export async function movedOutOfReach(change: Change, rules: RulePair[], later: Rule[]): Promise<Weakening[]> {
   const isJudged = (path: string) => rules.some(({ before }) => keysJudging(before, path).length > 0);
@@ -86,7 +97,7 @@ export async function movedOutOfReach(change: Change, rules: RulePair[], later: 
   return files.flatMap((file) =>
     heirs.flatMap(({ before, all }) => {
       const message = escape(file, before, all);
-      return message && !isBoilerplate(change, file) ? [movedFrom(before, file.path, message)] : [];
+      return message && !losesNothing(change, file, before) ? [movedFrom(before, file.path, message)] : [];
     })
   );
 }
@@ -94,12 +105,13 @@ export async function movedOutOfReach(change: Change, rules: RulePair[], later: 
 /** No rule reaches beyond its workspace. The weakening stays at the old path, since it is this workspace's. */
 export function movedOutOfWorkspace(change: Change, rules: RulePair[]): Weakening[] {
   const { beyond, workspace } = change;
-  return (beyond?.movedOut ?? []).filter((file) => !isOurs(file) && !isBoilerplate(change, file)).flatMap(
-    ({ path: to, before: [earlier] }) => {
-      if (!earlier?.source) return [];
-      const message = `${workspace.prefix}${earlier.path} moved to ${to}, out of its reach`;
-      return rules.filter(({ before }) => keysJudging(before, earlier.path).length > 0)
-        .map(({ before }) => movedFrom(before, earlier.path, message));
-    },
-  );
+  return (beyond?.movedOut ?? []).filter((file) => !isOurs(file)).flatMap((file) => {
+    const [earlier] = file.before;
+    if (!earlier?.source) return [];
+    const message = `${workspace.prefix}${earlier.path} moved to ${file.path}, out of its reach`;
+    return rules.filter(({ before }) =>
+      keysJudging(before, earlier.path).length > 0 && !losesNothing(change, file, before)
+    )
+      .map(({ before }) => movedFrom(before, earlier.path, message));
+  });
 }
