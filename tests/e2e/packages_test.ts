@@ -207,6 +207,7 @@ sandboxTest("an approved move of protected files is no approval of their edit", 
   assert.match((await box.aegis("check", "--ci", "--base", "main")).stdout, /db\/1\.sql:1:1 error frozen/);
 });
 
+const PNG = "PNG\0a\0b\0c\0";
 const functions = (type, indent) =>
   [1, 2, 3].map((n) => `function sum${n}(all${type}) {\n${indent}return add(all, 'item', ${n}, total, count);\n}\n`)
     .join("");
@@ -217,7 +218,7 @@ const UNSEEN = {
     "a/src/sum.js": null,
     "lib/sum.ts": functions(": Item[]", "\t").replaceAll("'", '"'),
   }, true],
-  "a picture that is moved": [{ "a/src/a.png": "PNG\0" }, { "a/src/a.png": null, "a.png": "PNG\0" }, false],
+  "a picture that is moved": [{ "a/src/a.png": PNG }, { "a/src/a.png": null, "a.png": PNG }, false],
   "an empty file that goes while another comes": [{ "a/src/old/__init__.py": "" }, {
     "a/src/old": null,
     "tools/__init__.py": "",

@@ -78,7 +78,9 @@ function isBoilerplate({ before: [tree] }: Change, { source, before: [old] }: Ch
 function losesNothing(change: Change, file: ChangedFile, rule: Rule): boolean {
   const { before: [tree] } = change;
   const path = file.before[0]?.path ?? "";
-  const isPicture = isMedia(path) && isMedia(file.path) && looksBinary(tree?.read(path) ?? "\0");
+  // One that is too large to read is no text either.
+  const isBinary = (text: string | undefined) => text === undefined || looksBinary(text);
+  const isPicture = isMedia(path) && isMedia(file.path) && isBinary(tree?.read(path));
   const isAboutText = (key: string) => !["protect", "co_change", "require_run"].includes(key);
   return (isPicture && keysJudging(rule, path).every(isAboutText)) || isBoilerplate(change, file);
 }
