@@ -1,7 +1,7 @@
 // Claude Code's hook format, which Codex shares and other hosts imitate.
 import { fieldsOf } from "../system/shape.ts";
 import type { Action, Decision, EventName, HookAnswer, HostEvent, Wire } from "./event.ts";
-import { eventOf, type Fields, jsonReply, textOf } from "./fields.ts";
+import { eventOf, type Fields, jsonReply, listOf, textOf } from "./fields.ts";
 import { type CommandHooks, HOOK_TIMEOUT, type HookPoint, SAMPLE_SESSION } from "./host.ts";
 
 const NAMES: Record<EventName, string> = {
@@ -31,6 +31,7 @@ export function decodeEvent(name: EventName, payload: Fields, action: Action): H
     prompt: textOf(payload.prompt),
     isCompaction: payload.source === "compact",
     isContinued: payload.stop_hook_active === true,
+    hasTasks: listOf(payload.background_tasks).length > 0 || undefined,
   });
 }
 

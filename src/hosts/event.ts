@@ -57,6 +57,8 @@ export interface HostEvent {
   prompt?: string;
   /** For `stop`: this turn goes on because a hook said so. */
   isContinued?: boolean;
+  /** At a stop: the host says that something is still running in the background. */
+  hasTasks?: boolean;
 }
 
 export interface Decision {

@@ -292,7 +292,7 @@ sandboxTest("an undo deletes no file that the call only uncovered or moved in", 
   await box.run(["git", "init", "-q", "tool"]);
   await new Promise((resolve) => setTimeout(resolve, 50));
   await agent.runsScript(
-    "git add -f build/added.txt; git commit -qm add; rm -rf tool/.git; mv build/moved.txt .; cp -p moved.txt copy.txt",
+    "git add -f build/added.txt; git commit -qm add; rm -rf tool/.git; mv build/moved.txt .; cat moved.txt > copy.txt",
   );
   const { code, stdout, stderr } = await box.aegis("undo", "--last", "--yes");
   assert.match(stdout + stderr, /moved\.txt is left as it is: that call only moved it here/);
@@ -329,4 +329,17 @@ sandboxTest("an agent's undo is told where it takes somebody else's later work a
   await agent.calls({ "a.txt": "one\nthree\n" });
   box.write({ "a.txt": "one\nthree\nmine\n" });
   assert.match((await undoes()).notice, /discarded uncommitted work in a\.txt/);
+});
+
+sandboxTest("what is lost while a background command outlasts the stop is told, and is nobody's work", async (box) => {
+  const agent = await started(box);
+  await agent.calls({}, "make watch &");
+  await agent.send("Stop", { background_tasks: [{ status: "running" }] });
+  box.write({ "notes": null, "made.py": "eval(x)\n" });
+  const { notice, text } = await agent.prompt();
+  assert.match(text, /may be the user's work[^]*made\.py/);
+  await agent.calls({ "b.txt": "two\n" });
+  assert.deepEqual(await agent.stop(), SILENT);
+  await box.aegis("undo", /`aegis undo (\w+)`/.exec(notice)[1], "notes", "--yes");
+  assert.deepEqual(texts(box, WORK), WORK);
 });

@@ -21,6 +21,7 @@ const FILES = [
   ["web.config", `<add key="ApiKey" value="${VALUE}" />`, true],
   ["a.py", 'cache_key = "0f3a9c1d5e7b2468ace0"\ntoken = "afterHashbangComment"', false],
   ["token.txt", `${VALUE}\n`, true],
+  ["dump.sh", "mysql -uroot -pZq81xWm2Kd7p db", true],
   ["prod.env", "PORT=1", true],
   [".env.example", `API_KEY=${VALUE}`, true],
   [".env.example", "API_KEY=\nDB_PASSWORD=changeme\nPORT=3000", false],

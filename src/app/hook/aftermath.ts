@@ -32,7 +32,7 @@ const LEADS = {
     `Aegis warns about files${where} that a call of your last turn changed.`,
   ],
   doubted: (where: string) => [
-    `Aegis: files${where} have come to break the rules since a call of yours was declined or cut short. ` +
+    `Aegis: files${where} have come to break the rules since a call of yours was declined, cut short or left running. ` +
     "That may be the user's work. Fix what your call wrote, and tell the user of the rest.",
   ],
 };

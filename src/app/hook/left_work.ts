@@ -1,30 +1,40 @@
 // An agent may commit its work on a branch, and end its turn on another.
 import type { OwnWork } from "../../features/agent_loop/own_work.ts";
-import type { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { WorkSnapshot } from "../../features/record/snapshot.ts";
 import { heldBy, type Step } from "../../features/record/steps.ts";
 import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
 import type { ChangedFile } from "../../repo/change.ts";
+import { isKnownSession, Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { git } from "../../repo/git/run.ts";
-import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
+import { repositoryOf, workspaceAt } from "../../repo/workspace.ts";
 import { withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
+import { join } from "../../system/paths.ts";
 import { ownFindings } from "./own_findings.ts";
 import type { Scene } from "./scene.ts";
 
 /** Of the latest that HEAD lacks, which are where a turn's work can be. */
 const MAX_BRANCHES = 5;
 
+/** Whether the agent has gone on with its work in that work tree. */
+function isJudgedIn(top: string, { workspace: { env, prefix }, origin: { sessionId = "" } }: Session): boolean {
+  const other = workspaceAt(env, join(top, prefix.slice(0, -1)));
+  return isKnownSession(other, sessionId) &&
+    new WorkJournal(new Session(other, { session: sessionId })).stretches.length > 0;
+}
+
 /** The first that holds some of `recent` as the agent left it, with all the steps that it holds. */
-async function branchHolding(workspace: Workspace, steps: Step[], recent: Set<string>, since: number) {
-  const format = "--format=%(objectname) %(committerdate:unix) %(worktreepath)%00%(refname:lstrip=2)";
+async function branchHolding(session: Session, steps: Step[], recent: Set<string>) {
+  const { workspace } = session;
+  const since = session.began() ?? 0;
+  const format = "--format=%(objectname) %(committerdate:unix) %(refname:lstrip=2)%00%(worktreepath)";
   const args = ["for-each-ref", "--sort=-committerdate", `--count=${MAX_BRANCHES}`, "--no-merged=HEAD", format];
   for (const row of git(repositoryOf(workspace), [...args, "refs/heads"]).split("\n").filter(Boolean)) {
-    const [facts = "", name = ""] = row.split("\0");
-    const [commit = "", time, checkedOutIn] = facts.split(" ");
-    // One that is checked out is judged there.
-    if (checkedOutIn || Number(time) < Math.floor(since / 1000)) continue;
+    const [facts = "", top] = row.split("\0");
+    const [commit = "", time, name = ""] = facts.split(" ");
+    if (Number(time) < Math.floor(since / 1000) || (top && isJudgedIn(top, session))) continue;
     const held = [...await heldBy(workspace, [commit], steps, ({ after }) => after)];
     if (held.some(({ path }) => recent.has(path))) return { name, held };
   }
@@ -43,7 +53,7 @@ export async function findingsOnBranches(journal: WorkJournal, left: LeftWork): 
   const { work, onDisk, snapshot, scene } = left;
   const steps = work.stepsLeft(onDisk);
   if (!snapshot?.head || !steps.some(({ path }) => unstopped.has(path))) return [];
-  const branch = await branchHolding(workspace, steps, unstopped, session.began() ?? 0);
+  const branch = await branchHolding(session, steps, unstopped);
   if (!branch) return [];
   const files = work.filesAside(branch.held);
   const paths = files.map(({ path }) => path);
@@ -64,6 +74,6 @@ export async function findingsOnBranches(journal: WorkJournal, left: LeftWork): 
       }),
     );
   }
-  const where = `This is on the branch ${branch.name}, which is not checked out.`;
+  const where = `This is on the branch ${branch.name}, which is not checked out here.`;
   return findings.map((one) => ({ ...one, help: [where, one.help].filter(Boolean).join(" ") }));
 }

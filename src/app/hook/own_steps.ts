@@ -1,4 +1,5 @@
 // Weighs what a call changed: which of it is the agent's work, and whether it discarded any.
+import { amendCrossings, keepSteps, type Outsets } from "../../features/agent_loop/crossings.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { Stretch } from "../../features/record/calls.ts";
 import { discardedBy, discardText, droppedCommitText, droppedStashText } from "../../features/record/discards.ts";
@@ -16,16 +17,23 @@ function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, po
   return `aegis undo ${point}${isHere ? "" : ` --workspace ${shellWord(root)}`}`;
 }
 
-export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]) {
+export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[], outsets: Outsets) {
   const journal = new WorkJournal(new Session(store.workspace, event));
   const { prefix } = store.workspace;
   const [stretches, doubted]: [Steps[], Steps[]] = [[], []];
   const news: (string | undefined)[] = [];
   for (const stretch of ended) {
-    const { saved, ...steps } = await attributedSteps(store, event.session, stretch);
+    const { saved, ...steps } = await attributedSteps(
+      store,
+      stretch,
+      (steps) => amendCrossings(store, event.session, steps, outsets),
+    );
     const earlier = [...journal.stretches];
     const { point, isInDoubt, isCutShort } = stretch;
-    if (steps.steps.length > 0 && !isInDoubt) journal.add({ stretch: steps });
+    if (steps.steps.length > 0 && !isInDoubt) {
+      journal.add({ stretch: steps });
+      keepSteps(store, event.session, steps);
+    }
     (isInDoubt ? doubted : stretches).push(steps);
     if (!point) continue;
     const discarded = await discardedBy(store, stretch, { saved, earlier });

@@ -3,11 +3,12 @@ import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import { turnFile } from "../../features/record/calls.ts";
 import { rootsRecorded, workspaceOfRecord } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
-import { linkedWorkTrees } from "../../repo/git/repository.ts";
+import { allWorkTrees, linkedWorkTrees } from "../../repo/git/repository.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
 import { textAt } from "../../system/files.ts";
-import { below, dirname, join } from "../../system/paths.ts";
+import { below, dirname, join, relative } from "../../system/paths.ts";
+import { regexFor } from "../../system/text.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Scene } from "./scene.ts";
 
@@ -40,6 +41,20 @@ function innerOf({ env, root, repository }: Workspace, command: string): Workspa
   return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 
+/** The project's other work trees that a command names, and those below its folder in which the session has worked. */
+function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, cwd: string): Workspace[] {
+  if (!repository || event.action?.kind !== "shell") return [];
+  const { command } = event.action;
+  const others = allWorkTrees(repository).slice(1).map(({ top }) => top);
+  const worked = others.length > 0 ? rootsRecorded(env, turnFile(event.session)) : [];
+  const isNamed = (name: string) => new RegExp(`(?<![\\w.-])${regexFor(name)}(?![\\w.-])`).test(command);
+  const rootIn = (top: string) => join(top, prefix.slice(0, -1));
+  return others.filter((top) =>
+    [top, relative(cwd, top)].some((name) => /\w/.test(name) && isNamed(name)) ||
+    (below(cwd, top) && worked.includes(rootIn(top)))
+  ).slice(0, MAX_INNER).map((top) => innermostWorkspace(env, rootIn(top))).filter(({ isGoverned }) => isGoverned);
+}
+
 export function linkedWithin({ env, root, repository }: Workspace): Workspace[] {
   return workTreesAt(
     env,
@@ -57,7 +72,9 @@ export async function placesOf(event: HostEvent, assessments: Assessment[], scen
   // A program may write anywhere below its folder.
   if (event.action?.kind !== "edit") touched.push(...await locator.met(scene.cwd));
   const command = event.action?.kind === "shell" ? event.action.command : "";
-  const inner = event.action?.kind === "edit" ? [] : touched.flatMap((one) => innerOf(one, command));
+  const inner = event.action?.kind === "edit"
+    ? []
+    : touched.flatMap((one) => [...innerOf(one, command), ...reachedFrom(one, event, scene.cwd)]);
   const proposals = [...new Set(assessments.flatMap((assessment) => assessment.proposals))];
   const topOf = ({ path }: Proposal) => innermostWorkspace(env, dirname(path)).repository?.top;
   return [...touched, ...inner]

@@ -1,4 +1,5 @@
 // Keeps the record around an agent's calls, and puts what each changed into its session's journal.
+import type { Outsets } from "../../features/agent_loop/crossings.ts";
 import { Calls, type RecordedCall, type Stretch, turnFile } from "../../features/record/calls.ts";
 import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
@@ -50,6 +51,7 @@ export async function record(
   workspace: Workspace,
   event: HostEvent,
   update: (calls: Calls) => Promise<void> | void,
+  outsets: Outsets = new Map(),
 ): Promise<Recorded> {
   const store = new Store(workspace);
   const recorded: Recorded = { store, stretches: [], doubted: [] };
@@ -62,7 +64,7 @@ export async function record(
     });
     store.fault ??= gitFault;
     if (stretches.some(mayHoldWork)) {
-      Object.assign(recorded, await (await import("./own_steps.ts")).noteSteps(store, event, stretches));
+      Object.assign(recorded, await (await import("./own_steps.ts")).noteSteps(store, event, stretches, outsets));
     }
   } catch (error) {
     store.fault ??= messageOf(error);
@@ -147,6 +149,16 @@ function nestedIn({ store: { workspace: { env, root } }, calls }: Recorded, know
   return found.filter((one) => !known.some((other) => other.root === one.root));
 }
 
+/** Tells of each once. One in which the call was `begun` has a restore point, and is told of like any other loss. */
+async function linkedRemoved(calls: Calls, { label }: RecordedCall, begun: Workspace[]): Promise<string | undefined> {
+  const [env, gone] = [begun[0]?.env, calls.linked?.filter((root) => !stat(root)) ?? []];
+  if (!env || gone.length === 0) return undefined;
+  calls.linked = calls.linked?.filter((root) => !gone.includes(root)) ?? [];
+  const { removalText } = await import("../../features/record/linked_work.ts");
+  const untold = gone.filter((root) => !begun.some((one) => one.root === root));
+  return paragraphs(...await Promise.all(untold.map((root) => removalText(env, root, label))));
+}
+
 /** Ends the call wherever it was begun or, if no hook saw that, at home. */
 export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[]> {
   const [key, home] = [callKey(event), await scene.home()];
@@ -158,21 +170,16 @@ export async function endCall(event: HostEvent, scene: Scene): Promise<Recorded[
   const unseen = [...begun.length > 0 || call.paths ? [] : [home], ...made].filter((one) => one.isGoverned);
   const recorded: Recorded[] = [];
   const places = [...new Map([...begun, ...unseen].map((one) => [one.root, one])).values()];
+  const outsets = new Map(places.length > 1 ? begun.map((one) => [one.root, callsIn(one).lastSnapshot]) : []);
   for (const workspace of places) {
     if (!workspace.repository && !begun.includes(workspace)) continue;
     const outset = begun.length > 0 ? recorded[0]?.calls?.stretches.at(-1)?.snapshots?.before : undefined;
-    const removals: (string | undefined)[] = [];
+    let removals: string | undefined;
     const ended = await record(workspace, event, async (calls) => {
       await calls.end(call, outset);
-      for (const root of calls.linked?.filter((root) => !stat(root)) ?? []) {
-        calls.linked = calls.linked?.filter((one) => one !== root) ?? [];
-        if (begun.some((one) => one.root === root)) continue;
-        removals.push(
-          await (await import("../../features/record/linked_work.ts")).removalText(home.env, root, call.label),
-        );
-      }
-    });
-    recorded.push({ ...ended, news: paragraphs(ended.news, ...removals) });
+      removals = await linkedRemoved(calls, call, begun);
+    }, outsets);
+    recorded.push({ ...ended, news: paragraphs(ended.news, removals) });
     // The call may have made one, as a scaffolder does.
     if (!call.paths) places.push(...nestedIn(ended, places));
   }
@@ -186,6 +193,7 @@ export async function beginTurn(event: HostEvent, home: Workspace): Promise<Reco
     recorded.push(
       await record(workspace, event, async (calls) => {
         await calls.catchUp();
+        await calls.endLingering();
         calls.newTurn({ isStopped: false });
       }),
     );

@@ -167,6 +167,8 @@ export async function atStop(event: HostEvent, home: Workspace, scene: Scene): P
   }
   const [text, notice] = (["text", "notice"] as const).map((part) => paragraphs(...decisions.map((one) => one[part])));
   if (text) return { verdict: "continue", text, notice };
-  for (const workspace of workspaces) await record(workspace, event, (calls) => calls.newTurn({ isStopped: true }));
+  for (const workspace of workspaces) {
+    await record(workspace, event, (calls) => calls.newTurn({ isStopped: true, hasTasks: event.hasTasks }));
+  }
   return { verdict: "pass", notice };
 }

@@ -139,7 +139,7 @@ export class OwnWork {
   }
 
   /** Undefined where the record lacks a text that it would take to tell. */
-  private linesAdded(path: string): Promise<Set<string> | undefined> {
+  linesAdded(path: string): Promise<Set<string> | undefined> {
     const known = this.ownLines.get(path) ?? this.findLinesAdded(path);
     this.ownLines.set(path, known);
     return known;
@@ -157,7 +157,10 @@ export class OwnWork {
       raise(known, before);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
-      const added = [...lineCounts(after)].filter(([key, count]) => count > (known.get(key) ?? 0));
+      for (const key of step.carried?.own ?? []) own.add(key);
+      if (step.isCarried) continue;
+      const others = new Set(step.carried?.others);
+      const added = [...lineCounts(after)].filter(([key, count]) => count > (known.get(key) ?? 0) && !others.has(key));
       const brought = added.length > 0 ? await orNoExcuse(() => this.linesBrought(step, after)) : undefined;
       const isBrought = (key: string, count: number) =>
         step.isMerged ? known.has(key) || brought?.has(key) : count <= (brought?.get(key) ?? 0);

@@ -1,7 +1,7 @@
 // What `uninstall --purge` erases besides `.aegis/`: all that Aegis has stored about the project, in its git directory
 // and in the user's home, for each of its work trees.
 import { visibleFiles } from "../../repo/git/listing.ts";
-import { linkedWorkTrees, type Repository } from "../../repo/git/repository.ts";
+import { allWorkTrees, type Repository } from "../../repo/git/repository.ts";
 import { git } from "../../repo/git/run.ts";
 import { checkpointFiles } from "../../repo/ledger/verify.ts";
 import { listBackups, originalOf } from "../../repo/plan/backups.ts";
@@ -19,7 +19,7 @@ import {
 import { commitTreeOrEmpty } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { listFiles, listFolder, lstat, realPath, stat, textAt } from "../../system/files.ts";
-import { ancestors, basename, below, dirname, join, resolve } from "../../system/paths.ts";
+import { ancestors, below, dirname, join, resolve } from "../../system/paths.ts";
 import { plural } from "../../system/text.ts";
 import { insightsFile } from "../insights/insight.ts";
 import { Mandate } from "../policy/mandates/mandate.ts";
@@ -27,20 +27,10 @@ import { rootsRecorded } from "../record/store.ts";
 import { planDeregistration, rootsInRegistry } from "./registration.ts";
 import { firstRuleTexts } from "./starter_rules.ts";
 
-function workTreesOf(repository: Repository): Repository[] {
-  const { commonDir } = repository;
-  const main = {
-    ...repository,
-    gitDir: commonDir,
-    top: basename(commonDir) === ".git" ? dirname(commonDir) : commonDir,
-  };
-  return [repository, ...[main, ...linkedWorkTrees(repository)].filter(({ gitDir }) => gitDir !== repository.gitDir)];
-}
-
 /** The workspace as each work tree has it. Read-only, so that asking for a path changes nothing. */
 function checkoutsOf(workspace: Workspace): Workspace[] {
   if (!workspace.repository) return [workspace];
-  return workTreesOf(workspace.repository).map((repository) => (
+  return allWorkTrees(workspace.repository).map((repository) => (
     { ...workspace, repository, root: resolve(repository.top, workspace.prefix || "."), isReadOnly: true }
   ));
 }

@@ -51,6 +51,8 @@ interface OpenCall extends RecordedCall {
   files?: { path: string; state: State }[];
   /** When its host logged that it was declined or cut short. */
   failed?: number;
+  /** It stands for the time between two turns. */
+  isLingering?: boolean;
 }
 
 interface Turn {
@@ -61,6 +63,8 @@ interface Turn {
   open: OpenCall[];
   /** The roots of the linked work trees within this one that were recorded for this turn. */
   linked?: string[];
+  /** The label of a background call that its host still listed at the last stop. */
+  lingering?: string;
 }
 
 /** What changed in one stretch of one call. */
@@ -188,11 +192,21 @@ export class Calls {
     if (this.running) await this.endStretch(this.running);
   }
 
+  /** What has changed since the stop may be such a call's or the user's, so it can be restored but is nobody's work. */
+  async endLingering(): Promise<void> {
+    const { lingering: label, open } = this.turn;
+    if (label === undefined || open.length > 0) return;
+    const time = this.store.workspace.env.now();
+    await this.endStretch({ key: "", label, point: newPointName(), time, isLingering: true });
+  }
+
   /**
    * Only what runs in the background outlasts a new prompt, and nothing outlasts a stop. Any other call that is open at
    * a prompt was refused or cut short. Unless its host has logged when, what has changed since may well be the user's.
    */
-  newTurn({ isStopped }: { isStopped: boolean }): void {
+  newTurn({ isStopped, hasTasks }: { isStopped: boolean; hasTasks?: boolean }): void {
+    const latest = this.turn.open.findLast(({ isBackground }) => isBackground)?.label ?? this.turn.lingering;
+    if (isStopped) this.turn.lingering = hasTasks ? latest : undefined;
     for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt ??= !stretch.call.isBackground;
     const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
     Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
@@ -311,6 +325,7 @@ export class Calls {
       changes: stretch.changes,
       formerHead,
       reach,
+      isAfterCall: call.isLingering,
     };
   }
 

@@ -1,8 +1,10 @@
 // Finds the uncommitted work that a call has thrown away, as against editing, moving, committing or stashing it.
 import { blobIds } from "../../repo/git/blobs.ts";
 import { abandonedCommits } from "../../repo/git/commits.ts";
-import type { Repository } from "../../repo/git/repository.ts";
+import { allWorkTrees, type Repository } from "../../repo/git/repository.ts";
 import { tally } from "../../system/collections.ts";
+import { attempt } from "../../system/errors.ts";
+import { readText } from "../../system/files.ts";
 import { firstFew, regexFor } from "../../system/text.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
 import { Runs } from "./runs.ts";
@@ -17,6 +19,7 @@ const MAX_COMPARED = 200;
 /** An edit of one short line replaces all its words, and discards nothing. */
 const FEWEST_WORDS = 8;
 const MOST = 0.8;
+const MAX_WORK_TREES = 20;
 /** These take back whatever the agent itself has made. `git clean` may take more than it meant. */
 const TIDIES = /(?<!\bgit )\bclean\b|--abort\b/;
 const UNDO = /\baegis undo\b/;
@@ -50,7 +53,7 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
   const texts = await textsOf(store, states);
   const keys = texts.map((text, at) => lineKeysWith(store, states[at] ?? null, text));
   const moved = new Set((await lineKeysOf(store, created)).flatMap((lines) => lines ?? []));
-  return suspects.filter(({ committed, before, after }, at) => {
+  const lost = suspects.filter(({ committed, before, after }, at) => {
     const [old = [], work, now] = keys.slice(at * 3, at * 3 + 3);
     const isWiped = !after || hasSameContent(after, committed);
     if (!work || !now) return isWiped || (!before?.lack && !after?.lack) || after.stamp?.startsWith("0:");
@@ -67,6 +70,15 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
     return isWiped && beyond(workWords, oldWords).length === 0
       ? !isReflow
       : isMostlyGone(oldWords, workWords, nowWords);
+  });
+  const { repository, prefix } = store.workspace;
+  const others = repository && lost.length > 0 ? allWorkTrees(repository).slice(1, MAX_WORK_TREES) : [];
+  // The work may have been taken to another work tree.
+  return lost.filter((one) => {
+    const [old = [], work] = keys.slice(suspects.indexOf(one) * 3);
+    const texts = others.flatMap(({ top }) => attempt(() => readText(`${top}/${prefix}${one.path}`)) ?? []);
+    return !work || beyond(work, old).length === 0 ||
+      texts.every((text) => beyond(beyond(work, old), beyond(lineKeys(text), old)).length > 0);
   });
 }
 

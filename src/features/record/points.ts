@@ -18,7 +18,7 @@ export interface Point {
   formerHead?: string;
   /** No hook ran when the call ended, so this reaches to the next record or, with `present`, to now. */
   reach?: "next_record" | "present";
-  /** It holds what changed after a call was declined or cut short, which may also hide what that call did. */
+  /** It holds what changed after a call was declined or cut short, or its turn had ended, which may also hide what that call did. */
   isAfterCall?: boolean;
   /** `aegis undo` made it. */
   isUndo?: boolean;

@@ -12,9 +12,10 @@ const NAME = String
   .raw`(?:pass(?:word|wd|phrase)?|pwd|secret|token|bearer|credential|(?:api|access|private|account|auth|[a-z]_)[-_]?key)`;
 /** What leads from a name to its value: a subscript's end, a type, a sign, or a `value` beside the name. */
 const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|string))?[ :=,>]{1,6}(?:\\?["'])?`;
+const CLIENT = String.raw`\b(?:mysql|mariadb|mongo|sshpass|login)[^\n;&|]{0,200}?`;
 const LABELLED = new RegExp(
   String
-    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
+    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|${CLIENT} -p ?["']?)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
   "gi",
 );
 
@@ -28,7 +29,7 @@ function looksRandom(value: string): boolean {
 function isLikelyValue({ lead = "", value = "", next }: Record<string, string | undefined>, isSetting: boolean) {
   const isQuoted = /["']$/.test(lead);
   if (next === "(" && !isQuoted) return false;
-  const isLiteral = isSetting || isQuoted || /\S[=:]$/.test(lead);
+  const isLiteral = isSetting || isQuoted || /(\S[=:]| -p ?)$/.test(lead);
   if (isLiteral && !/^[\w.]*\.\w*$/.test(value) && looksRandom(value)) return true;
   // Programs have many keys, and most are hashes. Only those of the environment are likely to be secret.
   if (/^[a-z]_+key/i.test(lead) && !/^[A-Z]_+KEY/.test(lead)) return false;

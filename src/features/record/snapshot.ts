@@ -99,7 +99,13 @@ export function guessedStart(
   const files = now.files.filter(({ path, state }) => !state || changedAt(workspace, path) < time);
   const made = tips ? commitsMade(repositoryOf(workspace), { time, head, tips }, now) : new Map();
   const branches = now.tips.branches.flatMap((commit) => startingPoints(commit, made));
-  return { ...now, time, files, head: now.head && startingPoints(now.head, made)[0], tips: { ...now.tips, branches } };
+  return {
+    ...now,
+    time,
+    files,
+    head: now.head && startingPoints(now.head, made)[0],
+    tips: { branches, stashes: (tips ?? now.tips).stashes },
+  };
 }
 
 /** A deletion leaves its time only on the nearest folder that still stands. */

@@ -4,6 +4,7 @@ import { blobIds } from "../../repo/git/blobs.ts";
 import { incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
+import type { Repository } from "../../repo/git/repository.ts";
 import {
   checkedOutCommits,
   commitsMade,
@@ -15,7 +16,6 @@ import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { reachable } from "../../system/collections.ts";
 import { stat } from "../../system/files.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
-import { commitsMadeElsewhere, keepCommits } from "./own_commits.ts";
 import { restoredSince } from "./points.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
 import { hasSameContent, isFromGit, isSameState, type State, stateOfEntry } from "./states.ts";
@@ -37,6 +37,10 @@ export interface Step extends FileChange {
   isAside?: boolean;
   /** What HEAD had there, where the state before was not kept. */
   committed?: State;
+  /** The keys of lines that came from another work tree: the agent's own there, and somebody else's. */
+  carried?: { own: string[]; others: string[] };
+  /** It only carried them, and wrote nothing. */
+  isCarried?: boolean;
   /** Its path before HEAD moved. */
   from?: string;
 }
@@ -125,8 +129,6 @@ async function deletionsBrought(workspace: Workspace, deleted: Step[], incoming:
 /** What git did during a stretch. */
 interface GitsPart extends Pick<Steps, "near" | "tips"> {
   made: MadeCommits;
-  /** Those too that the session has made in other work trees. */
-  own: MadeCommits;
   /** The other side of a merge or the like that is under way. */
   incoming: string[];
   /** Those that it may have applied, and the commits that it names. */
@@ -136,24 +138,13 @@ interface GitsPart extends Pick<Steps, "near" | "tips"> {
   hasMerged: boolean;
 }
 
-function gitsPartIn(store: Store, session: string, { before, after }: Snapshots, call: RecordedCall): GitsPart {
-  const repository = repositoryOf(store.workspace);
+function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: RecordedCall): GitsPart {
   const made = commitsMade(repository, before, after);
-  const mayHaveMerged = before.head !== after.head || call.git === "takes";
-  const elsewhere = before.head && mayHaveMerged ? commitsMadeElsewhere(store, repository, session, before.head) : [];
-  const own = new Map([...made, ...elsewhere]);
   const foreign = (...commits: (string | undefined)[]) =>
-    Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, own) : [])));
+    Array.from(new Set(commits.flatMap((commit) => commit ? startingPoints(commit, made) : [])));
   const incoming = foreign(...incomingCommits(repository));
   const hasPopped = before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
   const hasReplayed = made.size > 0 && !hasCommittedSince(repository, before.time);
-  if (!hasReplayed) {
-    keepCommits(
-      store,
-      session,
-      new Map([...made].filter(([id]) => leadingTo([after.head], made).has(id))),
-    );
-  }
   const hasMerged = incoming.length > 0 || hasPopped || hasReplayed ||
     foreign(after.head).some((one) => one !== before.head);
   // Text that merely equals an old commit's is the call's own. Git in a script leaves its mark on the index.
@@ -163,7 +154,6 @@ function gitsPartIn(store: Store, session: string, { before, after }: Snapshots,
   const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(stashes)];
   return {
     made,
-    own,
     incoming,
     stashes: mayHaveTaken ? stashes : [],
     near: mayHaveTaken ? near : [],
@@ -177,7 +167,7 @@ function gitsPartIn(store: Store, session: string, { before, after }: Snapshots,
 async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshots, part: GitsPart): Promise<Set<Step>> {
   const { before, after } = snapshots;
   const [was, is] = [filesByPath(before), filesByPath(after)];
-  const committed = pathsCommitted(workspace, after.head, part.own);
+  const committed = pathsCommitted(workspace, after.head, part.made);
   const written = steps.filter(({ path, after: state }) => {
     const listed = is.get(path);
     const isUntrackedGone = !state && was.get(path)?.committed === null && !part.hasMoved;
@@ -193,11 +183,14 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
   return new Set(written.filter((step) => !brought.has(step)));
 }
 
+/** Amends the steps on disk, by what the session's other work trees know of them. */
+type Amend = (steps: Step[]) => Promise<void>;
+
 /** `saved` are the paths that the call has put in a commit or a stash. */
 export async function attributedSteps(
   store: Store,
-  session: string,
   stretch: Stretch,
+  amend: Amend,
 ): Promise<Steps & { saved: Set<string> }> {
   const { workspace } = store;
   const { changes, snapshots } = stretch;
@@ -210,7 +203,7 @@ export async function attributedSteps(
       saved: new Set(),
     };
   }
-  const part = gitsPartIn(store, session, snapshots, stretch.call);
+  const part = gitsPartIn(repositoryOf(workspace), snapshots, stretch.call);
   const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
   const isMerged = part.hasMerged || undefined;
   const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));
@@ -231,6 +224,7 @@ export async function attributedSteps(
   const restored = new Map(restoredSince(store, snapshots.before.time).map(({ path, after }) => [path, after]));
   const isRestored = ({ path, after }: Step) => restored.has(path) && hasSameContent(restored.get(path) ?? null, after);
   for (const step of await ownSteps(workspace, onDisk, snapshots, part)) step.isOwn = !isRestored(step);
+  await amend(onDisk);
 
   const aside = setAside(workspace, snapshots, part.made);
   const left = new Map(changes.map(({ path, after }) => [path, after]));

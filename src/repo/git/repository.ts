@@ -1,7 +1,7 @@
 // Finds a repository by reading the disk, since starting git for it would cost every hook 10 ms.
 import type { Environment } from "../../system/environment.ts";
 import { listFolder, readText, realPath, stat, textAt } from "../../system/files.ts";
-import { ancestors, below, dirname, resolve } from "../../system/paths.ts";
+import { ancestors, basename, below, dirname, resolve } from "../../system/paths.ts";
 
 export interface Repository {
   env: Environment;
@@ -57,4 +57,15 @@ export function linkedWorkTrees(repository: Repository): Repository[] {
     const gitDir = `${repository.commonDir}/worktrees/${name}`;
     return { ...repository, gitDir, top: dirname(resolve(gitDir, textAt(`${gitDir}/gitdir`).trim() || "gone/.git")) };
   });
+}
+
+/** This one first. */
+export function allWorkTrees(repository: Repository): Repository[] {
+  const { commonDir } = repository;
+  const main = {
+    ...repository,
+    gitDir: commonDir,
+    top: basename(commonDir) === ".git" ? dirname(commonDir) : commonDir,
+  };
+  return [repository, ...[main, ...linkedWorkTrees(repository)].filter(({ gitDir }) => gitDir !== repository.gitDir)];
 }
