@@ -327,3 +327,29 @@ sandboxTest("what another session does during a long call is that session's", as
   });
   assert.deepEqual(errors(reply), ["b.py:2"]);
 });
+
+const around = (name, line) => `def ${name}():\n    ${name}_first()\n    ${line}\n    ${name}_last()\n`;
+
+sandboxTest("a line like one that the agent has removed is new in another place, and old in its own", async (box) => {
+  await box.commit({ "b.py": around("old", "eval(x)") });
+  const agent = await started(box);
+  await agent.calls({ "b.py": around("old", "parse(x)") });
+  assert.deepEqual(errors(await agent.calls({ "b.py": around("old", "eval(x)") + "y = 1\n" })), []);
+  assert.deepEqual(await agent.stop(), SILENT);
+  await agent.calls({ "b.py": around("old", "parse(x)") });
+  assert.deepEqual(errors(await agent.calls({ "b.py": box.read("b.py") + around("new", "eval(x)") })), ["b.py:7"]);
+  assert.deepEqual(errors(await agent.stop()), ["b.py:7"]);
+});
+
+sandboxTest(
+  "a line like one that the agent has taken back is not its own, unless that very line returns",
+  async (box) => {
+    const agent = await started(box);
+    await agent.calls({ "app.py": around("own", "eval(x)") });
+    await agent.calls({ "app.py": around("own", "parse(x)") });
+    box.write({ "app.py": around("own", "parse(x)") + around("mine", "eval(x)") });
+    assert.deepEqual(await agent.stop(), SILENT);
+    await agent.calls({ "app.py": around("own", "eval(x)") });
+    assert.deepEqual(errors(await agent.stop()), ["app.py:3"]);
+  },
+);

@@ -22,6 +22,8 @@ const FILES = [
   ["a.py", 'cache_key = "0f3a9c1d5e7b2468ace0"\ntoken = "afterHashbangComment"', false],
   ["token.txt", `${VALUE}\n`, true],
   ["dump.sh", "mysql -uroot -pZq81xWm2Kd7p db", true],
+  ["token.txt", "0f3a9c1d5e7b2468ace0".repeat(2), true],
+  ["a.py", `get(url, auth=("admin", "${VALUE}"))`, true],
   ["prod.env", "PORT=1", true],
   [".env.example", `API_KEY=${VALUE}`, true],
   [".env.example", "API_KEY=\nDB_PASSWORD=changeme\nPORT=3000", false],

@@ -87,7 +87,12 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
   const own: Finding[] = [];
   for (const finding of found) {
     if (finding.severity === "note" || journal.excuses(journalKey(finding))) continue;
-    if (finding.isInherited || await work.answersFor(finding)) own.push(finding);
+    if (!finding.isInherited && !await work.answersFor(finding)) continue;
+    own.push(
+      finding.isInherited && await work.hasRewritten(finding)
+        ? { ...finding, severity: "error", isInherited: undefined, notes: undefined }
+        : finding,
+    );
   }
   return own;
 }

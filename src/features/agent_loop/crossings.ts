@@ -48,7 +48,7 @@ async function amendStep(store: Store, step: Step, { work, left, uncommitted }: 
   const [before = [], after = []] = await lineKeysOf(store, [step.before, step.after]);
   const [theirs] = await lineKeysOf(work.store, [uncommitted ?? null]);
   const arrived = new Set(after).difference(new Set(["", ...before]));
-  const own = arrived.intersection(left && await work.linesAdded(step.path) || new Set());
+  const own = arrived.intersection(left && await work.linesAdded(step.path, after) || new Set());
   const others = arrived.intersection(new Set(theirs)).difference(own);
   if (own.size + others.size === 0 && !isAsLeft) return;
   step.carried = { own: [...own, ...step.carried?.own ?? []], others: [...others, ...step.carried?.others ?? []] };

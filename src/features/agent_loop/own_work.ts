@@ -12,15 +12,10 @@ import { fileInfo, hasSameContent, isLink, isSameState, lineCounts, lineKeys, lo
 import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
 import { contentSource, lineKeysOf, textsAt } from "../record/texts.ts";
-
-type Counts = Map<string, number>;
+import { type Counts, LineHistory, raise } from "./line_history.ts";
 
 /** With the commits from which its call can have taken lines. */
 type SourcedStep = Step & Pick<Steps, "near" | "tips">;
-
-function raise(known: Counts, keys: string[] | undefined): void {
-  for (const [key, count] of lineCounts(keys)) known.set(key, Math.max(count, known.get(key) ?? 0));
-}
 
 function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
   const found = new Map<string, SourcedStep[]>();
@@ -34,7 +29,7 @@ export class OwnWork {
   private readonly all: Map<string, SourcedStep[]>;
   private readonly asked: Map<string, SourcedStep[]>;
   private readonly aside = new Map<string, ContentSource>();
-  private readonly ownLines = new Map<string, Promise<Set<string> | undefined>>();
+  private readonly histories = new Map<string, Promise<LineHistory | undefined>>();
 
   /** `stretches` are the whole session's. Only the work of those `asked` about is judged. */
   constructor(readonly store: Store, stretches: Steps[], asked = stretches) {
@@ -99,7 +94,8 @@ export class OwnWork {
     const [first] = steps;
     // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
     if (!first) return true;
-    const [own, present] = [await this.linesAdded(path), await this.linesOf(path)];
+    const present = await this.linesOf(path);
+    const own = await this.linesAdded(path, present);
     if (!own || !present) return true;
     const [origin] = await lineKeysOf(this.store, [first.before]);
     const [then, now] = [lineCounts(origin), lineCounts(present)];
@@ -109,6 +105,19 @@ export class OwnWork {
     if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
     // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
     return !keys.some(isForeign) && (!first.before || contentSource(this.store, first.before) !== undefined);
+  }
+
+  /** Whether a finding is old only in that the agent has removed a line like it, and has written this one since. */
+  async hasRewritten({ path, line, excerpt }: Finding): Promise<boolean> {
+    const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    if (steps.length < 2 || !excerpt) return false;
+    const present = await this.linesOf(path) ?? [];
+    const own = await this.linesAdded(path, present);
+    const key = present[line - 1] ?? "";
+    if (!own?.has(key)) return false;
+    const [then = 0, ...since] = (await lineKeysOf(this.store, steps.map(({ before }) => before)))
+      .map((keys) => lineCounts(keys).get(key) ?? 0);
+    return then === 1 && since.includes(0) && lineCounts(present).get(key) === 1;
   }
 
   /** Those of the findings that were there before a call, less the ones on lines from the agent's earlier calls. */
@@ -134,39 +143,40 @@ export class OwnWork {
   }
 
   private async holdsOwnLine(path: string): Promise<boolean> {
-    const own = await this.linesAdded(path);
-    return (await this.linesOf(path))?.some((key) => !own || own.has(key)) ?? false;
+    const present = await this.linesOf(path);
+    const own = await this.linesAdded(path, present);
+    return present?.some((key) => !own || own.has(key)) ?? false;
   }
 
-  /** Undefined where the record lacks a text that it would take to tell. */
-  linesAdded(path: string): Promise<Set<string> | undefined> {
-    const known = this.ownLines.get(path) ?? this.findLinesAdded(path);
-    this.ownLines.set(path, known);
-    return known;
+  /** Undefined where the record lacks a text that it would take to tell. `present` is by default what the file holds. */
+  async linesAdded(path: string, present?: string[]): Promise<Set<string> | undefined> {
+    const history = this.histories.get(path) ?? this.historyOf(path);
+    this.histories.set(path, history);
+    return (await history)?.ownIn(present ?? await this.linesOf(path) ?? []);
   }
 
-  private async findLinesAdded(path: string): Promise<Set<string> | undefined> {
+  private async historyOf(path: string): Promise<LineHistory | undefined> {
     const from = this.all.get(path)?.find((step) => step.from)?.from;
     const steps = [...from ? this.all.get(from) ?? [] : [], ...this.all.get(path) ?? []];
     const keys = await lineKeysOf(this.store, steps.flatMap(({ before, after }) => [before, after]));
-    const own = new Set<string>();
-    // What the file has held before a call is not that call's work when it comes back.
-    const known: Counts = new Map();
+    const history = new LineHistory();
     for (const [index, step] of steps.entries()) {
       const [before, after] = keys.slice(index * 2, index * 2 + 2);
-      raise(known, before);
+      history.see(before);
+      if (before && after && !step.isMixed) history.remove(before, after);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
-      for (const key of step.carried?.own ?? []) own.add(key);
+      for (const key of step.carried?.own ?? []) history.claim(key, 1);
       if (step.isCarried) continue;
       const others = new Set(step.carried?.others);
-      const added = [...lineCounts(after)].filter(([key, count]) => count > (known.get(key) ?? 0) && !others.has(key));
+      const added = history.added(before, after).filter(([key]) => !others.has(key));
       const brought = added.length > 0 ? await orNoExcuse(() => this.linesBrought(step, after)) : undefined;
       const isBrought = (key: string, count: number) =>
-        step.isMerged ? known.has(key) || brought?.has(key) : count <= (brought?.get(key) ?? 0);
-      for (const [key, count] of added) if (!isBrought(key, count)) own.add(key);
+        step.isMerged ? history.known.has(key) || brought?.has(key) : count <= (brought?.get(key) ?? 0);
+      const had = lineCounts(before);
+      for (const [key, count] of added) if (!isBrought(key, count)) history.claim(key, count - (had.get(key) ?? 0));
     }
-    return own;
+    return history;
   }
 
   private async linesBrought(step: SourcedStep, keys: string[]): Promise<Counts> {

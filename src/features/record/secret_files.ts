@@ -3,6 +3,7 @@
 import { isPlaceholder } from "../../engine/built_in/secrets/harmless.ts";
 import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
 import { isLockFile, mayHoldCredentials } from "../../repo/path_kinds.ts";
+import { basename } from "../../system/paths.ts";
 
 const TEMPLATE = /\.(example|sample|template|dist)$/i;
 /** A dot file, or a format for settings. */
@@ -15,7 +16,7 @@ const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|stri
 const CLIENT = String.raw`\b(?:mysql|mariadb|mongo|sshpass|login)[^\n;&|]{0,200}?`;
 const LABELLED = new RegExp(
   String
-    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|${CLIENT} -p ?["']?)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
+    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
   "gi",
 );
 
@@ -41,7 +42,9 @@ function isLikelyValue({ lead = "", value = "", next }: Record<string, string | 
 export async function holdsSecret(path: string, text: string): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
-  if (/^[\w+/=-]{20,200}\s*$/.test(text) && looksRandom(text.trim())) return true;
+  if (
+    /^[\w+/=-]{20,200}\s*$/.test(text) && (looksRandom(text.trim()) || /token|key|secret|pass/i.test(basename(path)))
+  ) return true;
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
   if (!isLockFile(path) && text.matchAll(LABELLED).some(({ groups = {} }) => isLikelyValue(groups, isSetting))) {
     return true;

@@ -1,0 +1,88 @@
+// Whose the lines of one file are, step by step. A line is known by its text, so rules about stock lines such as
+// `except Exception:` meet many alike. One that has gone and come back is the same only among the same neighbours.
+import { lineCounts } from "../record/states.ts";
+
+export type Counts = Map<string, number>;
+
+export function raise(known: Counts, keys: string[] | undefined): void {
+  for (const [key, count] of lineCounts(keys)) known.set(key, Math.max(count, known.get(key) ?? 0));
+}
+
+interface PlacedLine {
+  key: string;
+  /** Each run of three lines that it is part of. */
+  places: string[];
+}
+
+function placed(keys: string[], isWanted: (key: string) => boolean): PlacedLine[] {
+  const lines = keys.filter(Boolean);
+  const run = (start: number) => [0, 1, 2].map((offset) => lines[start + offset]).join();
+  // A run that passes the file's edge has too few lines to tell by, unless the file has no more.
+  const starts = (at: number) =>
+    [at - 2, at - 1, at].filter((start) => start === at - 1 || (start >= 0 && start + 2 < lines.length));
+  return lines.flatMap((key, at) =>
+    isWanted(key) ? { key, places: starts(at).map((start) => `${key} ${run(start)}`) } : []
+  );
+}
+
+export class LineHistory {
+  /** The most copies of each line that the file has held before a step. */
+  readonly known: Counts = new Map();
+  private readonly earlier: string[][] = [];
+  /** How many copies are the agent's. */
+  private readonly own: Counts = new Map();
+  /** Where the agent's lines stood before they were removed. */
+  private readonly gone = new Set<string>();
+
+  see(before: string[] | undefined): void {
+    raise(this.known, before);
+    if (before) this.earlier.push(before);
+  }
+
+  /** The keys of the lines in `keys` that stand where no such line has stood. */
+  private strangers(keys: string[], among: Set<string>): Set<string> {
+    const isWanted = (key: string) => among.has(key);
+    const familiar = new Set(this.earlier.flatMap((one) => placed(one, isWanted)).flatMap(({ places }) => places));
+    return new Set(
+      placed(keys, isWanted).flatMap(({ key, places }) => places.some((one) => familiar.has(one)) ? [] : key),
+    );
+  }
+
+  /** With their counts in `after`. What the file has held before is not new when it comes back to its place. */
+  added(before: string[], after: string[]): [key: string, count: number][] {
+    const had = lineCounts(before);
+    const gained = [...lineCounts(after)].filter(([key, count]) => count > (had.get(key) ?? 0));
+    const mayBeBack = new Set(gained.filter(([key, count]) => count <= (this.known.get(key) ?? 0)).map(([key]) => key));
+    const strangers = mayBeBack.size > 0 ? this.strangers(after, mayBeBack) : mayBeBack;
+    return gained.filter(([key]) => !mayBeBack.has(key) || strangers.has(key));
+  }
+
+  claim(key: string, copies: number): void {
+    this.own.set(key, (this.own.get(key) ?? 0) + copies);
+  }
+
+  /** For a step that puts nothing aside. Of equal lines, the agent's are taken to go first. */
+  remove(before: string[], after: string[]): void {
+    const [had, has] = [lineCounts(before), lineCounts(after)];
+    const ended = new Set<string>();
+    for (const [key, copies] of this.own) {
+      const left = copies - Math.max(0, (had.get(key) ?? 0) - (has.get(key) ?? 0));
+      if (left > 0) this.own.set(key, left);
+      else if (this.own.delete(key)) ended.add(key);
+    }
+    if (ended.size === 0) return;
+    const isEnded = (key: string) => ended.has(key);
+    const staying = new Set(placed(after, isEnded).flatMap(({ places }) => places));
+    for (const { places } of placed(before, isEnded)) {
+      if (!places.some((one) => staying.has(one))) { for (const place of places) this.gone.add(place); }
+    }
+  }
+
+  /** The keys of the agent's lines, given what the file holds now. */
+  ownIn(present: string[]): Set<string> {
+    const back = this.gone.size > 0
+      ? placed(present, () => true).filter(({ places }) => places.some((one) => this.gone.has(one)))
+      : [];
+    return new Set([...this.own.keys(), ...back.map(({ key }) => key)]);
+  }
+}
