@@ -23,6 +23,7 @@ import {
   withoutWorkspaceMoves,
 } from "../repo/moved_workspace.ts";
 import { unseenMoves } from "../repo/moves.ts";
+import { scatteredFiles, scatteredOut } from "../repo/scattered.ts";
 import { commitTree } from "../repo/tree.ts";
 import { fromWorkspace, repositoryOf, type Workspace } from "../repo/workspace.ts";
 import type { Addition } from "../report/verdict.ts";
@@ -44,6 +45,12 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
   const known = inner.length > 0 ? [...inner, ...newWorkspaces(whole, inner)] : [];
   const workspaces = [...known.filter(({ prefix }) => prefix !== own.prefix), ...own.prefix ? [own] : []];
   const moves = await unseenMoves(whole, (path) => isWithin(workspaces, path));
+  const homeOf = (path = "") => workspaces.find(({ prefix }) => path.startsWith(prefix));
+  const isUnmoved = (path: string) =>
+    isWithin(workspaces, path) && !moves.some(({ before }) => before[0]?.path === path);
+  for (const one of await scatteredFiles(whole, isUnmoved)) {
+    moves.push(...scatteredOut(one, ({ path }) => homeOf(path) !== homeOf(one.old.path)));
+  }
   const changes = [
     ...inner.length === 0 ? [whole] : [],
     ...workspaces.map((workspace) => changeWithin(whole, workspace, moves)).filter(isAffected),

@@ -23,6 +23,10 @@ function withTip(ruleSet: RuleSet, tip: TreeRules): RuleSet {
 function withFork(ruleSet: RuleSet, fork: TreeRules): RuleSet {
   return {
     ...ruleSet,
+    // Nor will the id that it had before the target renamed it.
+    active: ruleSet.active.map((rule) =>
+      fork.rules.some(({ id }) => id === rule.newId) ? { ...rule, newId: undefined } : rule
+    ),
     pending: ruleSet.pending.filter((rule) => !isAmong(fork.rules, rule)),
     baselineAtFork: fork.baseline,
   };

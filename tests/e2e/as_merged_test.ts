@@ -58,3 +58,13 @@ sandboxTest("a commit stays under its rule when the base renames the folder, and
   await box.git("merge", "-q", "--no-edit", "main");
   assert.deepEqual(await broken(), ["ticket"]);
 });
+
+sandboxTest("an allow comment with the id that the base has since renamed excuses nothing", async (box) => {
+  await box.commit(rule("old", { forbid_text: ["alpha"] }));
+  await box.git("branch", "topic");
+  await box.commit({ ".aegis": null, ...rule("new", { forbid_text: ["alpha"] }) });
+  await box.git("switch", "-q", "topic");
+  await box.commit({ "a.txt": "alpha # aegis: allow[old] it is quoted\n" });
+  const { findings } = await box.json("check", "--ci", "--base", "main");
+  assert.deepEqual(findings.map(({ rule, check }) => [rule, check]), [["new", "forbid_text"]]);
+});

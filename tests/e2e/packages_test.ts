@@ -207,6 +207,7 @@ sandboxTest("an approved move of protected files is no approval of their edit", 
   assert.match((await box.aegis("check", "--ci", "--base", "main")).stdout, /db\/1\.sql:1:1 error frozen/);
 });
 
+const PIECES = ["a", "b", "c", "d"].map((name) => `function ${name}() {\n  ${name}1();\n  ${name}2();\n}\n`);
 const PNG = "PNG\0a\0b\0c\0";
 const functions = (type, indent) =>
   [1, 2, 3].map((n) => `function sum${n}(all${type}) {\n${indent}return add(all, 'item', ${n}, total, count);\n}\n`)
@@ -218,6 +219,18 @@ const UNSEEN = {
     "a/src/sum.js": null,
     "lib/sum.ts": functions(": Item[]", "\t").replaceAll("'", '"'),
   }, true],
+  "a file that is split into small ones": [{ "a/src/all.js": PIECES.join("") }, {
+    "a/src/all.js": null,
+    ...Object.fromEntries(PIECES.map((text, at) => [`lib/${at}.js`, text])),
+  }, true],
+  "a file that is folded into a larger one": [{ "a/src/all.js": PIECES.join(""), "big.js": TEXT.repeat(9) }, {
+    "a/src/all.js": null,
+    "big.js": TEXT.repeat(9) + PIECES.join(""),
+  }, true],
+  "a file that is split where it stands, and copied in a sample": [{ "a/src/all.js": PIECES.join("") }, {
+    "a/src/all.js": null,
+    ...Object.fromEntries(PIECES.flatMap((text, at) => [[`a/src/${at}.js`, text], [`samples/${at}.js`, text]])),
+  }, false],
   "a picture that is moved": [{ "a/src/a.png": PNG }, { "a/src/a.png": null, "a.png": PNG }, false],
   "an empty file that goes while another comes": [{ "a/src/old/__init__.py": "" }, {
     "a/src/old": null,
@@ -226,11 +239,16 @@ const UNSEEN = {
 };
 
 for (const [name, [before, after, hasLeft]] of Object.entries(UNSEEN)) {
-  sandboxTest(`${name} has ${hasLeft ? "" : "not "}left a rule`, async (box) => {
-    await project(box, { ...CONFIG, ...before });
-    await box.git("switch", "-qc", "topic");
-    await box.commit(after);
-    const { weakenings } = await box.json("check", "--ci", "--base", "main");
-    assert.deepEqual(weakenings.map(({ code }) => code), hasLeft ? ["coverage"] : []);
-  });
+  for (const top of [CONFIG, {}]) {
+    sandboxTest(
+      `${name} has ${hasLeft ? "" : "not "}left a ${top === CONFIG ? "package" : "workspace"}'s rule`,
+      async (box) => {
+        await project(box, { ...top, ...before });
+        await box.git("switch", "-qc", "topic");
+        await box.commit(after);
+        const { weakenings } = await box.json("check", "--ci", "--base", "main");
+        assert.deepEqual(weakenings.map(({ code }) => code), hasLeft ? ["coverage"] : []);
+      },
+    );
+  }
 }

@@ -57,7 +57,7 @@ const RUNNER_FILE = new RegExp(
 );
 /** With the list that follows it, which may run over several lines. */
 const FILTER =
-  /(ignore|exclude|include|skip|select|filter|grep|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
+  /(ignore|exclude|include|skip|select|filter(?!warnings)|grep|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
 const PLAIN_RUNNER = /"test","(\w+=\S+ |npx |cross-env )*(jest|vitest|mocha|node [^"&]*--test|(bun|deno) test)\b/;
 /** JavaScript settings that are taken from elsewhere. */
 const BORROWED =

@@ -6,6 +6,7 @@ import { languageOf } from "../../../parse/code/languages.ts";
 import type { Change, ChangedFile } from "../../../repo/change.ts";
 import { unseenMoves } from "../../../repo/moves.ts";
 import { isMedia } from "../../../repo/path_kinds.ts";
+import { scatteredFiles, scatteredOut } from "../../../repo/scattered.ts";
 import type { Version } from "../../../repo/tree.ts";
 import { workspaceFolderOf } from "../../../repo/workspace.ts";
 import type { ProtectedFiles } from "../../../rules/predicates/changes.ts";
@@ -91,17 +92,17 @@ export async function movedOutOfReach(change: Change, rules: RulePair[], later: 
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
   const files = [...change.files, ...await unseenMoves(change, isJudged)]
     .filter((file) => mayEscape(file) && !isOurs(file));
-  if (files.length === 0) return [];
-  const heirs = rules.map(({ before, after }) => ({
-    before,
-    all: [after, ...later.filter((other) => isCopyOf(before, other))],
-  }));
-  return files.flatMap((file) =>
-    heirs.flatMap(({ before, all }) => {
-      const message = escape(file, before, all);
+  const origins = new Set(files.map(({ before }) => before[0]?.path));
+  const scattered = await scatteredFiles(change, (path) => isJudged(path) && !origins.has(path));
+  if (files.length + scattered.length === 0) return [];
+  return rules.flatMap(({ before, after }) => {
+    const heirs = [after, ...later.filter((other) => isCopyOf(before, other))];
+    const isOut = (move: ChangedFile) => escape(move, before, heirs) !== undefined;
+    return [...files, ...scattered.flatMap((one) => scatteredOut(one, isOut))].flatMap((file) => {
+      const message = escape(file, before, heirs);
       return message && !losesNothing(change, file, before) ? [movedFrom(before, file.path, message)] : [];
-    })
-  );
+    });
+  });
 }
 
 /** No rule reaches beyond its workspace. The weakening stays at the old path, since it is this workspace's. */
