@@ -353,3 +353,23 @@ sandboxTest(
     assert.deepEqual(errors(await agent.stop()), ["app.py:3"]);
   },
 );
+
+for (
+  const line of [
+    "cherry-pick FETCH_HEAD",
+    "merge -q --squash FETCH_HEAD",
+    "switch -qc pull FETCH_HEAD && git rebase -q main",
+  ]
+) {
+  sandboxTest(`a pull request that no ref holds is its author's after \`git ${line}\``, async (box) => {
+    const agent = await started(box);
+    await box.git("clone", "-q", ".", "../theirs");
+    await box.run(["sh", "-ec", "cd ../theirs; echo 'eval(x)' >> app.py; git commit -qam Theirs"], {
+      env: { GIT_AUTHOR_DATE: "2020-01-01T00:00:00", GIT_COMMITTER_DATE: "2020-01-01T00:00:00" },
+    });
+    await box.commit({ "b.py": "x = 1\n" });
+    const command = `git fetch -q ../theirs && git ${line}`;
+    assert.deepEqual(errors(await agent.calls(() => box.run(["sh", "-c", command]), command)), []);
+    assert.deepEqual([box.read("app.py"), await agent.stop()], ["x = 1\neval(x)\n", SILENT]);
+  });
+}

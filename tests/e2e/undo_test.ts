@@ -343,3 +343,23 @@ sandboxTest("what is lost while a background command outlasts the stop is told, 
   await box.aegis("undo", /`aegis undo (\w+)`/.exec(notice)[1], "notes", "--yes");
   assert.deepEqual(texts(box, WORK), WORK);
 });
+
+sandboxTest("--last does not pass over a later call that changed only a nested clone", async (box) => {
+  const agent = await started(box, { "tool/a.txt": "mine\n" });
+  await box.run(["git", "init", "-q", "tool"]);
+  await agent.calls({ "good.txt": "good\n" });
+  await agent.calls({ "tool/a.txt": null });
+  const { code, stderr } = await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([code, box.exists("good.txt")], [2, true]);
+  await box.aegis(.../`aegis (undo --last [^`]*)`/.exec(stderr)[1].split(" "), "--yes");
+  assert.equal(box.read("tool/a.txt"), "mine\n");
+});
+
+sandboxTest("a test's committed password keeps no later line from being restored", async (box) => {
+  const login = 'login(password="q7Lm2Xv9Tb4Rk8Wn")\n';
+  await box.commit({ "test_a.py": login });
+  const agent = await started(box, { "test_a.py": `${login}mine()\n` });
+  await agent.runsScript(WIPE);
+  assert.equal((await box.aegis("undo", "--last", "--yes")).code, 0);
+  assert.equal(box.read("test_a.py"), `${login}mine()\n`);
+});

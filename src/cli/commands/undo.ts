@@ -1,4 +1,4 @@
-import type { Point } from "../../features/record/points.ts";
+import { type Point, savedPoints } from "../../features/record/points.ts";
 import { LIMITS, rootsRecorded, Store, workspaceOfRecord } from "../../features/record/store.ts";
 import { planUndo, restorePoints } from "../../features/record/undo.ts";
 import { chooseWorkspace, requirePathInWorkspace, type Workspace } from "../../repo/workspace.ts";
@@ -31,6 +31,18 @@ function ago(milliseconds: number): string {
   return `${
     minutes < 48 * 60 ? plural(Math.floor(minutes / 60), "hour") : plural(Math.floor(minutes / 1440), "day")
   } ago`;
+}
+
+/** A submodule or a nested clone has a record of its own, and the call that is meant may be there. */
+function requireNoneLaterWithin({ env, root }: Workspace, point: Point | undefined): void {
+  const isLater = ({ time, isAfterCall }: Point) => !isAfterCall && time > (point?.ended ?? 0);
+  const inner = rootsRecorded(env).filter((one) => below(root, one))
+    .find((one) => savedPoints(new Store(workspaceOfRecord(env, one))).some(isLater));
+  if (!inner) return;
+  throw new UserError(`The last call changed only ${inner}, which has a record of its own`, {
+    reason: "no_such_point",
+    hint: `Run \`aegis undo --last --workspace ${shellWord(inner)}\`, or name an ID that \`aegis undo\` lists here.`,
+  });
 }
 
 function noneText({ env, root }: Workspace): string {
@@ -85,6 +97,7 @@ export default defineCommand({
     const [id] = flags.last ? [] : operands;
     if (!flags.last && id === undefined) return listing(workspace, points);
     const point = points.find(({ name, isAfterCall }) => flags.last ? !isAfterCall : name === id);
+    if (flags.last) requireNoneLaterWithin(workspace, point);
     if (!point) {
       throw new UserError(`${workspace.root} has no restore point${flags.last ? "" : ` called ${id}`}`, {
         reason: "no_such_point",

@@ -39,15 +39,18 @@ function isLikelyValue({ lead = "", value = "", next }: Record<string, string | 
   return /^(?=(?:[a-z+/=-]{0,60}\d){2})[a-z\d+/=-]{16,}(?!\w|\.\w)/i.test(value);
 }
 
-export async function holdsSecret(path: string, text: string): Promise<boolean> {
+/** A labelled value that the `committed` text has too, such as a test's password, is no more secret for a copy. */
+export async function holdsSecret(path: string, text: string, committed = () => ""): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
   if (
     /^[\w+/=-]{20,200}\s*$/.test(text) && (looksRandom(text.trim()) || /token|key|secret|pass/i.test(basename(path)))
   ) return true;
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
-  if (!isLockFile(path) && text.matchAll(LABELLED).some(({ groups = {} }) => isLikelyValue(groups, isSetting))) {
-    return true;
-  }
+  const likely = isLockFile(path)
+    ? []
+    : [...text.matchAll(LABELLED).filter(({ groups = {} }) => isLikelyValue(groups, isSetting))];
+  const known = likely.length > 0 ? committed() : "";
+  if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.value}`))) return true;
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }

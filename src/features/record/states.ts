@@ -1,5 +1,6 @@
 // What stands at one path at one time: the hash of its content, which is kept in the store where it may be.
 import type { Entry } from "../../repo/git/listing.ts";
+import { git } from "../../repo/git/run.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { memoized, tally } from "../../system/collections.ts";
@@ -81,11 +82,18 @@ const usesSha256 = memoized(({ repository }: Workspace) =>
   repository !== undefined && /^\s*objectformat\s*=\s*sha256/im.test(readText(`${repository.commonDir}/config`) ?? "")
 );
 
+/** Empty where HEAD lacks the file. */
+export function committedText({ repository, prefix }: Workspace, path: string): string {
+  return repository && attempt(() => git(repository, ["cat-file", "blob", `HEAD:${prefix}${path}`])) || "";
+}
+
 async function keep(store: Store, path: string, id: string, bytes: Uint8Array): Promise<FileState["lack"]> {
   // Objects are not flushed, so a crash can leave one short.
   if (store.objectSize(id) === bytes.length) return undefined;
   const text = decodeText(bytes);
-  if (!await holdsSecret(path, text)) return store.writeObject(id, bytes) ? undefined : "unwritten";
+  if (!await holdsSecret(path, text, () => committedText(store.workspace, path))) {
+    return store.writeObject(id, bytes) ? undefined : "unwritten";
+  }
   if (!looksBinary(text)) store.writeObject(lineKeysObject(id), lineKeys(text).join("\n"));
   return "secret";
 }

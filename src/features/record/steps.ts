@@ -1,7 +1,7 @@
 // Of what changed during a call, tells what the call wrote from what git only brought in: from commits that were
 // there or came from a remote, and from stashes.
 import { blobIds } from "../../repo/git/blobs.ts";
-import { incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
+import { fetchedCommits, incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -157,7 +157,7 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
     incoming,
     stashes: mayHaveTaken ? stashes : [],
     near: mayHaveTaken ? near : [],
-    tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches) : [],
+    tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches, ...fetchedCommits(repository)) : [],
     hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
     hasMerged,
   };

@@ -10,7 +10,7 @@ import { readRows } from "../../system/journal.ts";
 import { below, dirname, relative } from "../../system/paths.ts";
 import { Runs } from "../record/runs.ts";
 import { holdsSecret } from "../record/secret_files.ts";
-import { fileInfo, lineCounts, lineKeys, lookAt } from "../record/states.ts";
+import { committedText, fileInfo, lineCounts, lineKeys, lookAt } from "../record/states.ts";
 import type { Steps } from "../record/steps.ts";
 import { LIMITS, Store } from "../record/store.ts";
 import { lineKeysOf } from "../record/texts.ts";
@@ -47,7 +47,7 @@ export async function losesOnlyCopy(what: Destruction, workspace: Workspace, ses
   const info = path ? fileInfo(workspace, path) : undefined;
   if (!path || !info?.isFile || info.size > LIMITS.fileBytes) return false;
   const text = attempt(() => readText(what.file));
-  if (!text || !await holdsSecret(path, text)) return false;
+  if (!text || !await holdsSecret(path, text, () => committedText(workspace, path))) return false;
   const lost = linesGitLacks(what, text, workspace);
   if (lost.length === 0 || !session) return lost.length > 0;
   const store = new Store(workspace);

@@ -101,6 +101,8 @@ export function wasCommitted(repository: Repository, file: { path: string; oid: 
   return git(repository, [...args, ...commits, ...literalPathspecs(file.path)]) !== "";
 }
 
+const MAX_FETCHED = 20;
+
 function commitsNamedIn({ gitDir }: Repository, name: string): string[] {
   return readText(`${gitDir}/${name}`)?.match(/^[0-9a-f]{40,64}$/gm) ?? [];
 }
@@ -108,6 +110,11 @@ function commitsNamedIn({ gitDir }: Repository, name: string): string[] {
 /** The commits that a merge, cherry-pick or rebase under way is bringing in. */
 export function incomingCommits(repository: Repository): string[] {
   return ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"].flatMap((name) => commitsNamedIn(repository, name));
+}
+
+/** Those of the last fetch, to which no ref need lead, as with a pull request's. */
+export function fetchedCommits({ gitDir }: Repository): string[] {
+  return readText(`${gitDir}/FETCH_HEAD`)?.match(/^[0-9a-f]{40,64}(?=\t)/gm)?.slice(0, MAX_FETCHED) ?? [];
 }
 
 /** Those of `made` that revert a commit and were not just replayed, and the one that a revert begun since is undoing. */
