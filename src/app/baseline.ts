@@ -12,6 +12,7 @@ import { placeInProject, Plan } from "../repo/plan/plan.ts";
 import { BASELINE_PATH } from "../repo/stored_files.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { loadRuleSet } from "../rules/load.ts";
+import { identityOf, type Rule } from "../rules/rule.ts";
 import { whenReviewed } from "../rules/rule_set.ts";
 import { UserError } from "../system/errors.ts";
 import { plural } from "../system/text.ts";
@@ -25,6 +26,12 @@ function entriesOf(findings: Finding[]): BaselineEntry[] {
 /** Notes and built-in warnings never stand in the way of old code, so they would only bloat the file. */
 function needsEntry({ severity, built_in }: Finding): boolean {
   return severity === "error" || (severity === "warning" && !built_in);
+}
+
+/** The reviewed copy would answer for the same places first, and call them old or allowed. */
+function sparesLess(reviewed: Rule, next: Rule): boolean {
+  return identityOf(reviewed) === identityOf(next) &&
+    ((reviewed.scope === "new" && next.scope === "file") || (reviewed.allowsComments && !next.allowsComments));
 }
 
 /** The old names of files whose new ones are untracked, and so were not checked. */
@@ -52,6 +59,7 @@ export async function planBaseline(
   if (broken) throw new UserError(`${broken.path}: ${broken.message}`, { hint: `${broken.help} Then try again.` });
   const unforgiving = {
     ...ruleSet,
+    active: ruleSet.active.filter((rule) => !ruleSet.pending.some((next) => sparesLess(rule, next))),
     baseline: undefined,
     incoming: undefined,
     config: { ...ruleSet.config, observe: false },

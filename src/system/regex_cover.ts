@@ -1,5 +1,6 @@
 // Proves that other regexes match wherever one does: each of its ways (`regex_ways.ts`) must hold one of theirs. That is
 // sound because RE2 has no lookaround and no backreferences. What cannot be proved counts as not covered.
+import { isSameJson } from "./collections.ts";
 import { filterOf, linesFor } from "./regex_filter.ts";
 import { type Atom, type Way, waysOf } from "./regex_ways.ts";
 
@@ -8,6 +9,7 @@ const LITERAL = /^([^\\[.$^]|\\\W)$/u;
 /** It means the same in every dialect, and takes only ASCII. */
 const PLAIN = /^(\w|\[(\w(-\w)?)+\])$/;
 const ASCII = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+const MAX_REPEATS = 10;
 const SPACES = [..." \t\n\f\r"];
 
 const isAnchor = ({ source }: Atom) => ANCHOR.test(source);
@@ -132,4 +134,24 @@ export function coversMatches(before: string, after: string[]): boolean {
     comparableWays(before, after).filter((next) => hidesNothing(ways, next)).flat(),
     firstLineEnd,
   );
+}
+
+/** Whether `next` is `old` with another word in one place: a few characters within a line. */
+function differsByWord(old: Way, next: Way): boolean {
+  const isSame = (at: number) => isSameJson(old.at(at), next.at(at));
+  const shorter = Math.min(old.length, next.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && isSame(start)) start++;
+  while (start + end < shorter && isSame(-end - 1)) end++;
+  return next.slice(start, next.length - end).every((atom) => atom.most <= MAX_REPEATS && !mayTake(atom, "\n"));
+}
+
+/** Whether one of `after` keeps each way of `before`, and has besides only such ways with other words in them. */
+export function gainsOnlyWords(before: string, after: string[]): boolean {
+  const ways = waysOf(before) ?? [];
+  return ways.length > 0 &&
+    comparableWays(before, after).some((next) =>
+      ways.every((old) => next.some((one) => isSameJson(old, one))) &&
+      next.every((one) => ways.some((old) => differsByWord(old, one)))
+    );
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { findMatches, hasMatch, regexProblem } from "../../src/system/regex.ts";
-import { coversMatches, coversRegex } from "../../src/system/regex_cover.ts";
+import { coversMatches, coversRegex, gainsOnlyWords } from "../../src/system/regex_cover.ts";
 
 const r = String.raw;
 
@@ -44,6 +44,19 @@ Deno.test("ordinary stricter edits of a regex are proved, and look-alikes are no
   for (const edit of STRICTER) assert.deepEqual(verdicts(edit), [true, true], edit.join(" to "));
   for (const edit of NOT_PROVED) assert.deepEqual(verdicts(edit), [false, false], edit.join(" to "));
   for (const edit of HIDING) assert.deepEqual(verdicts(edit), [true, false], edit.join(" to "));
+});
+
+Deno.test("one more word in a group is told from an alternative that reaches further", () => {
+  const edits = (word) =>
+    [
+      r`(TODO|FIXME@)\s*:.*`,
+      r`(?i)(password|secret@)\s*=\s*"[^"]+"`,
+      r`\b(var|let@)\s+\w+`,
+      r`console\.(log|debug@)\([^)]*\)`,
+      r`^\s*<(font|center@)[^>]*>`,
+    ].map((regex) => gainsOnlyWords(regex.replace("@", ""), [regex.replace("@", word)]));
+  for (const word of ["|info", "|a|api[_-]?keys?"]) assert.ok(edits(word).every(Boolean), word);
+  for (const word of [r`|x[\s\S]*`, r`|x\s+y`, "s"]) assert.ok(!edits(word).some(Boolean), word);
 });
 
 Deno.test("a regex that is proved to cover another loses no match, and no line", async () => {

@@ -3,12 +3,14 @@
 import type { CommitSpec } from "../../rules/predicates/changes.ts";
 import type { ForbiddenText, RequiredText } from "../../rules/predicates/text.ts";
 import type { RulePair } from "../../rules/rule.ts";
-import { coversMatches, coversRegex } from "../../system/regex_cover.ts";
+import { coversMatches, coversRegex, gainsOnlyWords } from "../../system/regex_cover.ts";
 import { isNarrowed } from "./commit.ts";
 
 export function lostFromForbidText(before: ForbiddenText[], after: ForbiddenText[]): string[] {
   const regexes = after.map(({ regex }) => regex);
-  return before.filter(({ regex }) => !coversMatches(regex, regexes)).map(({ regex }) => `'${regex}'`);
+  // A match of a new word can reach only as far as the rule already let a match of the others.
+  const isKept = (regex: string) => coversMatches(regex, regexes) || gainsOnlyWords(regex, regexes);
+  return before.filter(({ regex }) => !isKept(regex)).map(({ regex }) => `'${regex}'`);
 }
 
 function keepsRequired(before: RequiredText, after: RequiredText): boolean {

@@ -110,11 +110,11 @@ function lettersOf(rule: Rule, part: typeof PARTS[number]): string {
 function lostText(before: Rule, after: Rule): Loss[] {
   const main = isMandatory(before) && PARTS.find((part) => lettersOf(before, part));
   if (!main) return [];
-  if (hasPredicates(before)) {
-    return PARTS.some((part) => lettersOf(after, part)) ? [] : [["text", "Its text was emptied"]];
-  }
   const text = lettersOf(before, main);
   const enough = Math.min(FEWEST_LETTERS, text.length / 2);
+  if (hasPredicates(before)) {
+    return PARTS.some((part) => lettersOf(after, part).length >= enough) ? [] : [["text", "Its text was emptied"]];
+  }
   const isKept = PARTS.some((part) => lettersOf(after, part).includes(text)) ||
     [main, "body" as const].some((part) => lettersOf(after, part).length >= enough);
   return isKept ? [] : [["text", "It is only its text, and that was emptied"]];

@@ -1,4 +1,4 @@
-// A baseline entry follows its finding through a formatter, and covers nothing else.
+// A finding that is baselined or allowed stays so through edits that leave it the same, and through no others.
 import assert from "node:assert/strict";
 import { rule, sandboxTest } from "../support/sandbox.ts";
 import { newSigner } from "../support/signers.ts";
@@ -45,4 +45,16 @@ sandboxTest("an allow comment still counts where a formatter has left it, after 
     "b.py:1",
   ]);
   assert.deepEqual(findings.filter(({ path }) => path === "a.py"), []);
+});
+
+sandboxTest("a rule that stops sparing old code can baseline it in the same change", async (box) => {
+  const bans = { forbid_ast: { calls: ["print"] } };
+  await box.commit({ ...rule("no-print", { ...bans, scope: "new" }), "a.py": "print(1)\n" });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  await box.commit(rule("no-print", bans));
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  assert.equal(JSON.parse(box.read(".aegis/baseline.json")).findings.length, 1);
+  assert.equal((await box.aegis("check", "--ci", "--base", "main")).code, 0);
 });
