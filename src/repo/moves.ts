@@ -1,4 +1,5 @@
 // Git sees a move only once it is staged. Until then a moved file would be new, and so would all its old findings.
+import { inBoth } from "../system/collections.ts";
 import type { Change, ChangedFile } from "./change.ts";
 import { uncommittedChange } from "./changes.ts";
 import { readTexts } from "./content.ts";
@@ -90,7 +91,7 @@ export async function unseenMoves(
     const text = old && texts.get(old);
     const isMostlyGone = (partsOf: typeof linesOf) => {
       const parts = partsOf(text);
-      return parts.intersection(partsOf(texts.get(file))).size < parts.size * MIN_LIKENESS;
+      return inBoth(parts, partsOf(texts.get(file))).size < parts.size * MIN_LIKENESS;
     };
     return old && text && [linesOf, phrasesOf].every(isMostlyGone) ? [[old, text] as const] : [];
   }));

@@ -1,4 +1,5 @@
 // A file that is split into small pieces, or folded into a larger one, has moved although no other file is like it.
+import { inBoth, without } from "../system/collections.ts";
 import type { Change, ChangedFile } from "./change.ts";
 import { readTexts } from "./content.ts";
 import type { Version } from "./tree.ts";
@@ -34,16 +35,16 @@ export async function scatteredFiles(
   };
   const left = files.filter(({ status, path }) => (status === "modified" || status === "deleted") && matters(path));
   const emptied = (files.length > 1 ? await editsOf(left) : []).flatMap(({ old, before, after }) => {
-    const lost = before.difference(after);
+    const lost = without(before, after);
     return old && lost.size >= MIN_LINES && lost.size * 2 > before.size ? { old, size: before.size, lost } : [];
   });
   if (emptied.length === 0) return [];
   const gains = (await editsOf(files.filter(({ source }) => source)))
-    .map(({ file, before, after }) => ({ file, gained: after.difference(before) }));
+    .map(({ file, before, after }) => ({ file, gained: without(after, before) }));
   return emptied.map(({ old, size, lost }) => ({
     old,
     size,
-    pieces: gains.map(({ file, gained }) => ({ file, lines: gained.intersection(lost) })).filter(({ lines }) =>
+    pieces: gains.map(({ file, gained }) => ({ file, lines: inBoth(gained, lost) })).filter(({ lines }) =>
       lines.size > 0
     ),
   }));
@@ -57,6 +58,6 @@ export function scatteredOut({ old, size, pieces }: Scattered, isOut: (move: Cha
   }));
   const out = moves.filter(({ move }) => isOut(move)).sort((a, b) => b.lines.size - a.lines.size);
   const linesOf = (some: typeof moves) => new Set(some.flatMap(({ lines }) => [...lines]));
-  const escaped = linesOf(out).difference(linesOf(moves.filter((one) => !out.includes(one))));
+  const escaped = without(linesOf(out), linesOf(moves.filter((one) => !out.includes(one))));
   return out[0] && escaped.size * 2 > size ? [out[0].move] : [];
 }

@@ -60,6 +60,14 @@ export function isSubset<T>(some: readonly T[], all: readonly T[]): boolean {
   return some.every((item) => all.includes(item));
 }
 
+export function without<T>(items: Iterable<T>, others: ReadonlySet<T>): Set<T> {
+  return new Set([...items].filter((item) => !others.has(item)));
+}
+
+export function inBoth<T>(items: Iterable<T>, others: ReadonlySet<T>): Set<T> {
+  return new Set([...items].filter((item) => others.has(item)));
+}
+
 /** For sorting. By code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -12,6 +12,7 @@ import type { Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { without } from "../../system/collections.ts";
 import { UserError } from "../../system/errors.ts";
 import { IN_PART, UNCHECKED } from "../../system/faults.ts";
 import { sha256Hex } from "../../system/hash.ts";
@@ -66,7 +67,7 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
     "did not check the required runs",
     async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),
   );
-  const mayHaveLeft = journal.unstopped.difference(new Set(paths)).size > 0;
+  const mayHaveLeft = without(journal.unstopped, new Set(paths)).size > 0;
   const onBranches = mayHaveLeft && await faults.spare(IN_PART, async () => {
     const { findingsOnBranches } = await import("./left_work.ts");
     return await findingsOnBranches(journal, { work, onDisk: files, snapshot: calls?.lastSnapshot, scene });

@@ -2,6 +2,7 @@
 import { Session } from "../../repo/context.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { isSameProject, type Workspace } from "../../repo/workspace.ts";
+import { inBoth, without } from "../../system/collections.ts";
 import { appendRows, readRows } from "../../system/journal.ts";
 import { turnFile } from "../record/calls.ts";
 import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
@@ -47,9 +48,9 @@ async function amendStep(store: Store, step: Step, { work, left, uncommitted }: 
   if (uncommitted !== undefined && hasSameContent(uncommitted, step.after)) step.isOwn = false;
   const [before = [], after = []] = await lineKeysOf(store, [step.before, step.after]);
   const [theirs] = await lineKeysOf(work.store, [uncommitted ?? null]);
-  const arrived = new Set(after).difference(new Set(["", ...before]));
-  const own = arrived.intersection(left && await work.linesAdded(step.path, after) || new Set());
-  const others = arrived.intersection(new Set(theirs)).difference(own);
+  const arrived = without(after, new Set(["", ...before]));
+  const own = inBoth(arrived, left && await work.linesAdded(step.path, after) || new Set());
+  const others = without(inBoth(arrived, new Set(theirs)), own);
   if (own.size + others.size === 0 && !isAsLeft) return;
   step.carried = { own: [...own, ...step.carried?.own ?? []], others: [...others, ...step.carried?.others ?? []] };
   step.isMixed ||= others.size > 0;

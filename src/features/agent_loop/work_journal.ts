@@ -75,7 +75,7 @@ export class WorkJournal {
     if (isOwn) this.unstopped.add(path);
     if (isAside) return;
     this.latest.set(path, after);
-    for (const shown of this.shown.values().filter((one) => one.path === path)) {
+    for (const shown of [...this.shown.values()].filter((one) => one.path === path)) {
       if (shown.state === undefined) shown.state = after;
       else shown.isOutgrown = !hasSameContent(shown.state, after) && (isOwn || shown.isOutgrown);
     }

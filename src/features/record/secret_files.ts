@@ -49,7 +49,7 @@ export async function holdsSecret(path: string, text: string, committed = () => 
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
   const likely = isLockFile(path)
     ? []
-    : [...text.matchAll(LABELLED).filter(({ groups = {} }) => isLikelyValue(groups, isSetting))];
+    : [...text.matchAll(LABELLED)].filter(({ groups = {} }) => isLikelyValue(groups, isSetting));
   const known = likely.length > 0 ? committed() : "";
   if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.value}`))) return true;
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;

@@ -93,7 +93,7 @@ function setAside(workspace: Workspace, { before, after }: Snapshots, made: Made
   const stashes = after.tips.stashes.filter((stash) => !before.tips.stashes.includes(stash));
   const own = leadingTo([after.head], made);
   // Work trees share their branches, and somebody else may be at work in another.
-  const isAllOwn = made.keys().every((id) => own.has(id));
+  const isAllOwn = [...made.keys()].every((id) => own.has(id));
   const theirs = leadingTo(isAllOwn ? [] : checkedOutCommits(repositoryOf(workspace)), made);
   const commits = [...made].filter(([id, parents]) => parents.length < 2 && (own.has(id) || !theirs.has(id)))
     .map(([id]) => id);
