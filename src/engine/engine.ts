@@ -8,7 +8,7 @@ import { byPlace, type Finding } from "../repo/finding.ts";
 import { BASELINE_PATH } from "../repo/stored_files.ts";
 import type { Version } from "../repo/tree.ts";
 import type { Verdict } from "../report/verdict.ts";
-import { isMandatory } from "../rules/rule.ts";
+import { isMandatory, severityOf } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { type ChangeCheckContext, type ChangeContext, type ChangeHit, type Hit, judgesFiles } from "./check.ts";
 import { type Circumstances, grade, idOf, isInScope } from "./grading.ts";
@@ -127,6 +127,7 @@ function settle(candidates: Candidate[], circumstances: Circumstances): Pick<Ver
         names_rule: allowed?.ids !== undefined,
         is_new: !circumstances.predecessors.has(candidate),
         is_mandatory,
+        blocks: probe.standing === "active" && severityOf(probe.rule, probe.check.id) !== "warning",
         mark: candidate.marks[0],
       };
       return allowed ? [{ rule, path, line, reason: allowed.reason, ...traits }] : [];

@@ -126,9 +126,13 @@ function adviceFor(candidate: Candidate): string {
 /** Advice, a rule's own included, to excuse a finding and not to mend it. */
 const EXCEPTION = /allow comment|aegis: allow|(exclude|target)_paths/;
 
-function helpFor(candidate: Candidate, { config }: RuleSet): string {
+function helpFor(candidate: Candidate, { ruleSet: { config }, change: { moment } }: Circumstances): string {
   const advice = adviceFor(candidate);
-  const isGuarded = !candidate.allowed && EXCEPTION.test(advice) && needsApproval(candidate.probe, config);
+  const { probe } = candidate;
+  // An agent must ask for any allow comment. A branch needs a signature only for one on a mandatory rule.
+  const isFree = moment === "range" && probe.standing !== "built_in" && !isMandatory(probe.rule);
+  if (isFree && !/_paths/.test(advice)) return advice;
+  const isGuarded = !candidate.allowed && EXCEPTION.test(advice) && needsApproval(probe, config);
   return isGuarded ? `${advice} An exception needs a person's approval.` : advice;
 }
 
@@ -144,7 +148,7 @@ export function grade(candidate: Candidate, circumstances: Circumstances): Findi
     path,
     ...position,
     message: allowed ? "This allow comment gives no reason" : candidate.message,
-    help: helpFor(candidate, circumstances.ruleSet),
+    help: helpFor(candidate, circumstances),
     why: isViolation && reasonOf(probe.rule) || undefined,
     reason: allowed ? undefined : reason,
     notes: note ? [note] : undefined,

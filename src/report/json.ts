@@ -56,7 +56,7 @@ export function checkJson(verdict: Verdict) {
     summary: summaryOf(verdict),
     remark: verdict.change.remark,
     findings: verdict.findings.map(findingJson),
-    suppressed: verdict.suppressed.map(({ mark: _, ...shown }) => shown),
+    suppressed: verdict.suppressed.map(({ mark: _mark, blocks: _blocks, ...shown }) => shown),
     layer1: layer1(verdict.findings.filter((finding) => !isCheckpoint(finding))),
     checkpoint_issues: verdict.findings.filter(isCheckpoint)
       .map(({ check, path, message, line }) => ({ check, file: path, message, line })),

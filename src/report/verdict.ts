@@ -24,6 +24,8 @@ export interface Suppression {
   is_new: boolean;
   /** It suppresses a mandatory rule, a security rule or a secret. */
   is_mandatory: boolean;
+  /** Without the comment, the finding would block. */
+  blocks: boolean;
   /** Differs whenever the excused code does, however many lines it has. */
   mark?: string;
 }

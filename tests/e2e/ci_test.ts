@@ -96,6 +96,39 @@ sandboxTest("a new allow comment on a mandatory rule names its id and a reason",
   assert.ok(places(report, "note").includes("no-print src/new.py:1"));
 });
 
+sandboxTest("a new allow comment on a trap needs no signature, and is shown", async (box) => {
+  const trap = { ".aegis/rules/traps/no-exit.md": "---\nforbid_ast: { calls: [exit] }\n---\nReturn.\n" };
+  const excused = "exit(1)  # aegis: allow[no-exit] a script\n";
+  await onBranch(box, { ...trap, "old.py": excused });
+  const refused = await ciAfter(box, { "new.py": "exit(1)\n" });
+  assert.match(refused.findings[0].help, /aegis: allow\[no-exit\] REASON`\.$/);
+  const report = await ciAfter(box, { "new.py": excused, "old.py": `x = 1\n${excused}` });
+  assert.deepEqual([report.code, places(report, "note")], [0, ["no-exit new.py:1"]]);
+});
+
+sandboxTest("renaming what a rule bans weakens it, unless the new name is banned too", async (box) => {
+  const [query, types] = ["def query(): return 1\n", "class Row: pass\n"];
+  await onBranch(box, { "src/shop/db/query.py": query, "src/shop/db/types.py": types });
+  const layer = (...imports) => rule("layer", { target_paths: ["ui/**"], forbid_ast: { imports } });
+  const partMoved = { "src/shop/db/types.py": null, "src/shop/store/types.py": types };
+  const renamed = { ...partMoved, "src/shop/db/query.py": null, "src/shop/store/query.py": query };
+  const onBase = async (files) => {
+    await box.git("reset", "-q", "--hard", "origin/main");
+    await box.commit(files);
+    await box.git("push", "-q", "origin", "HEAD:main");
+  };
+  for (const entry of ["./src/shop/db", "shop.db", "@/shop/db", "example.com/app/src/shop/db", "crate::shop::db"]) {
+    await onBase(layer(entry));
+    assert.deepEqual(weakened(await ciAfter(box, renamed)), ["forbid_ast layer"], entry);
+  }
+  assert.deepEqual(weakened(await ciAfter(box, partMoved)), []);
+  assert.deepEqual(weakened(await ciAfter(box, { ...renamed, ...layer("crate::shop::db", "./src/shop/store") })), []);
+  await onBase(layer("db", "query"));
+  assert.deepEqual(weakened(await ciAfter(box, renamed)), []);
+  await onBase(rule("apart", { severity: "error", co_change: [{ when: ["sql/**"], forbid: ["src/shop/db/**"] }] }));
+  assert.deepEqual(weakened(await ciAfter(box, partMoved)), ["coverage apart"]);
+});
+
 sandboxTest("a file too large for a mandatory rule blocks", async (box) => {
   await onBranch(box);
   assert.deepEqual(places(await ciAfter(box, { "src/big.py": "x = 1\n".repeat(400_000) })), ["no-print src/big.py:1"]);

@@ -73,6 +73,23 @@ export function vagueExceptions({ suppressed }: Verdict): Finding[] {
   );
 }
 
+/** They need no signature, so the reviewer must see them. */
+function freeExceptions({ suppressed }: Verdict): Finding[] {
+  return suppressed.filter((one) => one.is_new && one.blocks && one.reason && !isException(one)).map((
+    { rule, path, line },
+  ) =>
+    findingAt({
+      rule,
+      check: "allow_comment",
+      severity: "note",
+      path,
+      line,
+      message: "A new allow comment excuses this line from a rule that blocks",
+      help: "Review its reason. It needs no signature, since the rule is not mandatory.",
+    })
+  );
+}
+
 /** The fields of the Python product's `aegis.rule_integrity/v1`. */
 function detailsOf({ base, workspace, weakenings, verdict }: Review) {
   const { commit, head, fork } = base;
@@ -124,6 +141,7 @@ export async function gate(review: Review): Promise<Addition> {
     baseline: relaxed?.baseline,
     findings: [
       ...vague,
+      ...freeExceptions(judged),
       ...review.warnings,
       ...review.weakenings.map((one) => weakeningFinding(one, ofWeakenings)),
       ...findings,

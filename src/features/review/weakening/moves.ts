@@ -21,7 +21,8 @@ import type { Weakening } from "./weakenings.ts";
 
 /** The keys by which a rule judges that path. One with no predicate is shown to whoever edits it. */
 function keysJudging(rule: Rule, path: string): string[] {
-  if (!applies(rule, path)) return [];
+  const apart = rule.predicates.co_change?.some(({ forbid }) => matchesWithin(rule, forbid, path)) ? ["forbid"] : [];
+  if (!applies(rule, path)) return apart;
   if (!hasPredicates(rule)) return ["text"];
   return predicatesOf(rule).filter((check) => {
     if (judgesFiles(check)) return probeMatcher([{ rule, check, standing: "active" }])(path).length > 0;
@@ -30,7 +31,7 @@ function keysJudging(rule: Rule, path: string): string[] {
       matchesWithin(rule, paths, path) && (generatedBy || !actions.includes("delete"));
     if (check.id === "protect") return rule.predicates.protect?.some(isProtected);
     return check.id === "co_change" && rule.predicates.co_change?.some(({ when }) => matchesWithin(rule, when, path));
-  }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : []);
+  }).map(({ id }) => id).concat(rule.predicates.require_run ? ["require_run"] : [], apart);
 }
 
 /** Its globs aside, which are another package's. */
@@ -82,7 +83,7 @@ function losesNothing(change: Change, file: ChangedFile, rule: Rule): boolean {
   // One that is too large to read is no text either.
   const isBinary = (text: string | undefined) => text === undefined || looksBinary(text);
   const isPicture = isMedia(path) && isMedia(file.path) && isBinary(tree?.read(path));
-  const isAboutText = (key: string) => !["protect", "co_change", "require_run"].includes(key);
+  const isAboutText = (key: string) => !["protect", "co_change", "forbid", "require_run"].includes(key);
   return (isPicture && keysJudging(rule, path).every(isAboutText)) || isBoilerplate(change, file);
 }
 

@@ -7,6 +7,7 @@ import type { Change } from "../../../repo/change.ts";
 import type { Finding } from "../../../repo/finding.ts";
 import { needsReview } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { renamedBannedModules } from "./banned_modules.ts";
 import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
 import { leftRuleWeakenings } from "./migration.ts";
@@ -53,6 +54,7 @@ async function weighBetween(
     ...leftRuleWeakenings(before, after),
     ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
+    ...renamedBannedModules(change, kept),
     ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
