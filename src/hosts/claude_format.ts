@@ -29,6 +29,7 @@ export function decodeEvent(name: EventName, payload: Fields, action: Action): H
     action,
     result: payload.tool_response ?? payload.error,
     prompt: textOf(payload.prompt),
+    isTaskNotice: textOf(payload.prompt)?.trimStart().startsWith("<task-notification>") || undefined,
     isCompaction: payload.source === "compact",
     isContinued: payload.stop_hook_active === true,
     hasTasks: listOf(payload.background_tasks).length > 0 || undefined,

@@ -55,6 +55,8 @@ export interface HostEvent {
   isCompaction?: boolean;
   /** For `prompt`. */
   prompt?: string;
+  /** For `prompt`: it is the host's word that a background task has ended, and no person's. */
+  isTaskNotice?: boolean;
   /** For `stop`: this turn goes on because a hook said so. */
   isContinued?: boolean;
   /** At a stop: the host says that something is still running in the background. */

@@ -105,7 +105,7 @@ export const KINDS = {
   credential: [
     /(^|\/)id_(rsa|dsa|ecdsa|ed25519)$|\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn|env|tfvars|tfstate(\.backup)?)$/i,
     /(^|\/)(\.envrc|\.dev\.vars|\.htpasswd|\.?(secrets?|credentials)(\.(ya?ml|json|toml|ini|txt|properties))?)$/i,
-    /(^|\/)(\.env[-_~][^/]*|\.my\.cnf|\.s3cfg|\.vault[-_]?(pass|token)[^/]*|cookies\.txt|(auth|token)\.json)$/i,
+    /(^|\/)(\.env[-_~][^/]*|\.my\.cnf|\.s3cfg|pgpass\.conf|\.vault[-_]?(pass|token)[^/]*|cookies\.txt|(auth|token)\.json)$/i,
     /(^|[/.])kubeconfig(\.ya?ml)?$/i,
     { test: (path) => HOME_CREDENTIALS.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name}`)) },
   ],

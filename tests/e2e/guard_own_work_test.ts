@@ -87,6 +87,14 @@ sandboxTest("what changes outside the agent's calls is not its work", async (box
   assert.deepEqual(errors(await agent.stop()), ["app.py:2"]);
 });
 
+sandboxTest("what a background subagent wrote is asked for at the stop that follows its end", async (box) => {
+  const agent = await started(box);
+  await agent.stop();
+  await new Agent(box, { agent_id: "a1", agent_type: "general-purpose" }).calls({ "app.py": "eval(x)\n" });
+  await agent.prompt("<task-notification>\n<status>completed</status>\n</task-notification>");
+  assert.deepEqual(errors(await agent.stop()), ["app.py:1"]);
+});
+
 sandboxTest("a turn that only reads owes nothing, and a call that never ran takes no blame", async (box) => {
   const agent = await started(box);
   await agent.calls({ "app.py": "eval(x)\n" });
@@ -94,6 +102,9 @@ sandboxTest("a turn that only reads owes nothing, and a call that never ran take
   box.write({ "mine.py": "eval(mine)\n" });
   assert.match((await agent.prompt("Stop that")).text, /may be the user's work[^]*mine\.py:1/);
   await agent.calls({ "also_mine.py": "eval(mine)\n" }, "git log | head");
+  const { verdict, notice } = await agent.stop();
+  assert.deepEqual([verdict, notice.match(/\w+\.py:\d/g)], ["pass", ["app.py:1"]]);
+  await agent.prompt();
   assert.deepEqual(await agent.stop(), SILENT);
   await agent.prompt();
   await agent.calls({});

@@ -363,3 +363,28 @@ sandboxTest("a test's committed password keeps no later line from being restored
   assert.equal((await box.aegis("undo", "--last", "--yes")).code, 0);
   assert.equal(box.read("test_a.py"), `${login}mine()\n`);
 });
+
+sandboxTest("an agent may destroy the only copy of its work in that turn, and must ask in a later one", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "client.py": 'password = "SXRVxfCQGgXkH1zxFUbE"\n' });
+  assert.equal((await agent.before("rm client.py")).verdict, "pass");
+  await agent.stop();
+  await agent.prompt();
+  assert.equal((await agent.before("rm client.py")).verdict, "ask");
+});
+
+sandboxTest("a value that a command stores as a secret is not in its label", async (box) => {
+  const agent = await started(box);
+  for (
+    const [index, command] of [
+      "echo opensesame > token.txt",
+      "printf 'KEY=%s' opensesame >> .env.local",
+      "sed -i 's/your-key/opensesame/' .env",
+      "echo opensesame | npx wrangler secret put KEY",
+      "./login Zq8opensesame4mX9Lp2Rk7Hs",
+    ].entries()
+  ) await agent.calls({ [`${index}.txt`]: "a\n" }, command);
+  const { stdout } = await box.aegis("undo");
+  assert.match(stdout, /wrangler secret put/);
+  assert.doesNotMatch(stdout, /opensesame/);
+});

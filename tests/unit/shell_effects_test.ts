@@ -100,6 +100,8 @@ Deno.test("mayOutlast sees what a line leaves running, and not what it quotes", 
       npm run dev &
       a & wait; b &
       a & b & wait $!
+      pkill serve; kill $OLD; serve &
+      serve & kill -0 $!
       (sleep 5; touch a)& echo started
       serve "a b" >log 2>&1 &
       /usr/bin/nohup ./watch
@@ -120,6 +122,9 @@ Deno.test("mayOutlast sees what a line leaves running, and not what it quotes", 
       make && make test 2>&1 |& tee log &>/dev/null
       echo a >&2
       make a & make b & wait
+      serve & PID=$!; curl localhost; kill -9 "$PID"
+      a & A=$!; b & kill $A %2
+      serve & sleep 1; pkill -f serve
       curl 'https://example.com/?a&b' "c & d" e\&f
       git commit -m "Use nohup" # and & more
       cat nohup.out

@@ -20,6 +20,8 @@ import type { Scene } from "./scene.ts";
 
 const MAX_LABEL = 200;
 const MAX_NAMED_COMMITS = 10;
+const STORES_SECRET = /\.env\b|\.dev\.vars|\b(secrets?|env) (put|set|add|create)\b|> *\S*(token|secret|key|pass)/i;
+const GIVEN_TEXT = /(?<=\b(?:echo|printf) |<<)[^>|;&]+(?=[>|])|(?<=<<.*\n)[^]+|'[^']*'|"[^"]*"/g;
 
 export interface Recorded {
   store: Store;
@@ -77,7 +79,8 @@ async function labelOf({ action, tool = "a tool" }: HostEvent): Promise<string> 
   if (action?.kind !== "shell") return oneLine(tool, MAX_LABEL);
   const { redactCommand } = await import("../../engine/built_in/secrets/redact.ts");
   // A label need only be recognised, so it goes without any setting's value that is long enough to be a secret.
-  const masked = redactCommand(action.command.slice(0, 8000)).replace(/(?<=\b[A-Z][A-Z\d_]+=["']?)[^\s"']{6,}/g, "***");
+  let masked = redactCommand(action.command.slice(0, 8000)).replace(/(?<=\b[A-Z][A-Z\d_]+=["']?)[^\s"']{6,}/g, "***");
+  if (STORES_SECRET.test(masked)) masked = masked.replace(GIVEN_TEXT, "***");
   return oneLine(masked, MAX_LABEL);
 }
 
@@ -194,7 +197,7 @@ export async function beginTurn(event: HostEvent, home: Workspace): Promise<Reco
       await record(workspace, event, async (calls) => {
         await calls.catchUp();
         await calls.endLingering();
-        calls.newTurn({ isStopped: false });
+        calls.newTurn({ isStopped: false, isTaskNotice: event.isTaskNotice });
       }),
     );
   }

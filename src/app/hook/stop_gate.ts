@@ -96,9 +96,17 @@ function placeOf({ rule, path, line }: Finding): string {
   return path ? `${rule} at ${path}:${line}` : rule;
 }
 
+function whereIn({ root }: Workspace, home: Workspace): string {
+  return root === home.root ? "" : ` in ${root}`;
+}
+
+function stillBroken(errors: Finding[], where: string): string {
+  return `Aegis let the turn end, but the agent's work${where} still breaks these rules: ` +
+    `${firstFew(errors.map(placeOf), 10)}. \`aegis check\` says more.`;
+}
+
 async function decide(journal: WorkJournal, findings: Finding[], event: HostEvent, home: Workspace): Promise<Decision> {
-  const { root } = journal.session.workspace;
-  const where = root === home.root ? "" : ` in ${root}`;
+  const where = whereIn(journal.session.workspace, home);
   const errors = findings.filter(({ severity }) => severity === "error");
   const times = (finding: Finding) => journal.asked.get(journalKey(finding)) ?? 0;
   // Only here can an agent hear of a deleted test or a missing companion change, so a warning is worth one more step.
@@ -132,9 +140,14 @@ async function decide(journal: WorkJournal, findings: Finding[], event: HostEven
   if (errors.length + journal.asked.size + journal.continuations + journal.unstopped.size > 0) {
     journal.add({ continuations: 0, hasStopped: true, asked: asked(() => MAX_ASKS + 1) });
   }
-  const notice = `Aegis let the turn end, but the agent's work${where} still breaks these rules: ` +
-    `${firstFew(errors.map(placeOf), 10)}. \`aegis check\` says more.`;
-  return { verdict: "pass", notice: isNews ? notice : undefined };
+  return { verdict: "pass", notice: isNews ? stillBroken(errors, where) : undefined };
+}
+
+/** A turn that changed nothing is not held for an earlier one that reached no stop, but the person hears of it. */
+function tellOnly({ asked, session }: WorkJournal, findings: Finding[], home: Workspace): Decision {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const isNews = errors.some((one) => (asked.get(journalKey(one)) ?? 0) <= MAX_ASKS);
+  return { verdict: "pass", notice: isNews ? stillBroken(errors, whereIn(session.workspace, home)) : undefined };
 }
 
 async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, scene: Scene): Promise<Decision> {
@@ -142,13 +155,18 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, s
   const session = new Session(workspace, event);
   const hasBlocks = (["edit", "command", "stop"] as const).some((one) => hasOpenBlocks(workspace, one, event.session));
   const owesNothing = recorded.calls?.isIdle;
-  if (!workspace.repository || (owesNothing && !hasBlocks)) return { verdict: "pass", notice: recorded.news };
+  const isUntold = recorded.calls?.hasUnstoppedTurn;
+  if (!workspace.repository || (owesNothing && !hasBlocks && !isUntold)) {
+    return { verdict: "pass", notice: recorded.news };
+  }
   const journal = new WorkJournal(session);
   for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
   const findings = (await findingsInWork(journal, recorded, event, scene)).filter((one) =>
     !journal.excuses(journalKey(one))
   );
-  const decision: Decision = owesNothing ? { verdict: "pass" } : await decide(journal, findings, event, home);
+  const decision = owesNothing
+    ? tellOnly(journal, isUntold ? findings : [], home)
+    : await decide(journal, findings, event, home);
   const refused = decision.verdict === "continue" ? findings : [];
   if (refused.length > 0 || hasBlocks) {
     await (await import("../../features/agent_loop/blocks/blocks.ts")).noteStop(session, findings, refused);

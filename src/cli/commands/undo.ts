@@ -12,7 +12,7 @@ import { carryOut } from "../carry_out.ts";
 import { defineCommand, type Reply, WRITE_FLAGS } from "../command.ts";
 
 const MAX_LISTED = 20;
-const REACHED = { present: "the present", next_record: "the next record" };
+const REACHED = { present: "the present", next_record: "the next record", while_running: "a later record" };
 
 /** By its record, since the folder or its `.git` may be gone. */
 function recordedWorkspace(env: Environment, named: string | undefined): Workspace {

@@ -1,6 +1,7 @@
 // The calls of one session that are under way in one workspace. Each hook ends a stretch of time: what changed in it
 // belongs to a call if one was open, and otherwise to the user. An edit that runs alone is spared `git status`, since
 // it names its files.
+import type { HostEvent } from "../../hosts/event.ts";
 import { failedAt, type TranscriptMark } from "../../hosts/transcript.ts";
 import type { Difference } from "../../repo/git/differences.ts";
 import { isIgnored } from "../../repo/git/listing.ts";
@@ -60,6 +61,8 @@ interface Turn {
   began?: number;
   /** A call that can write has been made in it. */
   hasCalled?: boolean;
+  /** The same for an earlier turn that a prompt ended, with no stop since. */
+  isUnstopped?: boolean;
   open: OpenCall[];
   /** The roots of the linked work trees within this one that were recorded for this turn. */
   linked?: string[];
@@ -129,6 +132,10 @@ export class Calls {
   /** Whether the turn is known to have made no call that can write. */
   get isIdle(): boolean {
     return this.turn.hasCalled === false;
+  }
+
+  get hasUnstoppedTurn(): boolean {
+    return this.turn.isUnstopped === true;
   }
 
   /** Undefined until the turn's first command has set them. */
@@ -204,12 +211,16 @@ export class Calls {
    * Only what runs in the background outlasts a new prompt, and nothing outlasts a stop. Any other call that is open at
    * a prompt was refused or cut short. Unless its host has logged when, what has changed since may well be the user's.
    */
-  newTurn({ isStopped, hasTasks }: { isStopped: boolean; hasTasks?: boolean }): void {
+  newTurn(
+    { isStopped, hasTasks, isTaskNotice }: Pick<HostEvent, "hasTasks" | "isTaskNotice"> & { isStopped: boolean },
+  ) {
     const latest = this.turn.open.findLast(({ isBackground }) => isBackground)?.label ?? this.turn.lingering;
     if (isStopped) this.turn.lingering = hasTasks ? latest : undefined;
     for (const stretch of isStopped ? [] : this.stretches) stretch.isInDoubt ??= !stretch.call.isBackground;
     const open = this.turn.open.filter(({ isBackground }) => isBackground && !isStopped);
-    Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled: open.length > 0, open });
+    const isUnstopped = !isStopped && Boolean(this.turn.hasCalled || this.turn.isUnstopped);
+    const hasCalled = open.length > 0 || (isUnstopped && isTaskNotice === true);
+    Object.assign(this.turn, { began: this.store.workspace.env.now(), hasCalled, isUnstopped, open });
     delete this.turn.linked;
   }
 
@@ -293,7 +304,7 @@ export class Calls {
     const isKnown = last && (!isUnseen || last.time >= (began ?? 0));
     if (call && isKnown) {
       const stretch = await this.since(last);
-      this.note(call, stretch, isEnd || call.isBackground ? undefined : "next_record");
+      this.note(call, stretch, isEnd ? undefined : call.isBackground ? "while_running" : "next_record");
       this.nested = stretch.snapshots?.after.nested ?? [];
       if (stretch.snapshots) store.write(this.snapshotFile, stretch.snapshots.after);
       else store.remove(this.snapshotFile);

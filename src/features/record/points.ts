@@ -17,7 +17,7 @@ export interface Point {
   /** Where the call moved HEAD from. */
   formerHead?: string;
   /** No hook ran when the call ended, so this reaches to the next record or, with `present`, to now. */
-  reach?: "next_record" | "present";
+  reach?: "next_record" | "present" | "while_running";
   /** It holds what changed after a call was declined or cut short, or its turn had ended, which may also hide what that call did. */
   isAfterCall?: boolean;
   /** `aegis undo` made it. */

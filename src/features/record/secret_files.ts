@@ -1,8 +1,8 @@
 // Which files the record keeps no copy of. The secret scan knows only vendors' shapes, and a copy is a leak whatever
 // the shape, so a likely name or a labelled value is enough here.
-import { isPlaceholder } from "../../engine/built_in/secrets/harmless.ts";
+import { looksRandom } from "../../engine/built_in/secrets/harmless.ts";
 import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
-import { isLockFile, mayHoldCredentials } from "../../repo/path_kinds.ts";
+import { isLockFile, isTestPath, mayHoldCredentials } from "../../repo/path_kinds.ts";
 import { basename } from "../../system/paths.ts";
 
 const TEMPLATE = /\.(example|sample|template|dist)$/i;
@@ -20,12 +20,15 @@ const LABELLED = new RegExp(
   "gi",
 );
 
-/** Its letters change case as no name's do. */
-function looksRandom(value: string): boolean {
-  const runs = value.match(/[A-Z]+|[a-z]+|\d+/g) ?? [];
-  return value.length >= 12 && runs.length > value.length / 4 && /[a-z]\d*[A-Z]/.test(value) && !isPlaceholder(value) &&
-    !/^[a-z]*([A-Z][a-z]{2,})+$/.test(value);
-}
+/** Files whose values are secret whatever they are called: a cluster's, an API client's, a browser's, a Go DSN. */
+const SECRET_FORMS = [
+  /^kind: *["']?Secret["']?\r?$/m,
+  /"type": ?"secret"|"key": ?"\w{0,30}(password|secret|token|api_?key)",\s*"value": ?"[^"{]/i,
+  /"value": ?"[^"]{8,4000}",[^{}]{0,500}"httpOnly": ?(true|false)/,
+  /:(?=[^\s:@%{$]{0,60}\d)[^\s:@%{$]{8,100}@(tcp|unix)\(/,
+];
+/** A shorter value in a test is made up. */
+const MIN_IN_TESTS = 20;
 
 function isLikelyValue({ lead = "", value = "", next }: Record<string, string | undefined>, isSetting: boolean) {
   const isQuoted = /["']$/.test(lead);
@@ -49,7 +52,11 @@ export async function holdsSecret(path: string, text: string, committed = () => 
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
   const likely = isLockFile(path)
     ? []
-    : [...text.matchAll(LABELLED)].filter(({ groups = {} }) => isLikelyValue(groups, isSetting));
+    : [...text.matchAll(LABELLED)].filter(({ groups = {} }) =>
+      isLikelyValue(groups, isSetting) &&
+      (isSetting || (groups.value ?? "").length >= MIN_IN_TESTS || !isTestPath(path))
+    );
+  if (SECRET_FORMS.some((form) => form.test(text))) return true;
   const known = likely.length > 0 ? committed() : "";
   if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.value}`))) return true;
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;

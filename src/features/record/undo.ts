@@ -95,6 +95,7 @@ function chosen({ name, changes }: Point, paths: string[]): FileChange[] {
 
 const REACHES = {
   present: "No record was made after that call, so this compares with the present.",
+  while_running: "That call left something running, so this holds all that changed meanwhile, by your hand too.",
   next_record: "No record was made right after that call, so this compares with the next one.",
 };
 

@@ -41,7 +41,7 @@ function linesGitLacks({ file, text = "", byGit }: Destruction, present: string,
   );
 }
 
-/** Git is asked only about a file whose name or text shows a secret. The agent may take back its own work. */
+/** Git is asked only about a file whose name or text shows a secret. The agent may take back this turn's work. */
 export async function losesOnlyCopy(what: Destruction, workspace: Workspace, session?: Session): Promise<boolean> {
   const path = below(workspace.root, what.file);
   const info = path ? fileInfo(workspace, path) : undefined;
@@ -52,8 +52,9 @@ export async function losesOnlyCopy(what: Destruction, workspace: Workspace, ses
   if (lost.length === 0 || !session) return lost.length > 0;
   const store = new Store(workspace);
   const present = await lookAt(store, path, { info, keeps: false });
-  const rows = readRows<{ stretch?: Steps }>(session.workJournal, { stretch: "object?" });
-  const origin = new Runs(rows.flatMap(({ stretch }) => stretch ?? [])).originOf(path, present);
+  const rows = readRows<{ stretch?: Steps; hasStopped?: boolean }>(session.workJournal, { stretch: "object?" });
+  const ofTurn = rows.slice(rows.findLastIndex(({ hasStopped }) => hasStopped) + 1);
+  const origin = new Runs(ofTurn.flatMap(({ stretch }) => stretch ?? [])).originOf(path, present);
   if (origin === present) return true;
   if (!origin?.lack) return false;
   const [theirs] = await lineKeysOf(store, [origin]);

@@ -121,10 +121,21 @@ const DETACHERS = [
 ];
 const DETACHES = new RegExp(String.raw`(?<![\w.-])(?:${DETACHERS.join("|")})(?![^\s;&|)])`, "i");
 
+const STOPS = /(?<![\w.-])(?:(?:kill(?! -0 )|wait)(?: +-\w+| +--)*((?: +-?[$%_][\w!{}]*)+)|pkill|killall)(?![\w-])/;
+
+/** How many jobs it starts, less those that it then kills or waits for. */
+function jobsLeft(code: string): number {
+  const events = [...code.matchAll(new RegExp(`${BACKGROUND.source}|${STOPS.source}`, "g"))];
+  return events.reduce(
+    (jobs, [word, ids = "one"]) => word === "&" ? jobs + 1 : Math.max(0, jobs - ids.trim().split(/ +/).length),
+    0,
+  );
+}
+
 /** Whether the line may leave something running when it ends. What a script or a program does by itself is not seen. */
 export function mayOutlast(command: string): boolean {
   const code = codeOf(command);
   // A bare `wait` lasts until all that the shell itself has started is over.
   const unawaited = code.replace(/^[^()]*(?:^|[;&\n])[ \t]*wait[ \t]*(?=$|[;\n]|&&)/, "");
-  return BACKGROUND.test(unawaited) || DETACHES.test(code);
+  return jobsLeft(unawaited) > 0 || DETACHES.test(code);
 }

@@ -86,3 +86,10 @@ export function isHarmlessUrl({ groups: { user, body = "", host = "" } = {} }: R
   const looksGenerated = body.length >= 10 && /\d/.test(body) && /[a-z]/i.test(body);
   return LOCAL_HOST.test(host) && !looksGenerated;
 }
+
+/** Its letters change case as no name's do. */
+export function looksRandom(value: string): boolean {
+  const runs = value.match(/[A-Z]+|[a-z]+|\d+/g) ?? [];
+  return value.length >= 12 && runs.length > value.length / 4 && /[a-z]\d*[A-Z]/.test(value) && !isPlaceholder(value) &&
+    !/^[a-z]*([A-Z][a-z]{2,})+$/.test(value);
+}

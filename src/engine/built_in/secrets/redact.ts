@@ -1,4 +1,5 @@
 // Text that is kept or sent away is masked more eagerly than a check reports: here a miss costs more than a false alarm.
+import { looksRandom } from "./harmless.ts";
 import { maskSecrets } from "./mask.ts";
 
 const SECRET_NAME = /pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|auth)$|secret|token(?![si])|credential|authorization/i;
@@ -103,13 +104,17 @@ export function redactCommand(command: string): string {
     return lead + found.slice(lead.length).replace(/(?!^['"]|['"]$)[^]/g, "*");
   };
   const strings = stringsIn(command);
-  return redact(command).replace(PASSWORD_ARGUMENT, hide).replace(/\*+/g, (stars, at: number) => {
-    const written = command.slice(at, at + stars.length);
-    const end = at + stars.length;
-    const isWholeString = [end, end + 1].includes(strings.get(at - 1) ?? -1);
-    const runsFrom = written.search(isWholeString ? /\$\(|`/ : /\$\(|[`;&|<>]/);
-    return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
-  });
+  const hideRandom = (word: string) => /\d/.test(word) && looksRandom(word) ? "*".repeat(word.length) : word;
+  return redact(command).replace(PASSWORD_ARGUMENT, hide).replace(/[A-Za-z\d]{16,}/g, hideRandom).replace(
+    /\*+/g,
+    (stars, at: number) => {
+      const written = command.slice(at, at + stars.length);
+      const end = at + stars.length;
+      const isWholeString = [end, end + 1].includes(strings.get(at - 1) ?? -1);
+      const runsFrom = written.search(isWholeString ? /\$\(|`/ : /\$\(|[`;&|<>]/);
+      return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
+    },
+  );
 }
 
 const EXCERPT_CHARACTERS = 300;
