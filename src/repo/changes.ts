@@ -196,7 +196,7 @@ export async function changeUnderReview(
   }
   throw new UserError(`The head has no commit that ${base.fork.ref} lacks, so nothing would be checked`, {
     reason: "base_equals_head",
-    hint: "Name the commit before the change with --base. For a push, that is the branch's earlier tip.",
+    hint: "Commit the change, or name the commit before it with --base. For a push, that is the branch's earlier tip.",
   });
 }
 

@@ -373,6 +373,17 @@ sandboxTest("an agent may destroy the only copy of its work in that turn, and mu
   assert.equal((await agent.before("rm client.py")).verdict, "ask");
 });
 
+sandboxTest("the loss of what the agent finished in an earlier turn is told", async (box) => {
+  const agent = await started(box);
+  const work = { "notes.txt": "first line of notes\nsecond line of them\n" };
+  await agent.calls(work);
+  assert.equal((await agent.calls({ "notes.txt": null }, "rm notes.txt")).notice, undefined);
+  await agent.calls(work);
+  await agent.stop();
+  await agent.prompt();
+  assert.match((await agent.calls({ "notes.txt": null }, "rm notes.txt")).notice, /discarded [^]*aegis undo/);
+});
+
 sandboxTest("a value that a command stores as a secret is not in its label", async (box) => {
   const agent = await started(box);
   for (

@@ -28,7 +28,7 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
       stretch,
       (steps) => amendCrossings(store, event.session, steps, outsets),
     );
-    const earlier = [...journal.stretches];
+    const earlier = [...journal.ofTurn];
     const { point, isInDoubt, isCutShort } = stretch;
     if (steps.steps.length > 0 && !isInDoubt) {
       journal.add({ stretch: steps });

@@ -48,7 +48,7 @@ function helpFor({ generatedBy }: ProtectedFiles, rule: Rule, { moment }: Change
   if (generatedBy) return `Change its source, then run \`${generatedBy}\`.`;
   if (moment === "edit") return "Leave the file as it is, or ask the user to make this change.";
   if (moment === "shell") {
-    return "Take this change back, or ask the user to make it. `aegis undo` lists the calls, and `aegis undo ID PATH` restores a file.";
+    return "Take this change back with `aegis undo ID PATH`, or ask the user to make it. `aegis undo` lists the IDs.";
   }
   if (!rule.allowsComments) return "Undo this change: the rule allows no exception.";
   const where = moment === "range" ? "the message of each commit that touches it" : "the commit message";

@@ -41,6 +41,8 @@ const WORK_ROW: Shape<WorkRow> = {
 
 export class WorkJournal {
   readonly stretches: Steps[] = [];
+  /** Those since the agent's last stop. What it has handed over is no longer its own to throw away. */
+  ofTurn: Steps[] = [];
   readonly reported = new Set<string>();
   readonly offered = new Map<string, string[]>();
   asked = new Map<string, number>();
@@ -83,9 +85,13 @@ export class WorkJournal {
 
   private fold(row: WorkRow): void {
     const { stretch, reported = [], excused = [], bound = {}, asked, offered = {}, continuations, hasStopped } = row;
-    if (hasStopped) this.unstopped.clear();
+    if (hasStopped) {
+      this.unstopped.clear();
+      this.ofTurn = [];
+    }
     if (Array.isArray(stretch?.steps)) {
       this.stretches.push(stretch);
+      this.ofTurn.push(stretch);
       for (const step of stretch.steps) this.follow(step);
     }
     for (const [key, path] of Object.entries(bound)) {

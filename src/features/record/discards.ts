@@ -123,7 +123,7 @@ async function withCommitted(store: Store, repository: Repository, stretch: Stre
 interface Knowledge {
   /** The paths that the call has put in a commit or a stash. */
   saved: Set<string>;
-  /** The session's steps before this stretch. */
+  /** The turn's steps before this stretch. */
   earlier: Steps[];
 }
 
