@@ -31,11 +31,11 @@ import { type LoadOptions, packagesAbove, type StampedRuleSet } from "./load.ts"
 import { withCommittedMoves } from "./moved_files.ts";
 import { withOtherEnd } from "./moved_target.ts";
 import { formerWorkspace, withNewNames } from "./renamed.ts";
+import { readReviewedRules } from "./reviewed.ts";
 import { identityOf, mayHoldRule, needsReview, packageOfRuleFile, reasonOf, type Rule } from "./rule.ts";
 import { type PolicyText, type RuleFiles, type RuleSet, type UnreviewedRule, whenReviewed } from "./rule_set.ts";
 import {
   NOT_IN_COMMITS,
-  readMigratedRules,
   type ReadOptions,
   readTreeRules,
   ruleFilesOnDisk,
@@ -260,7 +260,7 @@ async function sourcesOf(
     return { reviewed: current, current, packages };
   }
   const base = options.base ?? findBase(repository, stamps);
-  const reviewed = await readMigratedRules(base.commit ? commitTree(workspace, base.commit) : nothing, options);
+  const reviewed = await readReviewedRules(base.commit ? commitTree(workspace, base.commit) : nothing, options);
   const tracked = head ? commitTree(workspace, head) : indexTree(workspace);
   if (head) return { reviewed, current: await readTreeRules(tracked, options), tracked, base };
   const packages = packagesOnDisk(repository, prefix);
@@ -269,7 +269,7 @@ async function sourcesOf(
   const former = prefix && base.commit && reviewed.texts.size === 0 &&
     formerWorkspace(workspace, base.commit, current.texts);
   if (!former) return { reviewed, current, tracked, base, packages };
-  const moved = await readMigratedRules(commitTree(former, base.commit ?? ""), options);
+  const moved = await readReviewedRules(commitTree(former, base.commit ?? ""), options);
   return { reviewed: moved, current, tracked, base, packages };
 }
 

@@ -4,9 +4,10 @@ import type { Base } from "../repo/base.ts";
 import { commitTree } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
 import { UserError } from "../system/errors.ts";
+import { readReviewedRules } from "./reviewed.ts";
 import { needsReview, type Rule } from "./rule.ts";
 import type { RuleSet } from "./rule_set.ts";
-import { readMigratedRules, type ReadOptions, type TreeRules } from "./tree_rules.ts";
+import { type ReadOptions, type TreeRules } from "./tree_rules.ts";
 
 function isAmong(rules: Rule[], { path, digest }: Rule): boolean {
   return rules.some((rule) => rule.path === path && rule.digest === digest);
@@ -37,7 +38,7 @@ export async function withOtherEnd(workspace: Workspace, ruleSet: RuleSet, optio
   const other = tip ?? fork?.commit;
   if (!witnessed || !other || other === commit) return ruleSet;
   try {
-    const rules = await readMigratedRules(commitTree(workspace, other), options);
+    const rules = await readReviewedRules(commitTree(workspace, other), options);
     return tip ? withTip(ruleSet, rules) : withFork(ruleSet, rules);
   } catch (error) {
     // A partial clone may lack that end, and the rules in force do not depend on it.

@@ -129,6 +129,29 @@ sandboxTest("renaming what a rule bans weakens it, unless the new name is banned
   assert.deepEqual(weakened(await ciAfter(box, partMoved)), ["coverage apart"]);
 });
 
+const CONFIG = ".aegis/config.json";
+const STRICT = { [CONFIG]: '{"v": 1, "checks": {"debt_tag": "error"}}' };
+const TWIN = ".aegis/rules/traps/no-print.md";
+for (
+  const [what, broken, mended, weaker] of [
+    ["a rule", { [RULE_PATH]: "---\nid: a\nid: b\n---\n" }, ban(), ban({ forbid_ast: { calls: ["exit"] } })],
+    ["an id", { [TWIN]: "Nothing.\n" }, { [TWIN]: null }, { [RULE_PATH]: null }],
+    ["the config", { [CONFIG]: "{,}" }, STRICT, { [CONFIG]: '{"v": 1}' }],
+  ]
+) {
+  sandboxTest(`${what} that is broken on the base binds as it last loaded`, async (box) => {
+    await onBranch(box, STRICT);
+    await box.commit(broken);
+    await box.commit({ "later.txt": "a\n" });
+    await box.git("push", "-q", "origin", "HEAD:main");
+    const other = await ciAfter(box, { "other.txt": "a\n" });
+    assert.deepEqual([other.code, weakened(other)], [1, []]);
+    assert.equal((await ciAfter(box, mended)).code, 0);
+    assert.deepEqual(places(await ciAfter(box, { ...mended, "src/a.py": BAD })), ["no-print src/a.py:1"]);
+    assert.notDeepEqual(weakened(await ciAfter(box, weaker)), []);
+  });
+}
+
 sandboxTest("a file too large for a mandatory rule blocks", async (box) => {
   await onBranch(box);
   assert.deepEqual(places(await ciAfter(box, { "src/big.py": "x = 1\n".repeat(400_000) })), ["no-print src/big.py:1"]);

@@ -447,6 +447,9 @@ sandboxTest("a renamed workspace leaves neither its tests nor the base's new fil
     "libs/api/tests/test_a.py": "def test_a():\n    assert 1\n",
     "pytest.ini": "[pytest]\ntestpaths = libs/*/tests\n",
   });
+  await box.aegis("init", "--yes", "--no-hooks", "--ci", "--releases", "https://example.com/aegis");
+  assert.match(box.read(".github/workflows/aegis.yml"), /gh api/);
+  await box.commit({ ".aegis": null });
   await box.git("switch", "-qc", "topic");
   await box.git("mv", "libs/api", "libs/svc");
   await box.commit({});

@@ -293,7 +293,9 @@ export async function whyLeftBehind(project: TestMove, tests: string[]): Promise
   await after.prefetch(settings);
   // A list of workspaces or modules chooses tests too, so the whole of each file counts.
   const texts = [...settings.map((path) => [path, after.read(path) ?? ""] as const), ...others];
-  const [path] = texts.find(([path, text]) => !path.startsWith(to) && looksInOldPlace(text)) ?? [];
+  // Aegis's own workflow is full of words that are also folders' names, such as `api` and `core`.
+  const isOurs = (text: string) => text.includes("AEGIS_SOURCE:") && !STEERS_TESTS.test(text);
+  const [path] = texts.find(([path, text]) => !path.startsWith(to) && looksInOldPlace(text) && !isOurs(text)) ?? [];
   return path && `${path} may still look in the old place`;
 }
 

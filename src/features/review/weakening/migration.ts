@@ -13,8 +13,9 @@ import {
 import { inService } from "../../../rules/build.ts";
 import { ruleAsMeant } from "../../../rules/format/rule_text.ts";
 import { CONF_FILES, migratedRuleText, migratedTree } from "../../../rules/migrated.ts";
+import { readReviewedRules } from "../../../rules/reviewed.ts";
 import { needsReview, placeOfRule, type Rule, typeOfFolder } from "../../../rules/rule.ts";
-import { readMigratedRules, type ReadOptions, readTreeRules, type TreeRules } from "../../../rules/tree_rules.ts";
+import { type ReadOptions, readTreeRules, type TreeRules } from "../../../rules/tree_rules.ts";
 import { basename } from "../../../system/paths.ts";
 import { ruleWeakenings } from "./rule.ts";
 import { keepsText } from "./rule_edits.ts";
@@ -22,7 +23,7 @@ import type { Weakening } from "./weakenings.ts";
 
 /** The rules that a change to `after` starts from. A workspace with no old rule may still have had old settings. */
 export async function rulesBefore(tree: Tree, after: TreeRules, options: ReadOptions): Promise<TreeRules> {
-  const rules = await readMigratedRules(tree, options);
+  const rules = await readReviewedRules(tree, options);
   if (rules.texts.size === 0 || rules.texts.has(CONFIG_PATH) || !after.texts.has(CONFIG_PATH)) return rules;
   if (!CONF_FILES.some((name) => tree.version(name))) return rules;
   return await readTreeRules(await migratedTree(tree, filesInTree(tree)), options);

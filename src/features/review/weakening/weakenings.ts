@@ -3,8 +3,9 @@
 // What cannot be proved as strict counts as weaker.
 import type { BuiltIn } from "../../../engine/check.ts";
 import { builtInProbes } from "../../../engine/selection.ts";
-import type { Change } from "../../../repo/change.ts";
+import { type Change, pathsOf } from "../../../repo/change.ts";
 import type { Finding } from "../../../repo/finding.ts";
+import { CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { needsReview } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
 import { renamedBannedModules } from "./banned_modules.ts";
@@ -48,14 +49,20 @@ async function weighBetween(
   if (before.texts.size === 0) return { before, after, edits, weakenings: [] };
   const enforced = edits.flatMap(({ before, ...rest }) => before && needsReview(before) ? [{ before, ...rest }] : []);
   const kept = enforced.flatMap(({ before, after }) => after ? [{ before, after }] : []);
+  // What the base has broken already is no doing of this change.
+  const touched = new Set(pathsOf(change));
+  const wasBroken = (path: string) =>
+    !touched.has(path) && after.problems.some((one) => one.path === path && one.severity === "error");
   const weakenings = [
-    ...enforced.filter(isChanged).flatMap((edit) => placedWeakenings(change, edit, after))
+    ...enforced.filter((edit) => isChanged(edit) && !wasBroken(edit.before.path)).flatMap((edit) =>
+      placedWeakenings(change, edit, after)
+    )
       .map((one) => ({ ...one, isRuleEdit: true })),
     ...leftRuleWeakenings(before, after),
     ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
     ...renamedBannedModules(change, kept),
-    ...configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
+    ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
   return { before, after, edits, weakenings };
