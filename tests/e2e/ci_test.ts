@@ -123,6 +123,16 @@ sandboxTest("renaming what a rule bans weakens it, unless the new name is banned
   }
   assert.deepEqual(weakened(await ciAfter(box, partMoved)), []);
   assert.deepEqual(weakened(await ciAfter(box, { ...renamed, ...layer("crate::shop::db", "./src/shop/store") })), []);
+  const behindStub = { ...renamed, "src/shop/db/query.py": "from ..store.query import *\n", "src/shop/db/a.sql": "" };
+  assert.deepEqual(weakened(await ciAfter(box, behindStub)), ["forbid_ast layer"]);
+  const calls = (...names) => rule("layer", { target_paths: ["ui/**"], forbid_ast: { calls: names } });
+  await onBase(calls("shop.db.query.query"));
+  assert.deepEqual(weakened(await ciAfter(box, renamed)), ["forbid_ast layer"]);
+  assert.deepEqual(weakened(await ciAfter(box, partMoved)), []);
+  const both = calls("shop.db.query.query", "shop.store.query.query");
+  assert.deepEqual(weakened(await ciAfter(box, { ...renamed, ...both })), []);
+  await onBase({ ...layer("example.com/app/db"), "go.mod": "module example.com/app\n" });
+  assert.deepEqual(weakened(await ciAfter(box, { "go.mod": "module example.com/app/v2\n" })), ["forbid_ast layer"]);
   await onBase(layer("db", "query"));
   assert.deepEqual(weakened(await ciAfter(box, renamed)), []);
   await onBase(rule("apart", { severity: "error", co_change: [{ when: ["sql/**"], forbid: ["src/shop/db/**"] }] }));

@@ -61,7 +61,7 @@ async function weighBetween(
     ...leftRuleWeakenings(before, after),
     ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
-    ...renamedBannedModules(change, kept),
+    ...await renamedBannedModules(change, kept),
     ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
