@@ -16,7 +16,7 @@ const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|stri
 const CLIENT = String.raw`\b(?:mysql|mariadb|mongo|sshpass|login)[^\n;&|]{0,200}?`;
 const LABELLED = new RegExp(
   String
-    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<value>[\w+/.=!@#%^&*-]{8,2000})(?<next>[^]?))`,
+    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<word>[^\s"'\\]{8,200}))(?=(?<value>[\w+/.=!@#%^&*-]{0,2000})(?<next>[^]?))`,
   "gi",
 );
 
@@ -30,8 +30,18 @@ const SECRET_FORMS = [
 /** A shorter value in a test is made up. */
 const MIN_IN_TESTS = 20;
 
-function isLikelyValue({ lead = "", value = "", next }: Record<string, string | undefined>, isSetting: boolean) {
+/** As a password manager or Django makes them: letters, digits and signs in short runs, and no template. */
+function isJumble(word: string): boolean {
+  const runs = word.match(/[A-Z]+|[a-z]+|\d+|[^A-Za-z\d]+/g) ?? [];
+  return word.length >= 12 && runs.length > word.length / 3 && /\d/.test(word) && /[^\w./:-]/.test(word) &&
+    !/^(\$[{(]|\{\{|%[({]|<[\w-]+>)/.test(word);
+}
+
+function isLikelyValue(found: Record<string, string | undefined>, isSetting: boolean): boolean {
+  const { lead = "", word = "", value = "", next } = found;
   const isQuoted = /["']$/.test(lead);
+  if ((isQuoted || isSetting) && isJumble(word)) return true;
+  if (value.length < 8) return false;
   if (next === "(" && !isQuoted) return false;
   const isLiteral = isSetting || isQuoted || /(\S[=:]| -p ?)$/.test(lead);
   if (isLiteral && !/^[\w.]*\.\w*$/.test(value) && looksRandom(value)) return true;
@@ -46,18 +56,18 @@ function isLikelyValue({ lead = "", value = "", next }: Record<string, string | 
 export async function holdsSecret(path: string, text: string, committed = () => ""): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
-  if (
-    /^[\w+/=-]{20,200}\s*$/.test(text) && (looksRandom(text.trim()) || /token|key|secret|pass/i.test(basename(path)))
-  ) return true;
+  if (/^[\w+/=-]{20,200}\s*$/.test(text) && looksRandom(text.trim())) return true;
+  if (/^\S{6,200}\s*$/.test(text) && /^[^.]*(token|key|secret|pass)[^.]*(\.txt)?$/i.test(basename(path))) return true;
+  if (path.endsWith(".csv") && /^.{0,200}\b(password|secret)/i.test(text)) return true;
   const isSetting = SETTINGS_FILE.test(path) || isTemplate;
   const likely = isLockFile(path)
     ? []
     : [...text.matchAll(LABELLED)].filter(({ groups = {} }) =>
       isLikelyValue(groups, isSetting) &&
-      (isSetting || (groups.value ?? "").length >= MIN_IN_TESTS || !isTestPath(path))
+      (isSetting || (groups.word ?? "").length >= MIN_IN_TESTS || !isTestPath(path))
     );
   if (SECRET_FORMS.some((form) => form.test(text))) return true;
   const known = likely.length > 0 ? committed() : "";
-  if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.value}`))) return true;
+  if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.word}`))) return true;
   return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }
