@@ -139,6 +139,22 @@ sandboxTest("renaming what a rule bans weakens it, unless the new name is banned
   assert.deepEqual(weakened(await ciAfter(box, partMoved)), ["coverage apart"]);
 });
 
+sandboxTest("a package's ban on a path holds from the package and from the top, and ends with a move", async (box) => {
+  const layer = (entry) => ({
+    "web/.aegis/rules/traps/layer.md": `---\nforbid_ast: { imports: [${entry}] }\n---\nAsk the API.\n`,
+  });
+  const db = "export const rows = [];\n";
+  await onBranch(box, { "web/src/db/rows.ts": db });
+  for (const entry of ["./src/db", "./web/src/db"]) {
+    await ciAfter(box, layer(entry));
+    await box.git("push", "-q", "origin", "HEAD:main");
+    const view = { "web/src/ui/view.ts": 'import { rows } from "../db/rows";\n' };
+    assert.deepEqual(places(await ciAfter(box, view)), ["layer web/src/ui/view.ts:1"]);
+    const moved = { "web/src/db/rows.ts": null, "web/src/store/rows.ts": db };
+    assert.deepEqual(weakened(await ciAfter(box, moved)), ["forbid_ast layer"]);
+  }
+});
+
 const CONFIG = ".aegis/config.json";
 const STRICT = { [CONFIG]: '{"v": 1, "checks": {"debt_tag": "error"}}' };
 const TWIN = ".aegis/rules/traps/no-print.md";

@@ -53,6 +53,9 @@ function toRule(place: RulePlace, text: string, head: Frontmatter, keys: RuleKey
   const predicates: Predicates = Object.fromEntries(
     Object.entries(keys).filter(([name]) => Object.hasOwn(PREDICATE_KEYS, name)),
   );
+  if (place.packageFolder && predicates.forbid_ast?.imports.some((name) => name.startsWith("./"))) {
+    predicates.forbid_ast = { ...predicates.forbid_ast, packageFolder: place.packageFolder };
+  }
   const globs = tidied(keys.target_paths);
   return {
     ...place,

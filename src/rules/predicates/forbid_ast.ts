@@ -27,6 +27,8 @@ export interface ForbidAstSpec {
   imports: string[];
   calls: CallPattern[];
   decorators: string[];
+  /** For a package's rule: its folder, from which a `./` import may start too. */
+  packageFolder?: string;
 }
 
 const CONDITION_HELP =

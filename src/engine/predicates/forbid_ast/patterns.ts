@@ -60,6 +60,10 @@ export function patternsOf(spec: ForbidAstSpec, language: Language): Pattern[] {
   const byLanguage = compiled.get(spec) ?? new Map<Language, Pattern[]>();
   const patterns = byLanguage.get(language) ?? [
     ...spec.imports.flatMap((name) => compileAll("import", { name }, language)),
+    ...spec.imports.filter((name) => spec.packageFolder && name.startsWith("./")).map((name) => ({
+      ...compile("import", { name: `./${spec.packageFolder}${name.slice(2)}` }, language),
+      name,
+    })),
     ...spec.calls.flatMap((call) => compileAll("call", call, language)),
     ...spec.decorators.flatMap((name) => compileAll("decorator", { name }, language)),
   ];

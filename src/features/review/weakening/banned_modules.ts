@@ -33,15 +33,19 @@ function partIn(module: string, entry: string): string | undefined {
   return last < 0 ? undefined : parts.slice(last + 1).join(".");
 }
 
-/** The module by which an entry reaches a file, and what it names there. */
-function reach(entry: string, path: string, { packageFolder }: Rule) {
-  if (!path.startsWith(packageFolder) || !languageOf(path)) return undefined;
-  const inside = path.slice(packageFolder.length);
+function reachFrom(folder: string, entry: string, path: string) {
+  if (!path.startsWith(folder) || !languageOf(path)) return undefined;
+  const inside = path.slice(folder.length);
   const own = path.endsWith(".go") ? dirname(inside) : withoutExtension(inside);
   return [own, ...foldersHolding([inside])].flatMap((module) => {
     const part = module ? partIn(module, entry) : undefined;
-    return part === "" || (part && module === own) ? { module: packageFolder + module, part } : [];
+    return part === "" || (part && module === own) ? { module: folder + module, part } : [];
   })[0];
+}
+
+/** The module by which an entry reaches a file, and what it names there. */
+function reach(entry: string, path: string, { packageFolder }: Rule) {
+  return reachFrom(packageFolder, entry, path) ?? reachFrom("", entry, path);
 }
 
 /** Those that only make a folder a package do not count beside others. */
