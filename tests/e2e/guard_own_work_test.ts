@@ -384,3 +384,24 @@ for (
     assert.deepEqual([box.read("app.py"), await agent.stop()], ["x = 1\neval(x)\n", SILENT]);
   });
 }
+
+sandboxTest("an edit may put back what the agent took out, in its place or as a move", async (box) => {
+  const piece = "def mine(y):\n    return eval(y)\n";
+  const agent = await started(box, { "app.py": `a = 1\nb = 2\nc = 3\n${piece}` });
+  await agent.calls({ "app.py": "a = 1\nb = 2\nc = 3\n", "old.py": "print(old)\n" });
+  assert.equal((await agent.edit("old.py", "print", "eval")).verdict, "pass");
+  assert.equal((await agent.edit("old.py", "print(old)", "eval(old)\neval(new)")).verdict, "deny");
+  assert.equal((await agent.edit("app.py", "a = 1\n", `a = 1\n${piece}`)).verdict, "pass");
+  box.write({ "app.py": `a = 1\n${piece}b = 2\nc = 3\n` });
+  assert.deepEqual(errors(await agent.stop()), []);
+});
+
+sandboxTest("what the agent wrote in an ignored folder is judged once git sees it", async (box) => {
+  const agent = await started(box, { ".gitignore": "lib/\n", "src/lib/mine.py": "eval(mine)\n" });
+  await agent.calls({ "src/lib/calc.py": "eval(y)\n" });
+  await agent.edit(".gitignore", "lib/", "/lib/");
+  box.write({ ".gitignore": "/lib/\n" });
+  assert.deepEqual(errors(await agent.stop()), ["src/lib/calc.py:1"]);
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual([box.read(".gitignore"), box.read("src/lib/calc.py")], ["lib/\n", "eval(y)\n"]);
+});

@@ -49,3 +49,19 @@ sandboxTest("a program is recorded in a work tree that its command names", async
   const { text } = await agent.calls({ "../new/app.py": "eval(x)\n" }, `python3 -c 'write("../new/app.py")'`);
   assert.match(text, /app\.py:1:1 error/);
 });
+
+for (
+  const [name, line] of Object.entries({
+    "a glob": `for d in ../ne*; do (cd $d && ${WRITE}); done`,
+    "git's list": `cd "$(git worktree list | tail -1 | cut -d' ' -f1)" && ${WRITE}`,
+    "a computed path": `d=../$(git rev-parse --short HEAD); git worktree add -q $d -b more; cd $d && ${WRITE}`,
+  })
+) {
+  sandboxTest(`a work tree that is reached by ${name} is checked`, async (box) => {
+    await box.commit({ ...NO_EVAL, "app.py": "" });
+    await box.run(["sh", "-c", ADD]);
+    const agent = new Agent(box);
+    await agent.start();
+    assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /app\.py:1:1 error no-eval/);
+  });
+}

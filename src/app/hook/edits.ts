@@ -14,7 +14,7 @@ import type { Rule } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { applies } from "../../rules/targets.ts";
 import { append } from "../../system/collections.ts";
-import { attempt } from "../../system/errors.ts";
+import { attempt, orNoExcuse } from "../../system/errors.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
 import { below, dirname, resolve } from "../../system/paths.ts";
 import { BUILT_INS } from "../checks.ts";
@@ -67,6 +67,21 @@ async function findingsIn(files: ChangedFile[], { workspace, session, ruleSet, f
   return await judge().catch(() => oneByOne(judge, narrowed, faults));
 }
 
+/** To put back what the agent took out, as the second half of a move or to undo a trial, adds nothing. */
+async function lessPutBack(files: ChangedFile[], bench: Bench): Promise<Finding[]> {
+  const found = await findingsIn(files, bench);
+  const refuses = ({ severity, asks }: Finding) => severity === "error" || asks;
+  if (!bench.session || !bench.workspace.repository || !found.some(refuses)) return found;
+  const { session } = bench;
+  const origins = await orNoExcuse(async () => (await import("./own_findings.ts")).fromOrigins(session, files));
+  if (!origins?.paths.length) return found;
+  const still = origins.changed.length > 0 ? (await findingsIn(origins.changed, bench)).filter(refuses) : [];
+  return found.filter((one) =>
+    !refuses(one) || !origins.paths.includes(one.path) ||
+    still.some(({ rule, path }) => rule === one.rule && path === one.path)
+  );
+}
+
 /** A cell is judged as a file in its language, by the rules for such files and by those for the notebook. */
 async function cellFindings(cell: Proposal, { workspace, ruleSet, faults }: Bench): Promise<Finding[]> {
   const notebook = below(workspace.root, cell.path);
@@ -99,7 +114,7 @@ function withoutIgnored(findings: Finding[], { env, root }: Workspace): Finding[
 async function judgeEdits(proposals: Proposal[], bench: Bench): Promise<Finding[]> {
   const { workspace, ruleSet, faults } = bench;
   const step = async (judge: () => Promise<Finding[]>) => await faults.spare(IN_PART, judge) ?? [];
-  const findings = await step(() => findingsIn(proposals.flatMap((one) => changedFile(one, workspace)), bench));
+  const findings = await step(() => lessPutBack(proposals.flatMap((one) => changedFile(one, workspace)), bench));
   const sensitive: Finding[] = [];
   for (const proposal of proposals) {
     findings.push(...await step(() => cellFindings(proposal, bench)));

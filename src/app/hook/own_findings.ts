@@ -6,6 +6,7 @@ import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import { textsAt } from "../../features/record/texts.ts";
 import { type Change, type ChangedFile, proposedChange, withChanges, withoutChanges } from "../../repo/change.ts";
+import { readTexts } from "../../repo/content.ts";
 import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { withMoves } from "../../repo/moves.ts";
@@ -138,4 +139,16 @@ export async function latestFindings(journal: WorkJournal, latest: Latest) {
 
 export function inheritedFromOthers(session: Session, findings: Finding[]): Promise<Finding[]> {
   return new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches).inherited(findings);
+}
+
+/** Each of the files that the agent has changed before, against what it found there. */
+export async function fromOrigins(session: Session, files: ChangedFile[]) {
+  const work = new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches);
+  const edited = files.flatMap((file) => {
+    const origin = file.status === "modified" ? work.originOf(file.path) : undefined;
+    return origin?.source ? { ...file, before: [origin] } : [];
+  });
+  const texts = await readTexts(session.workspace, edited.flatMap((file) => [file, ...file.before]));
+  const isPutBack = (file: ChangedFile) => texts.has(file) && texts.get(file) === texts.get(file.before[0] ?? file);
+  return { paths: edited.map(({ path }) => path), changed: edited.filter((file) => !isPutBack(file)) };
 }

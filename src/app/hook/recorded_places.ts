@@ -3,17 +3,20 @@ import type { Proposal } from "../../features/agent_loop/edits/proposal.ts";
 import { turnFile } from "../../features/record/calls.ts";
 import { rootsRecorded, workspaceOfRecord } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
+import { matchesGlob } from "../../parse/glob/glob.ts";
 import { allWorkTrees, linkedWorkTrees } from "../../repo/git/repository.ts";
 import { innermostWorkspace, type Workspace } from "../../repo/workspace.ts";
 import type { Environment } from "../../system/environment.ts";
 import { textAt } from "../../system/files.ts";
-import { below, dirname, join, relative } from "../../system/paths.ts";
+import { below, dirname, join, relative, resolve } from "../../system/paths.ts";
 import { regexFor } from "../../system/text.ts";
 import type { Assessment } from "./assessment.ts";
 import type { Scene } from "./scene.ts";
 
 /** Each costs a `git status`, as it does in the user's own. Later ones are recorded where a call names them. */
 const MAX_INNER = 20;
+/** The line goes on with what git says of them. */
+const ASKS_FOR_WORK_TREES = /\bworktree +list\b[^;&\n]*[|)`]|--git-common-dir/;
 
 /** Every workspace in which the session has a record, also one that a call has deleted. */
 export function workspacesRecorded({ session }: HostEvent, home: Workspace): Workspace[] {
@@ -48,10 +51,16 @@ function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, c
   const others = allWorkTrees(repository).slice(1).map(({ top }) => top);
   const worked = others.length > 0 ? rootsRecorded(env, turnFile(event.session)) : [];
   const isNamed = (name: string) => new RegExp(`(?<![\\w.-])${regexFor(name)}(?![\\w.-])`).test(command);
+  const globs = command.match(/[^\s"';|&()=]*\.\.\/[^\s"';|&()]*[*?][^\s"';|&()]*|(?<![^\s"'=])\/[^\s"';|&()]*\*/g) ??
+    [];
+  const isMatched = (top: string) =>
+    globs.some((glob) =>
+      matchesGlob(resolve(cwd, glob).split("/", top.split("/").length).join("/").slice(1), top.slice(1))
+    );
   const rootIn = (top: string) => join(top, prefix.slice(0, -1));
   return others.filter((top) =>
     [top, relative(cwd, top)].some((name) => /\w/.test(name) && isNamed(name)) ||
-    (below(cwd, top) && worked.includes(rootIn(top)))
+    ASKS_FOR_WORK_TREES.test(command) || isMatched(top) || (below(cwd, top) && worked.includes(rootIn(top)))
   ).slice(0, MAX_INNER).map((top) => innermostWorkspace(env, rootIn(top))).filter(({ isGoverned }) => isGoverned);
 }
 
@@ -89,5 +98,11 @@ export async function placesOf(event: HostEvent, assessments: Assessment[], scen
 export async function workTreesMade({ action }: HostEvent, scene: Scene): Promise<Workspace[]> {
   if (action?.kind !== "shell" || !/\b(worktree|clone)\b/.test(action.command)) return [];
   const { judgeCommand } = await import("../../features/shell_guard/judge.ts");
-  return [await scene.home(), ...(await judgeCommand(action, scene)).map(({ workspace }) => workspace)];
+  const home = await scene.home();
+  const { env, repository, prefix } = home;
+  // Its path may be known only once the line has run.
+  const unnamed = repository && /\bworktree +add\b.*[$`]/.test(action.command)
+    ? linkedWorkTrees(repository).slice(0, MAX_INNER).map(({ top }) => innermostWorkspace(env, join(top, prefix)))
+    : [];
+  return [home, ...(await judgeCommand(action, scene)).map(({ workspace }) => workspace), ...unnamed];
 }

@@ -48,13 +48,25 @@ export class LineHistory {
     );
   }
 
+  /** Those of the lines that are `back` which have come with a neighbour of old: a piece that was cut, and is pasted. */
+  private movedTogether(keys: string[], back: Set<string>): Set<string> {
+    const pairsIn = (some: string[]) =>
+      some.filter(Boolean).flatMap((key, at, lines) => {
+        const next = lines[at + 1] ?? "";
+        return back.has(key) && back.has(next) ? [[key, next]] : [];
+      });
+    const familiar = new Set(this.earlier.flatMap(pairsIn).map(String));
+    return new Set(pairsIn(keys).filter((pair) => familiar.has(String(pair))).flat());
+  }
+
   /** With their counts in `after`. What the file has held before is not new when it comes back to its place. */
   added(before: string[], after: string[]): [key: string, count: number][] {
     const had = lineCounts(before);
     const gained = [...lineCounts(after)].filter(([key, count]) => count > (had.get(key) ?? 0));
     const mayBeBack = new Set(gained.filter(([key, count]) => count <= (this.known.get(key) ?? 0)).map(([key]) => key));
     const strangers = mayBeBack.size > 0 ? this.strangers(after, mayBeBack) : mayBeBack;
-    return gained.filter(([key]) => !mayBeBack.has(key) || strangers.has(key));
+    const moved = strangers.size > 0 ? this.movedTogether(after, mayBeBack) : strangers;
+    return gained.filter(([key]) => !mayBeBack.has(key) || (strangers.has(key) && !moved.has(key)));
   }
 
   claim(key: string, copies: number): void {

@@ -59,6 +59,12 @@ export class OwnWork {
     return files;
   }
 
+  /** A file as it was before the agent first changed it. */
+  originOf(path: string): Version | undefined {
+    const first = this.all.get(path)?.find(({ isOwn }) => isOwn);
+    return first?.before ? this.versionBefore(first) : undefined;
+  }
+
   /** Whether findings are taken to be of texts that are not on disk. */
   get isAside(): boolean {
     return this.aside.size > 0;

@@ -8,6 +8,7 @@ import { isIgnored } from "../../repo/git/listing.ts";
 import type { RefsAt } from "../../repo/git/tips.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { messageOf } from "../../system/errors.ts";
+import { basename } from "../../system/paths.ts";
 import type { Shape } from "../../system/shape.ts";
 import { newPointName, type Point, savedPoints, savePoint } from "./points.ts";
 import {
@@ -59,6 +60,8 @@ interface OpenCall extends RecordedCall {
 interface Turn {
   /** Absent until a hook has seen one begin. */
   began?: number;
+  /** When the session made its first call that can write. */
+  firstCall?: number;
   /** A call that can write has been made in it. */
   hasCalled?: boolean;
   /** The same for an earlier turn that a prompt ended, with no stop since. */
@@ -168,7 +171,10 @@ export class Calls {
     const { turn, store } = this;
     const { root, repository, env } = store.workspace;
     await this.endFailed();
-    const isAlone = call.paths && turn.open.every(({ files }) => files);
+    // That edit can bring files to light which it does not name.
+    const mayUnhide = call.paths?.some((path) => basename(path) === ".gitignore");
+    const isAlone = call.paths && !mayUnhide && turn.open.every(({ files }) => files);
+    turn.firstCall ??= env.now();
     turn.hasCalled = true;
     await this.endEdits(({ paths }) => !isAlone || !!paths?.some((path) => call.paths?.includes(path)));
     const opened: OpenCall = { ...call, point: newPointName(), time: env.now() };
@@ -274,7 +280,10 @@ export class Calls {
     try {
       const after = await takeSnapshot(store, before);
       const moved = headDifferences(store.workspace, before.head, after.head);
-      const changes = this.lessOtherSessions(await changesBetween(store, before, after, moved), before.time);
+      const changes = this.lessOtherSessions(
+        await changesBetween(store, before, after, moved, this.turn.firstCall),
+        before.time,
+      );
       return { changes, snapshots: { before, after, moved } };
     } catch (error) {
       // The call may have deleted the repository. What was uncommitted can still be compared, and restored.

@@ -125,9 +125,15 @@ export function headDifferences(workspace: Workspace, from: string | undefined, 
 
 /**
  * A file that was ignored until now, or lay in a repository of its own, is not new. One in a renamed folder keeps its
- * times too, but leaves a gap.
+ * times too, but leaves a gap. One that was written since `firstCall` is judged, though nothing may be restored to a
+ * time without it.
  */
-function withoutUnhidden(workspace: Workspace, changes: FileChange[], earlier: WorkSnapshot, later: WorkSnapshot) {
+function withoutUnhidden(
+  workspace: Workspace,
+  changes: FileChange[],
+  [earlier, later]: [WorkSnapshot, WorkSnapshot],
+  firstCall: number,
+) {
   const { time: since, nested = [] } = earlier;
   const gone = new Set(changes.flatMap(({ before }) => before?.id || before?.stamp || []));
   const excludes = stat(`${workspace.repository?.commonDir}/info/exclude`)?.mtime?.getTime() ?? 0;
@@ -141,7 +147,11 @@ function withoutUnhidden(workspace: Workspace, changes: FileChange[], earlier: W
     }
     const mayBeUnhidden = isRuleChanged || !listed.has(path) || listed.get(path)?.isStaged ||
       nested.some((folder) => path.startsWith(`${folder}/`));
-    if (mayBeUnhidden && changedAt(workspace, path) < since) return [];
+    if (mayBeUnhidden && changedAt(workspace, path) < since) {
+      return (info.birthtime ?? info.mtime ?? 0) >= new Date(firstCall - CLOCK_LAG_MS)
+        ? { ...change, isMovedIn: true }
+        : [];
+    }
     // Without a time of birth, an unpacked file looks as old.
     return info.birthtime ? { ...change, isMovedIn: true } : change;
   });
@@ -153,6 +163,7 @@ export async function changesBetween(
   earlier: WorkSnapshot,
   later: WorkSnapshot,
   moved: Difference[],
+  firstCall = earlier.time,
 ): Promise<FileChange[]> {
   const [was, is] = [filesByPath(earlier), filesByPath(later)];
   const entries = (side: "before" | "after") =>
@@ -166,7 +177,7 @@ export async function changesBetween(
     return { path, before: before ?? null, after: after ?? null };
   });
   const real = changes.filter(({ before, after }) => !isSameState(before, after));
-  return withoutUnhidden(store.workspace, real, earlier, later);
+  return withoutUnhidden(store.workspace, real, [earlier, later], firstCall);
 }
 
 /** The changes since these states, for a few paths or where git can no longer be asked. */

@@ -126,7 +126,10 @@ export async function planUndo(store: Store, point: Point, paths: string[]): Pro
       plan.warn(`${path} cannot be restored: ${why}.`, "");
     } else if (isMovedIn && !paths.includes(path)) {
       const help = `Move it back yourself or, to delete it, name it after \`aegis undo ${point.name}\`.`;
-      plan.warn(`${path} is left as it is: that call only moved it here, from a place that is not recorded.`, help);
+      plan.warn(
+        `${path} is left as it is: that call only moved it here, or brought it to light, from where nothing is recorded.`,
+        help,
+      );
     } else if (now?.lack && !paths.includes(path)) {
       const help = `To lose it for good, name it after \`aegis undo ${point.name}\`.`;
       plan.warn(`${path} is left as it is: it ${LACKS[now.lack]}, so this could not be undone.`, help);
