@@ -384,6 +384,13 @@ sandboxTest("the loss of what the agent finished in an earlier turn is told", as
   assert.match((await agent.calls({ "notes.txt": null }, "rm notes.txt")).notice, /discarded [^]*aegis undo/);
 });
 
+sandboxTest("where nothing is recorded, undo names the work tree that has a record", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "a.txt": "a\n" });
+  await box.git("worktree", "add", "-q", "../other");
+  assert.ok((await box.aegis("undo", "--workspace", "../other")).stdout.includes(`--workspace ${box.repo}\``));
+});
+
 sandboxTest("a value that a command stores as a secret is not in its label", async (box) => {
   const agent = await started(box);
   for (

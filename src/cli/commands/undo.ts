@@ -1,12 +1,12 @@
 import { type Point, savedPoints } from "../../features/record/points.ts";
 import { LIMITS, rootsRecorded, Store, workspaceOfRecord } from "../../features/record/store.ts";
 import { planUndo, restorePoints } from "../../features/record/undo.ts";
-import { chooseWorkspace, requirePathInWorkspace, type Workspace } from "../../repo/workspace.ts";
+import { chooseWorkspace, isSameProject, requirePathInWorkspace, type Workspace } from "../../repo/workspace.ts";
 import { harmlessLine, table } from "../../report/style.ts";
 import type { Environment } from "../../system/environment.ts";
 import { UserError } from "../../system/errors.ts";
 import { realPath, stat } from "../../system/files.ts";
-import { below, resolve } from "../../system/paths.ts";
+import { below, dirname, resolve } from "../../system/paths.ts";
 import { cutTo, firstFew, plural, shellWord } from "../../system/text.ts";
 import { carryOut } from "../carry_out.ts";
 import { defineCommand, type Reply, WRITE_FLAGS } from "../command.ts";
@@ -45,8 +45,13 @@ function requireNoneLaterWithin({ env, root }: Workspace, point: Point | undefin
   });
 }
 
-function noneText({ env, root }: Workspace): string {
-  const inner = rootsRecorded(env).filter((one) => below(root, one));
+/** The folder may have been renamed, or the call made in another work tree. */
+function noneText(workspace: Workspace): string {
+  const { env, root } = workspace;
+  const isNear = (one: string) =>
+    below(root, one) ||
+    (stat(one) ? isSameProject(workspace, workspaceOfRecord(env, one)) : dirname(one) === dirname(root));
+  const inner = rootsRecorded(env).filter((one) => one !== root && isNear(one));
   const elsewhere = inner.map((one) =>
     `\n\`aegis undo --workspace ${harmlessLine(shellWord(one))}\` lists that folder's.`
   );

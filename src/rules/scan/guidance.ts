@@ -54,7 +54,7 @@ export function section({ rule, files, loadedFrom }: Match, length?: number): st
   const { description } = rule.frontmatter;
   const isCut = length !== undefined;
   const facts = [
-    ["Applies to", firstFew(files, FILES_NAMED)],
+    ["Applies to", firstFew([...new Set(files)], FILES_NAMED)],
     ["Why", oneLine(rule.hypothesis || (typeof description === "string" ? description : ""), FACT_LENGTH)],
     ["Expect", oneLine(rule.prediction, FACT_LENGTH)],
     ...isCut ? shortDemands(rule) : demandsOf(rule),

@@ -21,6 +21,7 @@ import {
 } from "../../../rules/rule.ts";
 import { coversTests, globsOf, reachesOwnFiles } from "../../../rules/targets.ts";
 import { isSameJson } from "../../../system/collections.ts";
+import { basename } from "../../../system/paths.ts";
 import type { Weakening } from "./weakenings.ts";
 
 type PredicateKey = keyof Predicates;
@@ -59,7 +60,10 @@ const SEVERITIES = ["warning", "ask", "error"];
 const RANKS = ["", "advisory", "an invariant", "a gate"];
 
 function lostReach(before: Rule, after: Rule): Loss[] {
-  const path = lostPath(globsOf(before), globsOf(after));
+  const lost = lostPath(globsOf(before), globsOf(after));
+  // The shortest path has nothing in the place of a star.
+  const isStarred = before.targetPaths.some((glob) => glob.endsWith(`*${basename(lost ?? "")}`));
+  const path = isStarred ? lost?.replace(/\.[^/]+$/, (end) => end === basename(lost) ? `x${end}` : end) : lost;
   const { forbid_ast, forbid_code, forbid_text, require_text } = before.predicates;
   const messages = [
     path === "" && "Its globs changed in a way that cannot be shown to keep every path",
