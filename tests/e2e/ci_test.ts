@@ -155,6 +155,14 @@ sandboxTest("a package's ban on a path holds from the package and from the top, 
   }
 });
 
+sandboxTest("a file that is rewritten in another language has left a rule that names its own", async (box) => {
+  const script = rule("no-log", { target_paths: ["web/*.js"], forbid_ast: { calls: ["console.log"] } });
+  await onBranch(box, { ...script, "web/ping.js": "exports.ping = function () {};\n" });
+  const rewritten = (path) => ({ "web/ping.js": null, [path]: "export const pong = (): void => console.log(1);\n" });
+  assert.deepEqual(weakened(await ciAfter(box, rewritten("web/ping.ts"))), ["coverage no-log"]);
+  assert.deepEqual(weakened(await ciAfter(box, rewritten("web/ping.md"))), []);
+});
+
 const CONFIG = ".aegis/config.json";
 const STRICT = { [CONFIG]: '{"v": 1, "checks": {"debt_tag": "error"}}' };
 const TWIN = ".aegis/rules/traps/no-print.md";

@@ -87,12 +87,25 @@ function losesNothing(change: Change, file: ChangedFile, rule: Rule): boolean {
   return (isPicture && keysJudging(rule, path).every(isAboutText)) || isBoilerplate(change, file);
 }
 
+/** A file that is converted to another language keeps its name, and may keep little else. */
+function conversions(files: ChangedFile[]): ChangedFile[] {
+  const stemOf = (path: string) =>
+    `${Boolean(languageOf(path))} ${path.replace(/\.\w+$/, "").replace("/kotlin/", "/java/")}`;
+  const origins = new Set(files.filter(({ status }) => status === "renamed").map(({ before }) => before[0]?.path));
+  const deleted = files.filter(({ status, path }) => status === "deleted" && !origins.has(path));
+  const gone = new Map(deleted.map(({ path, before }) => [stemOf(path), before]));
+  return files.flatMap((file) => {
+    const before = file.status === "added" ? gone.get(stemOf(file.path)) : undefined;
+    return before ? { ...file, status: "renamed" as const, before } : [];
+  });
+}
+
 /** `later` are all the rules that the change leaves in service. */
 export async function movedOutOfReach(change: Change, rules: RulePair[], later: Rule[]): Promise<Weakening[]> {
   const isJudged = (path: string) => rules.some(({ before }) => keysJudging(before, path).length > 0);
   const mayEscape = ({ status, source }: ChangedFile) => status === "renamed" || (status === "modified" && !source);
-  const files = [...change.files, ...await unseenMoves(change, isJudged)]
-    .filter((file) => mayEscape(file) && !isOurs(file));
+  const seen = [...change.files, ...await unseenMoves(change, isJudged)];
+  const files = [...seen, ...conversions(seen)].filter((file) => mayEscape(file) && !isOurs(file));
   const origins = new Set(files.map(({ before }) => before[0]?.path));
   const scattered = await scatteredFiles(change, (path) => isJudged(path) && !origins.has(path));
   if (files.length + scattered.length === 0) return [];
