@@ -405,3 +405,30 @@ sandboxTest("what the agent wrote in an ignored folder is judged once git sees i
   await box.aegis("undo", "--last", "--yes");
   assert.deepEqual([box.read(".gitignore"), box.read("src/lib/calc.py")], ["lib/\n", "eval(y)\n"]);
 });
+
+sandboxTest("the agent does not answer for what the user makes of its clean or mended code", async (box) => {
+  const agent = await started(box);
+  const call = (more) => `import requests\nrequests.get(\n    url,\n${more})\n`;
+  await agent.calls({ "net.py": call(""), "app.py": around("own", "eval(x)") });
+  await agent.calls({ "app.py": around("own", "parse(x)") });
+  box.write({ "net.py": call("    verify=False,\n"), "app.py": around("own", "eval(x)") });
+  assert.deepEqual(await agent.stop(), SILENT);
+  await agent.calls({ "net.py": `${box.read("net.py")}done = True\n` });
+  assert.deepEqual(errors(await agent.stop()), []);
+});
+
+sandboxTest("the agent's line is its own after a formatter has wrapped it", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "new.py": "total = eval(formula, names)\n", "app.py": "x = 1\neval(text)\n" });
+  box.write({ "new.py": "total = eval(\n    formula,\n    names,\n)\n", "app.py": "x = 1\neval(text)  # hm\n" });
+  assert.deepEqual(errors(await agent.stop()), ["app.py:2", "new.py:1"]);
+});
+
+sandboxTest("the user's uncommitted companion change counts at a stop", async (box) => {
+  await box.commit(rule("log", { severity: "error", co_change: [{ when: ["app.py"], require: ["CHANGES"] }] }));
+  const agent = await started(box);
+  await agent.calls({ "app.py": "x = 2\n" });
+  assert.equal((await agent.stop()).verdict, "continue");
+  box.write({ CHANGES: "Two\n" });
+  assert.deepEqual(await agent.stop(true), SILENT);
+});

@@ -14,7 +14,7 @@ import type { Rule } from "../../rules/rule.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { applies } from "../../rules/targets.ts";
 import { append } from "../../system/collections.ts";
-import { attempt, orNoExcuse } from "../../system/errors.ts";
+import { attempt } from "../../system/errors.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
 import { below, dirname, resolve } from "../../system/paths.ts";
 import { BUILT_INS } from "../checks.ts";
@@ -73,13 +73,17 @@ async function lessPutBack(files: ChangedFile[], bench: Bench): Promise<Finding[
   const refuses = ({ severity, asks }: Finding) => severity === "error" || asks;
   if (!bench.session || !bench.workspace.repository || !found.some(refuses)) return found;
   const { session } = bench;
-  const origins = await orNoExcuse(async () => (await import("./own_findings.ts")).fromOrigins(session, files));
-  if (!origins?.paths.length) return found;
-  const still = origins.changed.length > 0 ? (await findingsIn(origins.changed, bench)).filter(refuses) : [];
-  return found.filter((one) =>
-    !refuses(one) || !origins.paths.includes(one.path) ||
-    still.some(({ rule, path }) => rule === one.rule && path === one.path)
-  );
+  const excused = async () => {
+    const { paths, changed } = await (await import("./own_findings.ts")).fromOrigins(session, files);
+    const still = changed.length > 0 ? (await findingsIn(changed, bench)).filter(refuses) : [];
+    return found.filter((one) =>
+      refuses(one) && paths.includes(one.path) &&
+      !still.some(({ rule, path }) => rule === one.rule && path === one.path)
+    );
+  };
+  // Without a record there is no excuse, and its fault is told elsewhere.
+  const putBack = await excused().catch((): Finding[] => []);
+  return found.filter((one) => !putBack.includes(one));
 }
 
 /** A cell is judged as a file in its language, by the rules for such files and by those for the notebook. */

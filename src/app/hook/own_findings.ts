@@ -64,6 +64,30 @@ async function findingsOfOuter(outer: Workspace, { workspace, origin }: Session,
     .map((one) => ({ ...one, path: one.path.slice(prefix.length) }));
 }
 
+/** Those that judge a file by its own text. */
+const OF_TEXT = ["forbid_ast", "forbid_code", "forbid_text", "require_text"];
+
+/** Somebody else can make the agent's lines break a rule, as by one more argument. No change of its own has then. */
+async function lessBrokenByOthers(found: Finding[], ruleSet: RuleSet, work: OwnWork): Promise<Finding[]> {
+  const { workspace } = work.store;
+  const known = new Set(ruleSet.active.concat(ruleSet.pending).map(({ id }) => id));
+  const isDoubtful = ({ check, rule, built_in, isInherited }: Finding) =>
+    OF_TEXT.includes(check) && !isInherited && (built_in || known.has(rule));
+  const brokenIn = new Map<string, Set<string>>();
+  for (const path of new Set(found.filter(isDoubtful).map(({ path }) => path))) {
+    const changes = await work.changesOf(path);
+    if (!changes) continue;
+    const broken = new Set<string>();
+    for (const file of changes) {
+      const change = { ...proposedChange(workspace, [file]), moment: "shell" } as const;
+      const request = { target: { kind: "given", change, ruleSet }, onlyNew: true, onlyEngine: true } as const;
+      for (const { rule } of withoutInherited((await run({ workspace }, request)).findings)) broken.add(rule);
+    }
+    brokenIn.set(path, broken);
+  }
+  return found.filter((one) => !isDoubtful(one) || (brokenIn.get(one.path)?.has(one.rule) ?? true));
+}
+
 /** By the workspace's own rules and, in a submodule or nested clone, by those of each project around it. */
 export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
   const { session, session: { workspace } } = journal;
@@ -86,7 +110,7 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
     found = [...found, ...more.filter((one) => !known.has(placeOf(one)))];
   }
   const own: Finding[] = [];
-  for (const finding of found) {
+  for (const finding of await faults.spare(IN_PART, () => lessBrokenByOthers(found, ruleSet, work)) ?? found) {
     if (finding.severity === "note" || journal.excuses(journalKey(finding))) continue;
     if (!finding.isInherited && !await work.answersFor(finding)) continue;
     own.push(

@@ -1,7 +1,7 @@
 // The `co_change` predicate. Uncommitted work is judged together with what its branch has already changed.
 import { coversAll, lostPath } from "../../parse/glob/glob_sets.ts";
 import { pathsOf } from "../../repo/change.ts";
-import { commitDifferences, type Difference } from "../../repo/git/differences.ts";
+import { commitDifferences, type Difference, workTreeStatus } from "../../repo/git/differences.ts";
 import type { Version } from "../../repo/tree.ts";
 import type { CoChange } from "../../rules/predicates/changes.ts";
 import type { Rule, RulePair } from "../../rules/rule.ts";
@@ -39,7 +39,7 @@ async function pathsOfBranch(context: ChangeContext): Promise<string[]> {
 function judgePairing(
   { when, require, forbid }: CoChange,
   rule: Rule,
-  paths: { own: Set<string>; all: string[] },
+  paths: { own: Set<string>; all: string[]; companions: string[] },
 ): ChangeHit[] {
   const isOwn = (path: string) => paths.own.has(path);
   const triggers = paths.all.filter((path) => appliesWithin(rule, when, path));
@@ -48,7 +48,7 @@ function judgePairing(
   // The change may also take back the companion of an earlier commit.
   const unpaired = trigger ??
     ([...paths.own].some((path) => matchesWithin(rule, require, path)) ? triggers[0] : undefined);
-  if (unpaired && require.length > 0 && !paths.all.some((path) => matchesWithin(rule, require, path))) {
+  if (unpaired && require.length > 0 && !paths.companions.some((path) => matchesWithin(rule, require, path))) {
     const message = `This file changed, but nothing that matches ${require.join(" or ")} did`;
     hits.push({ path: unpaired, message, help: "Make the matching change on this branch." });
   }
@@ -68,7 +68,13 @@ export async function judgeCoChange(context: ChangeContext, spec: CoChange[], ru
     own.some((path) => matchesWithin(rule, [...when, ...require, ...forbid], path))
   );
   if (concerned.length === 0) return [];
-  const paths = { own: new Set(own), all: await pathsOfBranch(context) };
+  const { moment, workspace: { repository, prefix } } = context.change;
+  // An agent's work is only a part of what is uncommitted, and the companion may be the user's.
+  const beside = moment === "work" && repository && concerned.some(({ require }) => require.length > 0)
+    ? workTreeStatus(repository, prefix).entries.map(({ path }) => path)
+    : [];
+  const all = await pathsOfBranch(context);
+  const paths = { own: new Set(own), all, companions: [...all, ...beside.filter((path) => !own.includes(path))] };
   return concerned.flatMap((pairing) => judgePairing(pairing, rule, paths));
 }
 

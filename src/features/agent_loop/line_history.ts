@@ -90,11 +90,20 @@ export class LineHistory {
     }
   }
 
-  /** The keys of the agent's lines, given what the file holds now. */
-  ownIn(present: string[]): Set<string> {
-    const back = this.gone.size > 0
-      ? placed(present, () => true).filter(({ places }) => places.some((one) => this.gone.has(one)))
-      : [];
-    return new Set([...this.own.keys(), ...back.map(({ key }) => key)]);
+  /** The keys of the lines that stand where one stood which the agent wrote and removed. */
+  private backIn(keys: string[]): string[] {
+    const lines = this.gone.size > 0 ? placed(keys, () => true) : [];
+    return lines.filter(({ places }) => places.some((one) => this.gone.has(one))).map(({ key }) => key);
+  }
+
+  /** Such a line is the agent's again when one of its calls brings it back. One that a person writes back is theirs. */
+  noteReturns(before: string[], after: string[]): void {
+    const there = new Set(this.backIn(before));
+    for (const key of this.backIn(after)) if (!there.has(key) && !this.own.has(key)) this.claim(key, 1);
+  }
+
+  /** The keys of the agent's lines. `carried` is the file as a call has brought it to another work tree. */
+  ownKeys(carried: string[] = []): Set<string> {
+    return new Set([...this.own.keys(), ...this.backIn(carried)]);
   }
 }

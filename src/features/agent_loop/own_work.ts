@@ -11,8 +11,13 @@ import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
 import { fileInfo, hasSameContent, isLink, isSameState, lineCounts, lineKeys, lookAt } from "../record/states.ts";
 import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
-import { contentSource, lineKeysOf, textsAt } from "../record/texts.ts";
+import { contentSource, lineKeysOf, textsAt, textsOf } from "../record/texts.ts";
 import { type Counts, LineHistory, raise } from "./line_history.ts";
+
+/** Each costs a check of the file. */
+const MAX_STEPS = 30;
+/** Fewer are alike by chance. */
+const MIN_LETTERS = 5;
 
 /** With the commits from which its call can have taken lines. */
 type SourcedStep = Step & Pick<Steps, "near" | "tips">;
@@ -101,16 +106,55 @@ export class OwnWork {
     // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
     if (!first) return true;
     const present = await this.linesOf(path);
-    const own = await this.linesAdded(path, present);
+    const own = await this.linesAdded(path);
     if (!own || !present) return true;
     const [origin] = await lineKeysOf(this.store, [first.before]);
     const [then, now] = [lineCounts(origin), lineCounts(present)];
     const isForeign = (key: string) => (now.get(key) ?? 0) > (then.get(key) ?? 0);
     const keys = excerpt ? present.slice(line - 1, end_line) : present;
     if (keys.some((key) => own.has(key))) return true;
+    if (excerpt && await this.isRewrapped(path, line, end_line)) return true;
     if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
     // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
     return !keys.some(isForeign) && (!first.before || contentSource(this.store, first.before) !== undefined);
+  }
+
+  /** Whether these lines are one of the agent's, as a formatter has wrapped it or with a comment added. */
+  private async isRewrapped(path: string, from = 1, to?: number): Promise<boolean> {
+    const steps = this.all.get(path)?.filter(({ isOwn }) => isOwn).slice(-MAX_STEPS) ?? [];
+    const [text = ""] = await textsAt(this.store, [this.sourceOf(path)]);
+    const [own, present] = [await this.linesAdded(path), new Set(lineKeys(text))];
+    if (!own || [...own].every((key) => present.has(key))) return false;
+    const letters = (some: string) => some.replace(/[^\p{L}\p{N}]/gu, "");
+    const now = letters(text.split("\n").slice(from - 1, to).join(""));
+    const written = (await textsOf(this.store, steps.map(({ after }) => after))).flatMap((one) =>
+      one?.split("\n") ?? []
+    );
+    return [...new Set(written)].some((line) => {
+      const [key = ""] = lineKeys(line);
+      const was = own.has(key) && !present.has(key) ? letters(line) : "";
+      return Math.min(was.length, now.length) >= MIN_LETTERS && (was.includes(now) || now.includes(was));
+    });
+  }
+
+  /**
+   * For a file that somebody else has changed since the agent first did: each of the agent's own changes.
+   * Undefined for any other file, and where the record lacks a text.
+   */
+  async changesOf(path: string): Promise<ChangedFile[] | undefined> {
+    const { store } = this;
+    const steps = this.all.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const present = await lookAt(store, path, { info: fileInfo(store.workspace, path), keeps: false });
+    const nextStates = [...steps.slice(1).map(({ before }) => before), ...this.isAside ? [] : [present]];
+    const isDisturbed = nextStates.some((next, at) => !hasSameContent(steps[at]?.after ?? null, next));
+    if (!isDisturbed || !steps[0] || steps.length > MAX_STEPS || steps.some(({ carried }) => carried)) return undefined;
+    const files = steps.map(({ before, after }): ChangedFile => ({
+      path,
+      source: after ? contentSource(store, after) : { text: "" },
+      status: before ? "modified" : "added",
+      before: before ? [{ path, source: contentSource(store, before) }] : [],
+    }));
+    return files.every((file) => [file, ...file.before].every(({ source }) => source)) ? files : undefined;
   }
 
   /** Whether a finding is old only in that the agent has removed a line like it, and has written this one since. */
@@ -118,7 +162,7 @@ export class OwnWork {
     const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
     if (steps.length < 2 || !excerpt) return false;
     const present = await this.linesOf(path) ?? [];
-    const own = await this.linesAdded(path, present);
+    const own = await this.linesAdded(path);
     const key = present[line - 1] ?? "";
     if (!own?.has(key)) return false;
     const [then = 0, ...since] = (await lineKeysOf(this.store, steps.map(({ before }) => before)))
@@ -141,24 +185,26 @@ export class OwnWork {
     return { path, source: state ? contentSource(this.store, state) : undefined };
   }
 
+  private sourceOf(path: string): ContentSource {
+    return this.aside.get(path) ?? { file: `${this.store.workspace.root}/${path}` };
+  }
+
   private async linesOf(path: string): Promise<string[] | undefined> {
-    const [text] = await textsAt(this.store, [
-      this.aside.get(path) ?? { file: `${this.store.workspace.root}/${path}` },
-    ]);
+    const [text] = await textsAt(this.store, [this.sourceOf(path)]);
     return text === undefined ? undefined : lineKeys(text);
   }
 
   private async holdsOwnLine(path: string): Promise<boolean> {
     const present = await this.linesOf(path);
-    const own = await this.linesAdded(path, present);
-    return present?.some((key) => !own || own.has(key)) ?? false;
+    const own = await this.linesAdded(path);
+    return present?.some((key) => !own || own.has(key)) || await this.isRewrapped(path);
   }
 
-  /** Undefined where the record lacks a text that it would take to tell. `present` is by default what the file holds. */
-  async linesAdded(path: string, present?: string[]): Promise<Set<string> | undefined> {
+  /** Undefined where the record lacks a text that it would take to tell. */
+  async linesAdded(path: string, carried?: string[]): Promise<Set<string> | undefined> {
     const history = this.histories.get(path) ?? this.historyOf(path);
     this.histories.set(path, history);
-    return (await history)?.ownIn(present ?? await this.linesOf(path) ?? []);
+    return (await history)?.ownKeys(carried);
   }
 
   private async historyOf(path: string): Promise<LineHistory | undefined> {
@@ -170,6 +216,7 @@ export class OwnWork {
       const [before, after] = keys.slice(index * 2, index * 2 + 2);
       history.see(before);
       if (before && after && !step.isMixed) history.remove(before, after);
+      if (before && after) history.noteReturns(before, after);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
       for (const key of step.carried?.own ?? []) history.claim(key, 1);

@@ -214,7 +214,7 @@ export async function attributedSteps(
   const onDisk = changes.map((change): Step => ({
     ...change,
     isOwn: false,
-    isMixed: part.hasMoved || isMerged || is.get(change.path)?.isStaged,
+    isMixed: part.hasMoved || part.made.size > 0 || isMerged || is.get(change.path)?.isStaged,
     isMerged,
     isReverted: reverted.has(change.path) || undefined,
     committed: change.before?.lack && was.get(change.path)?.committed,
