@@ -432,3 +432,24 @@ sandboxTest("the user's uncommitted companion change counts at a stop", async (b
   box.write({ CHANGES: "Two\n" });
   assert.deepEqual(await agent.stop(true), SILENT);
 });
+
+sandboxTest("a violation that the agent has mended is new once the mending is committed", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "old.py": "parse(old)\n" });
+  await agent.stop();
+  await box.commit({});
+  await agent.prompt();
+  assert.equal((await agent.edit("old.py", "parse", "eval")).verdict, "deny");
+  assert.deepEqual(errors(await agent.calls({ "old.py": "eval(old)\n" })), ["old.py:1"]);
+  assert.deepEqual(errors(await agent.stop()), ["old.py:1"]);
+});
+
+sandboxTest(
+  "the agent's formatter does not make the user's line its own, in a file that is not copied",
+  async (box) => {
+    const secret = 'password = "SXRVxfCQGgXkH1zxFUbE"\n';
+    const agent = await started(box, { "app.py": `${secret}x = eval(mine, names)\n` });
+    assert.deepEqual(errors(await agent.calls({ "app.py": `${secret}x = eval(\n    mine,\n    names,\n)\n` })), []);
+    assert.deepEqual(await agent.stop(), SILENT);
+  },
+);

@@ -2,6 +2,7 @@
 import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { WorkSnapshot } from "../../features/record/snapshot.ts";
+import { committedText } from "../../features/record/states.ts";
 import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import { textsAt } from "../../features/record/texts.ts";
@@ -170,7 +171,9 @@ export async function fromOrigins(session: Session, files: ChangedFile[]) {
   const work = new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches);
   const edited = files.flatMap((file) => {
     const origin = file.status === "modified" ? work.originOf(file.path) : undefined;
-    return origin?.source ? { ...file, before: [origin] } : [];
+    const [{ source } = {}] = file.before;
+    const isCommitted = () => source && "text" in source && source.text === committedText(session.workspace, file.path);
+    return origin?.source && !isCommitted() ? { ...file, before: [origin] } : [];
   });
   const texts = await readTexts(session.workspace, edited.flatMap((file) => [file, ...file.before]));
   const isPutBack = (file: ChangedFile) => texts.has(file) && texts.get(file) === texts.get(file.before[0] ?? file);

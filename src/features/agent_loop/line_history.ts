@@ -1,5 +1,6 @@
 // Whose the lines of one file are, step by step. A line is known by its text, so rules about stock lines such as
 // `except Exception:` meet many alike. One that has gone and come back is the same only among the same neighbours.
+import { without } from "../../system/collections.ts";
 import { lineCounts } from "../record/states.ts";
 
 export type Counts = Map<string, number>;
@@ -29,6 +30,7 @@ export class LineHistory {
   /** The most copies of each line that the file has held before a step. */
   readonly known: Counts = new Map();
   private readonly earlier: string[][] = [];
+  private readonly cut = new Set<string>();
   /** How many copies are the agent's. */
   private readonly own: Counts = new Map();
   /** Where the agent's lines stood before they were removed. */
@@ -37,6 +39,16 @@ export class LineHistory {
   see(before: string[] | undefined): void {
     raise(this.known, before);
     if (before) this.earlier.push(before);
+  }
+
+  /** For a step of the agent's own. */
+  noteCuts(before: string[], after: string[]): void {
+    for (const key of without(before, new Set(after))) this.cut.add(key);
+  }
+
+  /** Once the agent's removal of a line is committed, that line is new when it is written again. */
+  seeCommitted(keys: string[]): void {
+    for (const key of without(this.cut, new Set(keys))) this.known.delete(key);
   }
 
   /** The keys of the lines in `keys` that stand where no such line has stood. */

@@ -8,7 +8,16 @@ import { repositoryOf } from "../../repo/workspace.ts";
 import { append } from "../../system/collections.ts";
 import { orNoExcuse } from "../../system/errors.ts";
 import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
-import { fileInfo, hasSameContent, isLink, isSameState, lineCounts, lineKeys, lookAt } from "../record/states.ts";
+import {
+  fileInfo,
+  hasSameContent,
+  isFromGit,
+  isLink,
+  isSameState,
+  lineCounts,
+  lineKeys,
+  lookAt,
+} from "../record/states.ts";
 import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
 import { contentSource, lineKeysOf, textsAt, textsOf } from "../record/texts.ts";
@@ -16,6 +25,7 @@ import { type Counts, LineHistory, raise } from "./line_history.ts";
 
 /** Each costs a check of the file. */
 const MAX_STEPS = 30;
+const MAX_WRAPPED = 20;
 /** Fewer are alike by chance. */
 const MIN_LETTERS = 5;
 
@@ -28,6 +38,10 @@ function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
     for (const step of steps) append(found, step.path, { ...step, near, tips });
   }
   return found;
+}
+
+function startsClean({ before }: Step): boolean {
+  return before !== null && isFromGit(before);
 }
 
 export class OwnWork {
@@ -49,7 +63,7 @@ export class OwnWork {
     const files: ChangedFile[] = [];
     for (const [path, steps] of this.asked) {
       const own = steps.filter(({ isOwn }) => isOwn);
-      const [first] = own;
+      const first = await this.startOf(own);
       if (!first) continue;
       const looking = { info: fileInfo(workspace, path), earlier: known.get(path)?.state, keeps: false };
       const present = await lookAt(store, path, looking);
@@ -64,9 +78,19 @@ export class OwnWork {
     return files;
   }
 
-  /** A file as it was before the agent first changed it. */
+  /** The first of one file's steps, unless the agent has written a line of that state anew after committing its end. */
+  private async startOf([first, ...later]: Step[]): Promise<Step | undefined> {
+    const fresh = later.findLast(startsClean);
+    if (!first || !fresh) return first;
+    const [then = [], since = []] = await lineKeysOf(this.store, [first.before, fresh.before]);
+    const [own, kept] = [await this.linesAdded(first.path), new Set(since)];
+    return then.some((key) => own?.has(key) && !kept.has(key)) ? fresh : first;
+  }
+
+  /** A file as it was before the agent's uncommitted changes. */
   originOf(path: string): Version | undefined {
-    const first = this.all.get(path)?.find(({ isOwn }) => isOwn);
+    const own = this.all.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const first = own.findLast(startsClean) ?? own[0];
     return first?.before ? this.versionBefore(first) : undefined;
   }
 
@@ -112,11 +136,26 @@ export class OwnWork {
     const [then, now] = [lineCounts(origin), lineCounts(present)];
     const isForeign = (key: string) => (now.get(key) ?? 0) > (then.get(key) ?? 0);
     const keys = excerpt ? present.slice(line - 1, end_line) : present;
+    // With no earlier text to compare, a line that the agent's formatter has only wrapped looks new.
+    if (excerpt && first.before?.lack) {
+      const wrapped = await this.keysUnwrapped(path, line);
+      if (wrapped.some((key) => (then.get(key) ?? 0) > (now.get(key) ?? 0))) return false;
+    }
     if (keys.some((key) => own.has(key))) return true;
     if (excerpt && await this.isRewrapped(path, line, end_line)) return true;
     if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
     // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
     return !keys.some(isForeign) && (!first.before || contentSource(this.store, first.before) !== undefined);
+  }
+
+  /** The key of each run of lines around this one, were it a single line. */
+  private async keysUnwrapped(path: string, line: number): Promise<string[]> {
+    const [text = ""] = await textsAt(this.store, [this.sourceOf(path)]);
+    const lines = text.split("\n");
+    const starts = [0, 1, 2].map((back) => line - 1 - back).filter((start) => start >= 0);
+    return starts.flatMap((start) =>
+      Array.from({ length: MAX_WRAPPED }, (_, more) => lineKeys(lines.slice(start, line + 1 + more).join(""))).flat()
+    ).filter(Boolean);
   }
 
   /** Whether these lines are one of the agent's, as a formatter has wrapped it or with a comment added. */
@@ -214,11 +253,13 @@ export class OwnWork {
     const history = new LineHistory();
     for (const [index, step] of steps.entries()) {
       const [before, after] = keys.slice(index * 2, index * 2 + 2);
+      if (before && startsClean(step)) history.seeCommitted(before);
       history.see(before);
       if (before && after && !step.isMixed) history.remove(before, after);
       if (before && after) history.noteReturns(before, after);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
+      history.noteCuts(before, after);
       for (const key of step.carried?.own ?? []) history.claim(key, 1);
       if (step.isCarried) continue;
       const others = new Set(step.carried?.others);

@@ -11,12 +11,15 @@ const SETTINGS_FILE = /(^|\/)\.[^/.]+$|\.(json|ya?ml|toml|ini|cf?g|co?nf|propert
 
 const NAME = String
   .raw`(?:pass(?:word|wd|phrase)?|pwd|secret|token|bearer|credential|(?:api|access|private|account|auth|[a-z]_)[-_]?key)`;
+/** With such an ending, the name is of something about a secret. */
+const NO_SECRET = String
+  .raw`(?!(?:word)?s?[-_]?(?:i[sz]\w+|pattern|re|regexp?|chars|charset|alphabet|address|ur[li]|name|type|file|path|len\w*|field|label|format|header|endpoint|contract)(?![a-z]))`;
 /** What leads from a name to its value: a subscript's end, a type, a sign, or a `value` beside the name. */
 const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|string))?[ :=,>]{1,6}(?:\\?["'])?`;
 const CLIENT = String.raw`\b(?:mysql|mariadb|mongo|sshpass|login)[^\n;&|]{0,200}?`;
 const LABELLED = new RegExp(
   String
-    .raw`(?<lead>${NAME}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<word>[^\s"'\\]{8,200}))(?=(?<value>[\w+/.=!@#%^&*-]{0,2000})(?<next>[^]?))`,
+    .raw`(?<lead>${NAME}${NO_SECRET}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<word>[^\s"'\\]{8,200}))(?=(?<value>[\w+/.=!@#%^&*-]{0,2000})(?<next>[^]?))`,
   "gi",
 );
 
@@ -34,7 +37,7 @@ const MIN_IN_TESTS = 20;
 function isJumble(word: string): boolean {
   const runs = word.match(/[A-Z]+|[a-z]+|\d+|[^A-Za-z\d]+/g) ?? [];
   return word.length >= 12 && runs.length > word.length / 3 && /\d/.test(word) && /[^\w./:-]/.test(word) &&
-    !/^(\$[{(]|\{\{|%[({]|<[\w-]+>)/.test(word);
+    !/^(\^.*\$$|\$[{(]|\{\{|%[({]|<[\w-]+>)/.test(word);
 }
 
 function isLikelyValue(found: Record<string, string | undefined>, isSetting: boolean): boolean {
