@@ -10,7 +10,7 @@ import {
 } from "../features/review/approval/loss.ts";
 import { movedTestLosses } from "../features/review/approval/renamed_tests.ts";
 import { gate, type Review } from "../features/review/review.ts";
-import { orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
+import { brokenByMerge, orphanedExcuses } from "../features/review/weakening/rule_edits.ts";
 import type { TargetBase } from "../repo/base.ts";
 import { type Change, targetBaseOf } from "../repo/change.ts";
 import { changeToMerge } from "../repo/changes.ts";
@@ -61,7 +61,7 @@ async function weighParts(whole: Change, own: Workspace): Promise<WeighedPart[]>
     const weighing = await weigh(change, commit, { cache: false });
     parts.push({
       ...weighing,
-      warnings: await orphanedExcuses(change, weighing),
+      warnings: [...await orphanedExcuses(change, weighing), ...await brokenByMerge(change, weighing)],
       prefix,
       isOwn: !own.prefix || prefix === own.prefix,
     });

@@ -163,6 +163,17 @@ sandboxTest("a file that is rewritten in another language has left a rule that n
   assert.deepEqual(weakened(await ciAfter(box, rewritten("web/ping.md"))), []);
 });
 
+sandboxTest("an id that only the merge has twice fails the branch", async (box) => {
+  await onBranch(box);
+  await box.commit(rule("twice", { target_paths: ["src/**"] }));
+  await box.git("push", "-q", "origin", "HEAD:main");
+  await box.git("reset", "-q", "--hard", "HEAD~");
+  await box.commit({ ".aegis/rules/traps/twice.md": "---\ntarget_paths: [src]\n---\nThink.\n" });
+  const { code, findings } = await box.json("check", "--ci");
+  assert.equal(code, 1);
+  assert.match(findings.map(({ message }) => message).join("\n"), /^Once merged, this will not load: The id "twice"/m);
+});
+
 const CONFIG = ".aegis/config.json";
 const STRICT = { [CONFIG]: '{"v": 1, "checks": {"debt_tag": "error"}}' };
 const TWIN = ".aegis/rules/traps/no-print.md";

@@ -28,7 +28,7 @@ export interface Review {
   relaxed: Verdict | undefined;
   /** Those of this workspace. They always need an approval. */
   weakenings: Weakening[];
-  /** Of what loses nothing, but would surprise. */
+  /** Of what loses nothing but would surprise, and of files that the merge would break. */
   warnings: Finding[];
   /** All that a signer would sign, in the whole repository. The weakenings are among them. */
   losses: Loss[];

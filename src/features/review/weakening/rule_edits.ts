@@ -1,18 +1,19 @@
 // Which rule of one tree became which rule of another. A rule is known by its id, or followed to a new one.
 import { withoutAllowedIds } from "../../../engine/allow_comments.ts";
-import { type Change, pathsOf } from "../../../repo/change.ts";
+import { type Change, pathsOf, targetBaseOf } from "../../../repo/change.ts";
 import { readTexts } from "../../../repo/content.ts";
 import { type Finding, findingAt } from "../../../repo/finding.ts";
 import { literalPathspecs } from "../../../repo/git/listing.ts";
 import { records, tryGit } from "../../../repo/git/run.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
-import type { Version } from "../../../repo/tree.ts";
+import { commitTree, type Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
 import { rulesOnlyIn, successors } from "../../../rules/renamed.ts";
 import { bodyOf, hasPredicates, identityOf, type Rule, type RulePair } from "../../../rules/rule.ts";
-import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { readMigratedRules, type TreeRules } from "../../../rules/tree_rules.ts";
 import { isSameJson } from "../../../system/collections.ts";
+import { basename } from "../../../system/paths.ts";
 import { firstFew, oneLine, shellWord } from "../../../system/text.ts";
 import { entriesOf } from "./baseline.ts";
 import { ruleWeakenings } from "./rule.ts";
@@ -151,6 +152,20 @@ export async function orphanedExcuses(change: Change, { before, after, edits }: 
     if (paths.length > 0) warn("allow comments for", `Write the new id in ${firstFew(paths, 3)}.`);
   }
   return findings;
+}
+
+/** Two sound edits can merge into a key or an id that stands twice. No signature mends that. */
+export async function brokenByMerge(change: Change, { after }: Weighing): Promise<Finding[]> {
+  const names = new Set(pathsOf(change).filter((path) => path.includes(".aegis/")).map((path) => basename(path)));
+  const errors = after.problems.filter(({ severity, path }) => severity === "error" && names.has(basename(path)));
+  const own = errors.length > 0
+    ? (await readMigratedRules(commitTree(change.workspace, targetBaseOf(change).head), { cache: false })).problems
+    : [];
+  return errors.filter(({ path }) => !own.some((one) => one.path === path && one.severity === "error")).map((one) => ({
+    ...one,
+    message: `Once merged, this will not load: ${one.message}`,
+    help: "Merge the base into this branch, and correct the file.",
+  }));
 }
 
 export function isChanged({ before, after }: RuleEdit): boolean {
