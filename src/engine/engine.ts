@@ -15,7 +15,7 @@ import { type Circumstances, grade, idOf, isInScope } from "./grading.ts";
 import { type Candidate, type InspectOptions, Inspector } from "./inspector.ts";
 import { findPredecessors } from "./new_or_old.ts";
 import { isSecurity, type Occurrence, type Probe, specOf, unverified } from "./probe.ts";
-import { chooseProbes, isSelected, levelOf, type Selection } from "./selection.ts";
+import { chooseProbes, isGuarded, isSelected, levelOf, type Selection } from "./selection.ts";
 
 async function locate(
   { path, message, id, at, hidesLine, isUnreadable }: ChangeHit,
@@ -122,7 +122,9 @@ function settle(candidates: Candidate[], circumstances: Circumstances): Pick<Ver
     findings: graded.filter(([{ allowed }]) => !allowed?.reason).map(([, finding]) => finding),
     suppressed: graded.flatMap(([candidate, { rule, path, line }]) => {
       const { allowed, probe } = candidate;
-      const is_mandatory = probe.standing === "active" ? isMandatory(probe.rule) : isSecurity(candidate);
+      const is_mandatory = probe.standing === "active"
+        ? isMandatory(probe.rule)
+        : isGuarded(probe, circumstances.ruleSet.config);
       const traits = {
         names_rule: allowed?.ids !== undefined,
         is_new: !circumstances.predecessors.has(candidate),

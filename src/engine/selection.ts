@@ -39,14 +39,20 @@ export function idsOf({ rule, check }: Probe): string[] {
 export function levelOf(probe: Probe, id: string, { checks }: Config): Level {
   const builtIn = isBuiltIn(probe.check) ? probe.check : undefined;
   const group = checks[groupOf(probe)] ?? builtIn?.level ?? "error";
-  const part = builtIn?.parts?.[id] ?? "error";
+  const part = builtIn?.parts?.[id] ?? (probe.rule.severity === "warning" ? "warning" : "error");
   return checks[id] ?? (LEVELS.indexOf(part) < LEVELS.indexOf(group) ? part : group);
+}
+
+/** The secret scan, or a security rule that blocks by default or by the config. An allow comment on it is signed for. */
+export function isGuarded(probe: Probe, config: Config): boolean {
+  return isSecurity({ probe }) &&
+    (probe.rule.severity !== "warning" || levelOf(probe, probe.rule.id, config) === "error");
 }
 
 /** Whether a person must approve an exception to it, be that an allow comment or an edit of its rule. */
 export function needsApproval(probe: Probe, config: Config): boolean {
   if (probe.standing !== "built_in") return needsReview(probe.rule);
-  return isSecurity({ probe }) || idsOf(probe).some((id) => levelOf(probe, id, config) === "error");
+  return isGuarded(probe, config) || idsOf(probe).some((id) => levelOf(probe, id, config) === "error");
 }
 
 export function isSelected(probe: Probe, id: string, config: Config, { rules }: Selection): boolean {

@@ -49,7 +49,6 @@ const CASES = [
     { "a.js": 'require("crypto").createHash("md5");' },
     /say so in an allow comment/,
     writing("a.js", 'require("crypto").createHash("md5"); // aegis: allow[sec-js-weak-hash] the protocol'),
-    "asks",
   ],
   [
     { "a.py": "import hashlib\nhashlib.md5(a)" },

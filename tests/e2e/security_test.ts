@@ -88,15 +88,16 @@ sandboxTest("each security rule blocks its bad examples and passes its good ones
   );
   assert.equal(rules.length, 18);
   const files = (kind) =>
-    rules.flatMap(({ id, examples }) =>
-      examples[kind].map(({ path, text }, index) => ({ id, path: `${id}/${kind}${index}/${path}`, text }))
+    rules.flatMap(({ id, examples, severity = "error" }) =>
+      examples[kind].map(({ path, text }, index) => ({ id, severity, path: `${id}/${kind}${index}/${path}`, text }))
     );
   await box.stage(Object.fromEntries([...files("bad"), ...files("good")].map(({ path, text }) => [path, text])));
   const { findings } = await box.json("check", "--hook", "--rule", "security");
   assert.deepEqual(
     findings.map(({ rule, path, severity }) => `${severity} ${rule} ${path}`).sort(),
-    files("bad").map(({ id, path }) => `error ${id} ${path}`).sort(),
+    files("bad").map(({ id, severity, path }) => `${severity} ${id} ${path}`).sort(),
   );
+  assert.deepEqual(rules.filter(({ severity }) => severity).map(({ id }) => /weak-hash/.test(id)), [true, true, true]);
 });
 
 sandboxTest("security rules spare old code, warn in tests, and follow the config", async (box) => {

@@ -13,6 +13,12 @@ export interface Adapter {
   expression(node: Node): Expression | undefined;
   /** The call that has this expression as its callee. */
   call(callee: Node): Call | undefined;
+  /** What is assigned to this expression, as the one argument of a call. Absent where assignments are not read. */
+  assigned?(target: Node): CallArguments | undefined;
+  /** The parts that alone decide this value: none for a plain literal, the operands of an operator. */
+  madeOf?(node: Node): Node[] | undefined;
+  /** Whether the name that is bound to this value can get another with no assignment in the file. */
+  mayChangeUnseen?(name: string, value: Node): boolean;
   /** The decorator, annotation or attribute that this expression names. */
   decorator?(name: Node): Node | undefined;
   /** What a call of `callee` gives, when that is a module: `require("fs")`. */

@@ -67,6 +67,16 @@ export class Scopes {
     return { bindings: [] };
   }
 
+  /** All bindings of the name that `use` refers to, those after it too: a loop or a call may run them first. */
+  everyBinding(name: string, use: Node): NameBinding[] {
+    const table = this.table(name);
+    for (const scope of this.scopesAround(table, use)) {
+      const all = table.byScope.get(scope) ?? [];
+      if (this.reaching(all, scope, use).length > 0) return all;
+    }
+    return [];
+  }
+
   /** The star imports in force at `use`. `words` are those of which one stands in every import. */
   starsAt(use: Node, words: readonly string[]): NameBinding[] {
     if (!this.#tables.has("* ")) words.forEach((word) => this.search(word));

@@ -21,6 +21,12 @@ export interface CallPattern {
   where?: Record<string, Condition>;
   /** What a call gets when `where` cannot be decided. By default, a note. */
   undecided?: "note" | "ignore";
+  /** The call passes if these arguments are made only of constants. */
+  unless_constant?: string;
+  /** The entry is about an assignment of such a value to the name, and not about a call. */
+  set_to?: Condition;
+  /** It holds only in a file that imports this module. */
+  if_imported?: string;
 }
 
 export interface ForbidAstSpec {
@@ -34,7 +40,8 @@ export interface ForbidAstSpec {
 const CONDITION_HELP =
   "Write a value, or one of {in: [a, b]}, {any_case: [a, b]}, {is: [a.b]}, {not: a} and {absent: true}.";
 const CALL_HELP =
-  "Write a name, or {name: subprocess.run, where: {shell: true}} with the keys name, where, undecided and builtin.";
+  "Write a name, or {name: subprocess.run, where: {shell: true}} with the keys name, where, undecided, builtin, " +
+  "unless_constant, set_to and if_imported.";
 const SPEC_HELP = "List names under imports, calls or decorators, as in forbid_ast: {calls: [eval]}.";
 
 const ARGUMENT = /^(#\d+|[\p{L}_$][\p{L}\p{N}_$.-]*)$/u;
@@ -89,6 +96,12 @@ const WHERE_HELP = 'Give conditions by argument name or quoted position, as in {
 const where = z.record(argumentsKey, condition, WHERE_HELP)
   .check(z.refine((conditions) => Object.keys(conditions).length > 0, WHERE_HELP));
 
+const INPUT_HELP = 'Name arguments as in "args|#0", "#1.." for all from the second, or ".arg" for a chained method.';
+const isInput = (one: string) => ARGUMENT.test(one.replace(/(?<=^#\d+)\.\.$/, ""));
+const inputKey = z.string(INPUT_HELP).check(
+  z.refine((names) => /^\.\w+(\|\.\w+)*$/.test(names) || names.split("|").every(isInput), INPUT_HELP),
+);
+
 const callWithOptions = closedMap({
   name: callName,
   where: optional(where, "Conditions on the arguments, all of which must hold."),
@@ -97,7 +110,14 @@ const callWithOptions = closedMap({
     "What a call gets when its arguments cannot be decided.",
   ),
   builtin: optional(flag(), "Match only the language's own, unshadowed global."),
+  unless_constant: optional(inputKey, "Pass a call in which these arguments are made only of constants."),
+  set_to: z.optional(condition).check(z.meta({ description: "Match an assignment of this value, and not a call." })),
+  if_imported: optional(importName, "Match only in a file that imports this module."),
 }, CALL_HELP).check(
+  z.refine(
+    ({ set_to, where, unless_constant }) => set_to === undefined || !(where ?? unless_constant),
+    "An assignment has no arguments: drop set_to, or where and unless_constant.",
+  ),
   z.refine(
     ({ name, builtin }) => !(builtin && /^\.\w/.test(name)),
     "A method is never a builtin: drop one of the two.",

@@ -3,6 +3,7 @@ import { type ArgumentValue, type CallArguments, type NameBinding, NOT_LITERAL }
 import { type Node, pastParentheses } from "../../../parse/code/node.ts";
 import type { Condition } from "../../../rules/predicates/forbid_ast.ts";
 import type { Hit } from "../../check.ts";
+import { takesOnlyConstants } from "./constants.ts";
 import { compile, type Pattern } from "./patterns.ts";
 import { usesOf } from "./predicate.ts";
 import { firstLine, isNamed, mayHide, overflow, type Search, spanOf, violation } from "./search.ts";
@@ -69,6 +70,7 @@ function isSpelled(node: Node, parts: string[], { names }: Search): boolean {
 
 function judge(node: Node, pattern: Pattern, search: Search): Hit | undefined {
   const { names } = search;
+  if (pattern.set_to !== undefined) return judgeAssignment(node, pattern.set_to, pattern, search);
   const isDecorator = pattern.kind === "decorator";
   const used = isDecorator ? names.decoratorNameAround(node) : names.calleeAround(node);
   if (!used) return undefined;
@@ -76,6 +78,22 @@ function judge(node: Node, pattern: Pattern, search: Search): Hit | undefined {
   if (!isSure && !names.meanings(node).some((meaning) => mayHide(pattern, meaning))) return undefined;
   const hit = (isDecorator ? judgeDecorator : judgeCall)({ node, used }, pattern, search);
   return hit?.kind === "violation" && !isSure ? overflow(pattern, hit) : hit;
+}
+
+function judgeAssignment(target: Node, condition: Condition, pattern: Pattern, search: Search): Hit | undefined {
+  if (!refersTo(target, pattern, search)) return undefined;
+  const span = spanOf(target, search);
+  if (!search.adapter.assigned) {
+    const message = `Cannot check this against '${pattern.name}': assignments are not read in this language`;
+    return { ...span, kind: "unverified", reason: "other_language", message };
+  }
+  const args = search.adapter.assigned(target);
+  const verdict = args ? holds(condition, argumentFor("#0", args), search) : false;
+  if (verdict === false || (!verdict && pattern.undecided === "ignore")) return undefined;
+  const hit = violation(pattern, span, { start: target.start, end: args?.nodes?.get("#0")?.end ?? target.end });
+  return verdict
+    ? { ...hit, message: `Forbidden assignment to '${pattern.word}' matched rule forbid_ast.calls` }
+    : { ...hit, kind: "undecided", message: `Assignment to '${pattern.word}' may be forbidden: cannot tell its value` };
 }
 
 /** A forbidden name, and the expression that is called or applied: the name itself, or parentheses around it. */
@@ -90,11 +108,13 @@ function judgeDecorator({ node, used }: Use, pattern: Pattern, { adapter }: Sear
 }
 
 function judgeCall({ node, used }: Use, pattern: Pattern, search: Search): Hit | undefined {
-  const { where, name, undecided } = pattern;
+  const { where, name, undecided, unless_constant } = pattern;
   const call = search.adapter.call(used);
   if (!call || Boolean(call.isMacro) !== pattern.isMacro || (call.isLiteral && !where)) return undefined;
   const hit = violation(pattern, spanOf(node, search), used.parent);
   const verdict = where ? judgeArguments(where, call.arguments(), search) : true;
+  if (verdict === false) return undefined;
+  if (unless_constant && takesOnlyConstants(unless_constant, used, call.arguments(), search)) return undefined;
   if (verdict !== undefined || undecided === "ignore") return verdict ? hit : undefined;
   const keys = Object.keys(where ?? {}).join(", ");
   return {

@@ -8,7 +8,7 @@ import type { ForbidAstSpec } from "../../../rules/predicates/forbid_ast.ts";
 import type { Hit } from "../../check.ts";
 import { findCalls } from "./calls.ts";
 import { findImports, importWords } from "./imports.ts";
-import type { Pattern } from "./patterns.ts";
+import { compile, type Pattern } from "./patterns.ts";
 import { followsDot, possiblePatterns, usesOf } from "./predicate.ts";
 import { covers, isNamed, overflow, type Search } from "./search.ts";
 
@@ -57,8 +57,8 @@ export async function findPatterns(file: SourceFile, patterns: Pattern[], words 
   if (!language || !syntax) return [];
   const names = resolved.get(syntax) ?? new Names(syntax, language, file.words, path);
   resolved.set(syntax, names);
-  const search: Search = { file, language, path, names, root: syntax.root, adapter: syntax.adapter };
-  let hits = patterns.flatMap((pattern) => findPattern(pattern, words, search));
+  const search: Search = { file, language, path, names, root: syntax.root, adapter: syntax.adapter, consulted: words };
+  let hits = patterns.flatMap((pattern) => findPattern(pattern, search));
   for (const pattern of syntax.adapter.embedded ? patterns : []) {
     hits = hits.concat(await findInEmbedded(pattern, search));
   }
@@ -83,10 +83,15 @@ async function findInEmbedded(pattern: Pattern, search: Search): Promise<Hit[]> 
   return hits;
 }
 
-function findPattern(pattern: Pattern, words: Set<string>, search: Search): Hit[] {
+function isImported(name: string, search: Search): boolean {
+  return findPattern(compile("import", { name }, search.language), search).length > 0;
+}
+
+function findPattern(pattern: Pattern, search: Search): Hit[] {
+  if (pattern.if_imported && !isImported(pattern.if_imported, search)) return [];
   const watched = new Set([pattern.word]);
   const hits = pattern.kind === "import" ? findImports(pattern, search) : findCalls(pattern, watched, search);
-  for (const word of pattern.kind === "import" ? importWords(pattern, search) : watched) words.add(word);
+  for (const word of pattern.kind === "import" ? importWords(pattern, search) : watched) search.consulted.add(word);
   const isJudged = (doubt: Hit) => hits.some(({ start, end }) => start <= doubt.start && doubt.start < end);
   return [...hits, ...findUnverified(pattern, watched, search).filter((doubt) => !isJudged(doubt))];
 }

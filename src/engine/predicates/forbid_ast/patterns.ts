@@ -3,7 +3,7 @@ import type { Language } from "../../../parse/code/languages.ts";
 import { segments } from "../../../parse/code/module_paths.ts";
 import type { CallPattern, ForbidAstSpec } from "../../../rules/predicates/forbid_ast.ts";
 
-export interface Pattern {
+export interface Pattern extends Omit<CallPattern, "builtin"> {
   kind: "import" | "call" | "decorator";
   /** As the rule spells it. */
   name: string;
@@ -16,8 +16,6 @@ export interface Pattern {
   /** The last part, from whose occurrences the search starts. */
   word: string;
   isMacro: boolean;
-  where?: CallPattern["where"];
-  undecided?: CallPattern["undecided"];
 }
 
 const SOURCE_EXTENSION = /(\/(index|mod|__init__))?\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt)$/;
@@ -44,9 +42,8 @@ function shapeOf(kind: Pattern["kind"], { name, builtin }: CallPattern, language
 }
 
 export function compile(kind: Pattern["kind"], entry: CallPattern, language: Language): Pattern {
-  const { name, where, undecided } = entry;
   const { form, parts } = shapeOf(kind, entry, language);
-  return { kind, name, form, parts, word: parts.at(-1) ?? "", isMacro: name.endsWith("!"), where, undecided };
+  return { ...entry, kind, form, parts, word: parts.at(-1) ?? "", isMacro: entry.name.endsWith("!") };
 }
 
 function compileAll(kind: Pattern["kind"], entry: CallPattern, language: Language): Pattern[] {

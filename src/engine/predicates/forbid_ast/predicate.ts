@@ -24,10 +24,19 @@ export function followsDot(text: string, offset: number): boolean {
   return text[offset - 1] === "." && text[offset - 2] !== ".";
 }
 
+/** What may follow the target of an assignment: its sign, another target, a type or a comment. */
+const AFTER_TARGET = /["'`]?[\s\]\\)!]*(=(?!=)|[,:/#])/y;
+
+function mayBeAssigned({ text }: SourceFile, end: number): boolean {
+  AFTER_TARGET.lastIndex = end;
+  return AFTER_TARGET.test(text);
+}
+
 /** The places where a word may be code that refers to something. */
-export function usesOf(file: SourceFile, { kind }: Pattern, word: string): number[] {
+export function usesOf(file: SourceFile, { kind, set_to }: Pattern, word: string): number[] {
   // Any word may follow a decorator: `@observable count`.
-  const isUsed = (at: number) => kind === "decorator" || mayBeUsed(file, at + word.length);
+  const isUsed = (at: number) =>
+    kind === "decorator" || (set_to === undefined ? mayBeUsed : mayBeAssigned)(file, at + word.length);
   return file.words.offsets(word).filter((at) => isUsed(at) && !file.isProse(at));
 }
 

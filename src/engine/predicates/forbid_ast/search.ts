@@ -16,6 +16,8 @@ export interface Search {
   language: Language;
   names: Names;
   root: Node;
+  /** The words on which the result depends. A copy of the file that is abridged must keep each. */
+  consulted: Set<string>;
 }
 
 const LONGEST_SPAN = 200;

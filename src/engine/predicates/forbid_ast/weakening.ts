@@ -46,6 +46,13 @@ function coversName({ name }: CallPattern, after: CallPattern): boolean {
 
 function coversCall(before: CallPattern, after: CallPattern): boolean {
   if (!coversName(before, after) || (after.builtin && !before.builtin)) return false;
+  if (after.unless_constant && after.unless_constant !== before.unless_constant) return false;
+  if (after.if_imported && after.if_imported !== before.if_imported) return false;
+  if (before.set_to !== undefined || after.set_to !== undefined) {
+    const losesNotes = after.undecided === "ignore" && before.undecided !== "ignore";
+    return before.set_to !== undefined && after.set_to !== undefined && before.name === after.name && !losesNotes &&
+      implies(before.set_to, after.set_to);
+  }
   const conditions = Object.entries(after.where ?? {});
   if (conditions.length > 0 && after.undecided === "ignore" && before.undecided !== "ignore") return false;
   return conditions.every(([key, condition]) => {

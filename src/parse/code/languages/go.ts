@@ -19,7 +19,7 @@ import {
 } from "../adapter.ts";
 import { foldersAbove, joinPath } from "../module_paths.ts";
 import { nearestOf, type Node } from "../node.ts";
-import { numberValue, unescape, valueReader } from "./literals.ts";
+import { numberValue, partsReader, unescape, valueReader } from "./literals.ts";
 
 // Go's arguments and literals.
 
@@ -210,6 +210,19 @@ function call(callee: Node): Call | undefined {
   return { arguments: () => readArguments(holder?.fields("operand") ?? []) };
 }
 
+function assigned(target: Node): CallArguments | undefined {
+  const targets = target.parent;
+  if (!targets?.parent || !targets.isField("assignment_statement", "left")) return undefined;
+  const value = listIn(targets.parent, "right")[targets.children.indexOf(target)];
+  return value && readArguments([value]);
+}
+
+/** A pointer can set a variable, and so can any file of the package if it is at the top level. */
+function mayChangeUnseen(name: string, value: Node): boolean {
+  if (value.parent?.parent?.type === "const_spec") return false;
+  return !nearestScope(value)?.parent || new RegExp(`&[\\s(]*${name}\\b`).test(value.source);
+}
+
 /** A package goes by its name too, and a module is the same at every major version; `math/rand/v2` is another. */
 function synonyms({ origin, module, members }: NameMeaning): NameMeaning[] {
   if (origin !== "import" || members.length === 0) return [];
@@ -234,6 +247,12 @@ export const go: Adapter = {
   functions: new Set(["function_declaration", "method_declaration", "func_literal"]),
   expression,
   call,
+  assigned,
+  madeOf: partsReader({
+    plain: "interpreted_string_literal raw_string_literal int_literal",
+    joining: "binary_expression",
+  }),
+  mayChangeUnseen,
   synonyms,
   locate,
   slashModules: true,

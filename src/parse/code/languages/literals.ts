@@ -60,6 +60,12 @@ export function withoutParentheses(expression: Node | undefined): Node | undefin
   return node;
 }
 
+/** Makes an adapter's `madeOf`, from the node types of its plain literals and of what only joins its children. */
+export function partsReader(types: Record<"plain" | "joining", string>): (node: Node) => Node[] | undefined {
+  const [plain, joining] = [types.plain.split(" "), types.joining.split(" ")];
+  return (node) => plain.includes(node.type) ? [] : joining.includes(node.type) ? node.children : undefined;
+}
+
 interface LiteralSyntax {
   /** By node type: the literal's value, or how to read it. */
   literals: Record<string, ArgumentValue | ((node: Node) => ArgumentValue)>;

@@ -16,7 +16,7 @@ import {
 } from "../../adapter.ts";
 import { bareModule, beside, foldersAbove, joinPath } from "../../module_paths.ts";
 import type { Node } from "../../node.ts";
-import { blank, plainName } from "../literals.ts";
+import { blank, partsReader, plainName } from "../literals.ts";
 import { declarations, FUNCTIONS, readImports } from "./bindings.ts";
 import { nameIn, readArguments, unwrap, valueOf, wrapped } from "./values.ts";
 
@@ -93,6 +93,7 @@ function argumentsOf(call: Node | undefined): Node[] {
 }
 
 function lastName(callee: Node): string | undefined {
+  if (callee.type === "subscript_expression") return nameIn(callee.field("index"));
   return (callee.type === "identifier" ? callee : callee.field("property"))?.text;
 }
 
@@ -165,7 +166,8 @@ function spread(list: Node | undefined): CallArguments {
 /** `f.call(...)`, `f.apply(...)`, `Reflect.apply(f, ...)` and `Reflect.construct(f, ...)`. */
 function indirectCall(callee: Node, holder: Node): Call | undefined {
   const args = () => argumentsOf(holder.parent);
-  if (callee.isField("member_expression", "object") && holder.isField("call_expression", "function")) {
+  const isObject = callee.isField("member_expression", "object") || callee.isField("subscript_expression", "object");
+  if (isObject && holder.isField("call_expression", "function")) {
     const method = lastName(holder);
     if (method === "call") {
       return {
@@ -218,6 +220,12 @@ export const javascript: Adapter = {
   functions: FUNCTIONS,
   expression,
   call,
+  assigned: (target) =>
+    target.isField("assignment_expression", "left") ? readArguments(target.parent?.fields("right") ?? []) : undefined,
+  madeOf: partsReader({
+    plain: "string string_fragment escape_sequence number true false null",
+    joining: "template_string template_substitution binary_expression array",
+  }),
   decorator(name) {
     const holder = name.isField("call_expression", "function") ? name.parent?.parent : name.parent;
     return holder?.type === "decorator" ? holder : undefined;

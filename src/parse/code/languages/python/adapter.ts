@@ -18,7 +18,7 @@ import {
 } from "../../adapter.ts";
 import { beside, foldersAbove, foldersOf, joinPath } from "../../module_paths.ts";
 import { nearestOf, type Node } from "../../node.ts";
-import { blank, numberValue, plainName, unescape, valueReader } from "../literals.ts";
+import { blank, numberValue, partsReader, plainName, unescape, valueReader } from "../literals.ts";
 import { COMPREHENSIONS, declarations, readImports } from "./bindings.ts";
 
 // Python's arguments and literals.
@@ -48,6 +48,11 @@ const valueOf = valueReader({
     ...each(["list", "tuple", "set", "dictionary", "lambda", "ellipsis", ...COMPREHENSIONS], COMPOUND),
   },
   unary: "unary_operator",
+});
+
+const partsOf = partsReader({
+  plain: "string_start string_content string_end type_conversion integer float true false none",
+  joining: "string interpolation concatenated_string binary_operator list tuple",
 });
 
 /** A string that names a module or a member. */
@@ -216,6 +221,12 @@ export const python: Adapter = {
   functions: new Set(["function_definition", "lambda", ...COMPREHENSIONS]),
   expression,
   call,
+  assigned(target) {
+    let value = target.isField("assignment", "left") ? target.parent : undefined;
+    while (value?.type === "assignment") value = value.field("right");
+    return value && { positional: [valueOf(value)], named: new Map(), nodes: byPosition([value]) };
+  },
+  madeOf: (node) => node.type === "keyword_argument" ? node.fields("value") : partsOf(node),
   decorator(name) {
     const holder = name.isField("call", "function") ? name.parent?.parent : name.parent;
     return holder?.type === "decorator" ? holder : undefined;

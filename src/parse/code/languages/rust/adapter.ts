@@ -3,6 +3,7 @@ import { memoized } from "../../../../system/collections.ts";
 import {
   type Adapter,
   type ArgumentValue,
+  byPosition,
   type Call,
   type CallArguments,
   COMPOUND,
@@ -15,7 +16,7 @@ import {
   same,
 } from "../../adapter.ts";
 import { nearestOf, type Node } from "../../node.ts";
-import { blank, numberValue, signed, unescape, valueReader } from "../literals.ts";
+import { blank, numberValue, partsReader, signed, unescape, valueReader } from "../literals.ts";
 import { declarations, readExternCrate, readUses, useRoot, usesIn, withoutRaw } from "./bindings.ts";
 import { inModule, isModuleBody, isOwnItem, locate, pathRoot, synonyms } from "./modules.ts";
 import { isTestCode } from "./test_code.ts";
@@ -61,7 +62,7 @@ const valueOf = valueReader({
 
 function readArguments(list: Node | undefined): CallArguments {
   const nodes = list?.children.filter((child) => child.type !== "attribute_item") ?? [];
-  return positional(nodes.map(valueOf));
+  return { ...positional(nodes.map(valueOf)), nodes: byPosition(nodes) };
 }
 
 function tokensValue([token, ...more]: Node[]): ArgumentValue {
@@ -181,6 +182,9 @@ export const rust: Adapter = {
   functions: new Set(["function_item"]),
   expression,
   call,
+  madeOf: partsReader({ plain: "string_literal raw_string_literal", joining: "array_expression reference_expression" }),
+  // A name may be borrowed as mutable, or set inside a macro.
+  mayChangeUnseen: () => true,
   isTestCode,
   decorator(name) {
     if (name.parent?.type === "attribute") return name.previous ? undefined : name.parent.parent;
