@@ -107,13 +107,11 @@ export async function planBaseline(
       "`aegis check --all` gives the cure for each.",
     );
   }
-  const refused = errors.filter(({ built_in, check, baselineRule }) =>
-    built_in && check !== "unverified" && !baselineRule
-  );
-  if (action === "write" && refused.length > 0) {
+  const secrets = errors.filter(({ check }) => check === "secrets");
+  if (action === "write" && secrets.length > 0) {
     plan.inform(
-      `${plural(refused.length, "security finding")} cannot be baselined`,
-      "They block only the change that introduces them. `aegis check --all` lists them.",
+      `${plural(secrets.length, "secret")} cannot be baselined`,
+      "Revoke and remove each real one. `aegis check --all --rule secrets` lists them.",
     );
   }
   return plan;

@@ -15,7 +15,7 @@ import { type Circumstances, grade, idOf, isInScope } from "./grading.ts";
 import { type Candidate, type InspectOptions, Inspector } from "./inspector.ts";
 import { findPredecessors } from "./new_or_old.ts";
 import { isSecurity, type Occurrence, type Probe, specOf, unverified } from "./probe.ts";
-import { chooseProbes, isGuarded, isSelected, levelOf, type Selection } from "./selection.ts";
+import { chooseProbes, isGuarded, isSelected, selectedLevel, type Selection } from "./selection.ts";
 
 async function locate(
   { path, message, id, at, hidesLine, isUnreadable }: ChangeHit,
@@ -164,7 +164,7 @@ export async function applyChecks(
   const contextOf = (probe: Probe): ChangeCheckContext => ({
     ...context,
     isThorough: options.thorough === true,
-    levelOf: (id) => isSelected(probe, id, ruleSet.config, options) ? levelOf(probe, id, ruleSet.config) : "off",
+    levelOf: (id) => selectedLevel(probe, id, ruleSet.config, options),
   });
   const inspector = options.inspector ?? new Inspector(change.workspace, probes, options);
   try {

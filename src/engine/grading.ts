@@ -136,6 +136,12 @@ function helpFor(candidate: Candidate, { ruleSet: { config }, change: { moment }
   return isGuarded ? `${advice} An exception needs a person's approval.` : advice;
 }
 
+/** An entry for a security rule covers only old code, so that one which is left over excuses no new call. */
+function mayBeBaselined(candidate: Candidate, { predecessors }: Circumstances): boolean {
+  if (candidate.kind !== "violation" || candidate.probe.check.id === "secrets") return false;
+  return !isSecurity(candidate) || predecessors.has(candidate);
+}
+
 export function grade(candidate: Candidate, circumstances: Circumstances): Finding {
   const { probe, allowed, reason, path, place: { excerpt, ...position }, fingerprint } = candidate;
   const { severity, note } = weigh(candidate, circumstances);
@@ -155,9 +161,7 @@ export function grade(candidate: Candidate, circumstances: Circumstances): Findi
     asks: severity === "ask" || undefined,
     built_in: probe.standing === "built_in" || undefined,
     fingerprint,
-    baselineRule: isViolation && candidate.kind === "violation" && !isSecurity(candidate)
-      ? baselineRule(probe)
-      : undefined,
+    baselineRule: isViolation && mayBeBaselined(candidate, circumstances) ? baselineRule(probe) : undefined,
     earlierFingerprint: circumstances.predecessors.get(candidate)?.fingerprint,
     isInherited: isInherited || undefined,
     isMisread: candidate.isMisread,

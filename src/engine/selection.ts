@@ -55,9 +55,17 @@ export function needsApproval(probe: Probe, config: Config): boolean {
   return isGuarded(probe, config) || idsOf(probe).some((id) => levelOf(probe, id, config) === "error");
 }
 
-export function isSelected(probe: Probe, id: string, config: Config, { rules }: Selection): boolean {
-  if (probe.standing !== "built_in") return selects(rules, id);
-  return levelOf(probe, id, config) !== "off" && (selects(rules, id) || selects(rules, groupOf(probe)));
+/** The level in one run. A check that is off only by default warns when it is asked for by its id. */
+export function selectedLevel(probe: Probe, id: string, config: Config, { rules }: Selection): Level {
+  if (!selects(rules, id) && !selects(rules, groupOf(probe))) return "off";
+  const isAskedFor = rules?.includes(id) && !(config.checks[id] ?? config.checks[groupOf(probe)]);
+  const level = levelOf(probe, id, config);
+  return level === "off" && isAskedFor ? "warning" : level;
+}
+
+export function isSelected(probe: Probe, id: string, config: Config, selection: Selection): boolean {
+  if (probe.standing !== "built_in") return selects(selection.rules, id);
+  return selectedLevel(probe, id, config, selection) !== "off";
 }
 
 function asRule({ id, summary, instead }: BuiltIn): Rule {

@@ -1,7 +1,6 @@
 // The text of `check --all`. Old code has thousands of findings, and this is a newcomer's first sight of them.
 import type { Finding } from "../repo/finding.ts";
 import { foldersOfWorkspaces } from "../repo/inner_workspaces.ts";
-import { CONFIG_PATH } from "../repo/stored_files.ts";
 import { append } from "../system/collections.ts";
 import { plural } from "../system/text.ts";
 import { harmlessLine, type Style, table } from "./style.ts";
@@ -13,7 +12,7 @@ const FEW = 5;
 /** So many are shown with their code and their advice. */
 const IN_FULL = 6;
 /** Further places, of one line each, that the shown groups share. */
-const BRIEF_LINES = 15;
+const BRIEF_LINES = 6;
 const MAX_ROWS = 12;
 
 /** Findings of one rule and one weight. */
@@ -93,22 +92,22 @@ function findingsText({ findings }: Verdict, style: Style, listsAll: boolean): s
   return [...paragraphs.map((group) => groupText(group, style)), countsText(groups, quotas, style)];
 }
 
-/** Each kind of old error has its own way out, and two of them cannot be baselined. */
-function nextSteps({ findings, change }: Verdict, style: Style): string {
+/** Ends with the one command that lets old errors stand. What it cannot cover comes first. */
+function nextSteps({ findings, change: { workspace } }: Verdict, style: Style): string {
   const errors = findings.filter(({ severity, reason }) => severity === "error" && !reason);
-  const write = "`aegis check --write-baseline`";
-  const elsewhere = () =>
-    foldersOfWorkspaces(change.workspace).length > 0 ? `${write} in their workspace` : `\`aegis init\`, then ${write}`;
-  const baseline = change.workspace.isGoverned ? write : elsewhere();
+  const old = errors.filter(({ baselineRule }) => baselineRule);
+  const isElsewhere = old.length > 0 && !workspace.isGoverned && foldersOfWorkspaces(workspace).length > 0;
+  const command = `${workspace.isGoverned || isElsewhere ? "" : "aegis init && "}aegis check --write-baseline`;
   const steps = [
     errors.some(({ check }) => check === "secrets") &&
     "Secrets: revoke and remove each real one. Mark a made-up one with the comment `aegis: allow[secrets] REASON`.",
-    errors.some(({ baselineRule }) => baselineRule) &&
-    `Rules: a commit that touches these files is refused. To let old code stand, run ${baseline}.\n` +
-      "    If the rule is merged already, CI will want that approved.",
-    errors.some(({ built_in, check }) => built_in && check === "forbid_ast") &&
-    "Security rules: old code blocks no commit or pull request. To pass --all, fix or allow each place,\n" +
-      `    or set the rule to "warning" under "checks" in ${CONFIG_PATH}.`,
+    old.some(({ built_in }) => !built_in) &&
+    "Rules: a commit that touches these files is refused. If the rule is merged already, CI wants a baseline approved.",
+    old.some(({ built_in }) => built_in) &&
+    "Built-in checks: old code blocks no commit or pull request.",
+    old.length > 0 &&
+    `To let ${plural(old.length, "old error")} stand, run this${isElsewhere ? " in their workspace" : ""} ` +
+      `and commit the result:\n    ${style.bold(command)}`,
   ].filter(Boolean);
   return steps.length > 0 ? [style.bold("Next"), ...steps].join("\n  ") : "";
 }

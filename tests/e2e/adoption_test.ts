@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { NO_EVAL, places, rule, sandboxTest } from "../support/sandbox.ts";
+import { random } from "../support/tokens.ts";
 
 const BASELINE = ".aegis/baseline.json";
 const NO_PRINT = rule("no-print", { forbid_ast: { calls: ["print"] } });
@@ -178,20 +179,26 @@ sandboxTest("pruning only drops, and --rule leaves other entries alone", async (
   assert.deepEqual(entries(box), ["forbid_ast:no-print app.py", "forbid_ast:no-exit new.py"]);
 });
 
-sandboxTest("security findings are never baselined", async (box) => {
-  await box.commit({ ...NO_PRINT, "app.py": "import os\nprint(os.system(c))\n" });
-  assert.match((await box.aegis("check", "--write-baseline")).stdout, /1 security finding cannot be baselined/);
-  assert.deepEqual(entries(box), ["forbid_ast:no-print app.py"]);
-  const { fingerprint: fp } = (await box.json("check", "--all", "--rule", "security")).findings[0];
-  await box.commit({
-    [BASELINE]: JSON.stringify({
-      v: 1,
-      findings: [{ rule: "forbid_ast:sec-py-subprocess-shell", path: "app.py", fp }],
-    }),
-  });
-  assert.deepEqual(places(await box.json("check", "--all", "--rule", "security")), [
-    "sec-py-subprocess-shell app.py:2",
-  ]);
+sandboxTest("old security findings are baselined with no approval, and no new one or secret is", async (box) => {
+  const CALL = "import os\nos.system(c)\n";
+  const ci = async () => (await box.json("check", "--ci", "--no-exec")).findings.map(({ check }) => check).sort();
+  await box.commit({ ...NO_PRINT, "app.py": CALL, "key.txt": `ghp_${random(36)}` });
+  await box.addRemote();
+  await box.git("switch", "-qc", "topic");
+  assert.match((await box.aegis("check", "--write-baseline")).stdout, /1 secret cannot be baselined/);
+  assert.deepEqual(entries(box), ["forbid_ast:sec-py-subprocess-shell app.py"]);
+  await box.commit({});
+  assert.deepEqual(await ci(), []);
+  await box.git("push", "-q", "origin", "topic:main");
+  assert.deepEqual(places(await box.json("check", "--all")), ["github-pat key.txt:1"]);
+
+  await box.commit({ "app.py": "" });
+  await box.git("push", "-q", "origin", "topic:main");
+  await box.commit({ "app.py": CALL, "new.py": CALL });
+  assert.deepEqual(await ci(), ["forbid_ast", "forbid_ast"]);
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  assert.deepEqual((await ci()).slice(0, 3), ["forbid_ast", "forbid_ast", "weakening"]);
 });
 
 sandboxTest("a damaged baseline cannot be committed, covers nothing, and blocks no repair", async (box) => {

@@ -143,7 +143,7 @@ sandboxTest("above the workspaces, advice leads into one and not to `aegis init`
   for (const args of [["status"], ["check", "--write-baseline"]]) {
     assert.match((await box.aegis(...args)).stderr, /--workspace service/);
   }
-  assert.match((await box.aegis("check", "--all")).stdout, /--write-baseline` in their workspace/);
+  assert.match((await box.aegis("check", "--all")).stdout, /in their workspace.*\n +aegis check --write-baseline/);
 });
 
 sandboxTest("another repository's GIT_DIR and index are not followed", async (box) => {

@@ -93,6 +93,7 @@ sandboxTest("colour appears only at a terminal, and not with NO_COLOR or --plain
 
 sandboxTest("warnings that are left out are counted by their check", async (box) => {
   await box.commit(NO_EVAL);
+  await box.commit({ ".aegis/config.json": '{"checks": {"suppression_comment": "warning"}}' });
   await box.stage({ "app.py": Array.from({ length: 8 }, (_, n) => `x${n} = 1  # noqa\n`).join("") });
   assert.match((await box.aegis("check", "--hook")).stdout, /and 3 more like these \(3 suppression_comment\)/);
 });

@@ -12,6 +12,7 @@ sandboxTest(
   async (box) => {
     await box.commit({
       ...banOf("print"),
+      ".aegis/config.json": '{"checks": {"suppression_comment": "warning"}}',
       "a.py": lines(300, (index) => `x${index} = 1  # noqa`),
       "b.py": `import os\n${lines(40, (index) => `os.system(a${index})`)}`,
       "c.py": `key = "${token()}"\n`,
@@ -30,7 +31,7 @@ sandboxTest(
     assert.match(text.stdout, /--all --rule ID[^]*suppression_comment +300 warnings in 1 file/);
     assert.match(
       text.stdout,
-      /Failed: 43 errors, 300 warnings.*\n\nNext\n.*revoke.*\n.*--write-baseline.*\n.*approved.*\n.*blocks no commit/,
+      /Failed: 43 errors, 300 warnings.*\n\nNext\n.*revoke.*\n.*approved.*\n.*blocks no commit.*\n.*42 old errors.*\n +aegis check --write-baseline\n$/,
     );
     assert.equal(headlines(listed.stdout).length, 300);
     assert.doesNotMatch(listed.stdout, /Next/);
@@ -50,4 +51,17 @@ sandboxTest("--all shows a secret however many rules fail, and counts all that i
   assert.ok(headlines(stdout).includes("error github-pat"));
   const counted = stdout.match(/1 error in 1 file/g).length + Number(/\.\.\. and (\d+) more/.exec(stdout)[1]);
   assert.equal(headlines(stdout).length + counted, 31);
+});
+
+sandboxTest("the last line of a first --all gets to green, and suppressions are shown only on request", async (box) => {
+  await box.commit({ "a.py": "import os  # noqa\nos.system(line)\n" });
+  const { stdout } = await box.aegis("check", "--all");
+  assert.deepEqual(headlines(stdout), ["error sec-py-subprocess-shell"]);
+  assert.match(stdout, /\n +aegis init && aegis check --write-baseline\n$/);
+  await box.aegis("init", "--yes", "--no-hooks");
+  await box.aegis("check", "--write-baseline");
+  await box.commit({});
+  assert.equal((await box.aegis("check", "--all")).code, 0);
+  const asked = await box.aegis("check", "--all", "--rule", "suppression_comment");
+  assert.deepEqual(headlines(asked.stdout), ["warning suppression_comment"]);
 });

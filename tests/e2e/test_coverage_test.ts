@@ -36,7 +36,8 @@ sandboxTest("test_coverage reports new source files with no test, and spares tho
 
 sandboxTest("test_coverage is silent until it is switched on, and for a language with no tests", async (box) => {
   await box.stage({ "tests/test_a.py": "", "b.py": PY, "c.ts": TS });
-  assert.deepEqual(await flagged(box), []);
+  assert.deepEqual((await box.json("check", "--hook")).findings.filter(({ rule }) => rule === "test_coverage"), []);
+  assert.deepEqual(await flagged(box), ["b.py"]);
   await box.commit({ ...ON, "b.py": null });
   await box.stage({ "b.py": PY, "d.ts": TS });
   assert.deepEqual(await flagged(box), ["b.py"]);

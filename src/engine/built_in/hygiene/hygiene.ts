@@ -72,7 +72,7 @@ export const suppressionComment: BuiltIn = {
   id: "suppression_comment",
   summary: "A suppression hides a problem from the tool that found it.",
   instead: "Fix what the tool reports, and remove the suppression.",
-  level: "warning",
+  level: "off",
   cost: "quick",
   ...inText(SUPPRESSION),
   find: async (file) => (await finders()).findSuppressions(file),
