@@ -1,10 +1,11 @@
 // Applies the built-in guards to invocations from any shell. A family is the guards of one subject, such as git. It is
 // loaded only for an invocation that concerns it, since a hook pays for each module.
-import { type Invocation, shown, texts, UNKNOWN } from "../../parse/shell/invocation.ts";
+import { type Invocation, shown, texts, UNKNOWN, upstream } from "../../parse/shell/invocation.ts";
 import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { HOME_CREDENTIALS } from "../../repo/path_kinds.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
+import { DATABASE_WIPES, DESTROYERS, DISK_WIPES, isIn } from "./command_tables.ts";
 import type { ShellSetting } from "./judge.ts";
 import { type ShellLine, surroundingsOf } from "./line.ts";
 
@@ -13,8 +14,7 @@ const TERMINAL_DRIVERS = /^(script|expect|tmux|screen|zellij|socat|ssh|faketty|d
 export const DATABASE_CLIENTS =
   /^(psql|pgcli|mysql|mariadb|mycli|sqlite3?|litecli|duckdb|sqlcmd|cqlsh|clickhouse(-client)?|cockroach|usql|turso|wrangler)$/;
 
-const DATABASE_TOOLS =
-  /^(mongo(sh)?|(redis|valkey|keydb)-cli|dropdb|mysqladmin|prisma|rails|rake|artisan|sail|manage\.py|django-admin|supabase)$/;
+const OTHER_CLIENTS = /^(mongo(sh)?|(redis|valkey|keydb)-cli)$/;
 const FILE_CHANGERS = /^(rm|rimraf|unlink|shred|trash|mv|cp|install|ln|tee|truncate|g?sed|perl|dd|chmod|rsync)$/;
 /** Every credential file has one of these in its path, unless a glob or a search stands for it. */
 const CREDENTIAL_HINTS = [".env", ...HOME_CREDENTIALS.map((path) => path.replace(/\/.*/, ""))];
@@ -22,7 +22,7 @@ const hintsAtCredential = (text: string) => CREDENTIAL_HINTS.some((hint) => text
 
 /** The subcommands of git that some guard is about, or that move to another branch. */
 const GIT_SUBCOMMANDS =
-  /^(reset|checkout|restore|switch|clean|rm|push|branch|update-ref|stash|reflog|gc|filter-(branch|repo)|commit|merge|rebase|pull|am|cherry-pick|revert|config)$/;
+  /^(reset|checkout(-index)?|read-tree|worktree|prune|restore|switch|clean|rm|push|branch|update-ref|stash|reflog|gc|filter-(branch|repo)|commit|merge|rebase|pull|am|cherry-pick|revert|config)$/;
 
 export function isGuardedGit({ program, args }: Invocation): boolean {
   return program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? "");
@@ -41,16 +41,22 @@ export function changesFiles({ program, args, redirections }: Invocation): boole
 
 function launches({ program, args }: Invocation): boolean {
   if (program === "yarn") return args[0]?.text === "workspace";
+  if (program === "git") return args[0]?.text === "rebase" && args.some(({ text }) => /^(-\w*x|--exec)/.test(text));
+  if (program === UNKNOWN) return /^-[a-z]*c$/.test(args[0]?.text ?? "");
   if (program === "uv") return args[0]?.text === "run" && args.at(-1)?.text === "-";
-  return /^(ssh|concurrently|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/.test(program);
+  return /^(ssh|wsl|cmd|parallel|concurrently|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/.test(program);
 }
 
 function removesHooks({ program, args }: Invocation): boolean {
-  return args[0]?.text === "uninstall" && /^(pre-commit|prek|lefthook|husky)$/.test(program);
+  return args[0]?.text === "uninstall" && /^(pre-commit|prek|lefthook|husky|hk)$/.test(program);
 }
 
 function named(...patterns: RegExp[]): (invocation: Invocation) => boolean {
   return ({ program }) => patterns.some((pattern) => pattern.test(program));
+}
+
+function either(...tests: ((invocation: Invocation) => boolean)[]): (invocation: Invocation) => boolean {
+  return (invocation) => tests.some((test) => test(invocation));
 }
 
 type Findings = Finding | undefined | (Finding | undefined)[];
@@ -76,12 +82,15 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
     async () => (await import("./families/started_code.ts")).judgeDownload,
   ],
   [named(INTERPRETERS), async () => (await import("./families/started_code.ts")).judgeInterpreter],
-  [named(DATABASE_CLIENTS, DATABASE_TOOLS), async () => (await import("./families/databases.ts")).judgeDatabases],
-  [named(/^(mkfs(\..+)?|mke2fs|chmod|chown|chgrp)$/), async () => (await import("./families/systems.ts")).judgeMachine],
   [
-    named(/^(terraform|tofu|terragrunt|kubectl|oc|aws|gsutil|gcloud|gh|docker|podman)$/),
-    async () => (await import("./families/systems.ts")).judgeInfrastructure,
+    either(named(DATABASE_CLIENTS, OTHER_CLIENTS), isIn(DATABASE_WIPES)),
+    async () => (await import("./families/databases.ts")).judgeDatabases,
   ],
+  [
+    either(named(/^(mkfs(\..+)?|chmod|chown|chgrp)$/), isIn(DISK_WIPES)),
+    async () => (await import("./families/systems.ts")).judgeMachine,
+  ],
+  [isIn(DESTROYERS), async () => (await import("./families/systems.ts")).judgeInfrastructure],
 ];
 
 /** Git's own family tells `--help` from a message that says so. */
@@ -90,8 +99,17 @@ function asksForHelp({ program, args }: Invocation): boolean {
   return first?.text === "--help" && program !== "git";
 }
 
-function withCommand(finding: Finding, { name, args }: Invocation): Finding {
-  return { ...finding, action: { ...finding.action, command: shown(texts([name, ...args]).join(" ").trim()) } };
+/** A program that only running the line would name is shown as what starts it, after what feeds that. */
+function commandOf(invocation: Invocation): string {
+  const { name, args, wrapper } = invocation;
+  const own = texts([name, ...args]).join(" ").trim();
+  if (own.replaceAll(UNKNOWN, "").trim() !== "") return own;
+  const fed = upstream(name).map((source) => texts([source.name, ...source.args]).join(" ")).reverse();
+  return [...fed, ...wrapper ? [wrapper.name.text] : []].join(" | ") || own;
+}
+
+function withCommand(finding: Finding, invocation: Invocation): Finding {
+  return { ...finding, action: { ...finding.action, command: shown(commandOf(invocation)) } };
 }
 
 interface Judgement {

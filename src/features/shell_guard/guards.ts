@@ -72,7 +72,7 @@ const GUARDS: Record<ShellGuardId, Guard> = {
     instead: "Name what to remove below the project's root, as in `rm -r dist`, or work in `mktemp -d`.",
   },
   "rm-uncommitted-work": {
-    harm: "This deletes a folder that holds modified or untracked files.",
+    harm: "This deletes modified or untracked files, or a repository with work that exists nowhere else.",
     instead:
       "Save them first with `git stash -u -- FOLDER`, in a command of its own, or remove your own files by name.",
     asks: true,
@@ -106,7 +106,7 @@ const GUARDS: Record<ShellGuardId, Guard> = {
       `Apply migrations forward, or have the framework reset the test database, as \`RAILS_ENV=test rails db:reset\` does. ${ASK_USER}`,
   },
   "dd-device": { harm: "This overwrites a disk.", instead: "Write to an image file, as in `dd of=disk.img`." },
-  "mkfs": { harm: "This formats a disk.", instead: "Format an image file, as in `mkfs.ext4 disk.img`." },
+  "mkfs": { harm: "This formats or wipes a disk.", instead: "Format an image file, as in `mkfs.ext4 disk.img`." },
   "recursive-permissions": {
     harm: "This changes the owner or mode of everything in a system folder or in home.",
     instead: "Change only the file that needs it, without `-R`.",

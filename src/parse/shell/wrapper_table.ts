@@ -128,4 +128,5 @@ export const WRAPPERS = new Map<string, Wrapper>(Object.entries({
 }));
 
 /** What a package manager runs without `exec` is mostly its own subcommand, such as `pnpm rm`. These are programs. */
-export const RUN_DIRECTLY = /^(rimraf|shx|prisma|supabase|aegis|cross-env|dotenv|husky|lefthook)$/;
+export const RUN_DIRECTLY =
+  /^(rimraf|shx|prisma|supabase|typeorm|sequelize|knex|drizzle-kit|mikro-orm|cdk|sst|serverless|wrangler|firebase|vercel|aegis|cross-env|dotenv|husky|lefthook)$/;

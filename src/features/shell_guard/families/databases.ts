@@ -2,20 +2,11 @@
 import { type Invocation, texts } from "../../../parse/shell/invocation.ts";
 import { Options } from "../../../parse/shell/options.ts";
 import type { Finding } from "../../../repo/finding.ts";
+import { DATABASE_WIPES } from "../command_tables.ts";
 import { DATABASE_CLIENTS } from "../families.ts";
 import { guardFinding } from "../guards.ts";
 import { isDryRun } from "../line.ts";
-
-/** Matched against the operands, with a space on both sides of each. */
-const WIPES: [programs: RegExp, operands: RegExp][] = [
-  [/^dropdb$/, /\S/],
-  [/^mysqladmin$/, / drop /],
-  [/^prisma$/, / migrate reset /],
-  [/^(rails|rake)$/, / db:(drop|reset|purge|migrate:reset)(:\w+)? /],
-  [/^(artisan|sail)$/, /^( artisan)? (migrate:fresh|db:wipe) /],
-  [/^(manage\.py|django-admin)$/, /^ flush /],
-  [/^supabase$/, / db reset /],
-];
+import { isListed } from "./rows.ts";
 
 const SQL_DATA = String.raw`--.*|/\*[^]*?(?:\*/|(?![^]))|"[^"]*"?|\x60[^\x60]*\x60?|^[ \t]*[\\.#].*`;
 const ESCAPING_STRING = String.raw`'(?:\\.|[^'\\])*'?`;
@@ -87,24 +78,17 @@ function statementIn(invocation: Invocation): string | undefined {
     : undefined;
 }
 
+const TEST_SETTING = /^((RAILS|RACK|APP|MIX|NODE|FLASK|ASPNETCORE|DOTNET)_ENV\w*|--env(ironment)?|-e)[= ]test(ing)?$/i;
+
 function isForTests({ env, args }: Invocation): boolean {
-  return env.get("RAILS_ENV") === "test" || env.get("APP_ENV") === "testing" ||
-    texts(args).some((text) => /^(RAILS_ENV=test|--env=testing)$/.test(text));
+  const words = texts(args);
+  const pairs = words.map((word, at) => `${word} ${words[at + 1]}`);
+  return [...[...env].map((pair) => pair.join("=")), ...words, ...pairs].some((one) => TEST_SETTING.test(one));
 }
 
 export function judgeDatabases(invocation: Invocation): Finding | undefined {
-  const { program, args } = invocation;
   if (isDryRun(invocation)) return undefined;
   const about = statementIn(invocation);
   if (about) return guardFinding("sql-destructive", about);
-  const options = new Options(args, { valued: "--settings --schema --workdir" });
-  if (
-    isForTests(invocation) || (program === "rake" && options.has("-n")) ||
-    (/^(rails|rake|artisan|prisma|supabase|manage\.py)$/.test(program) && options.has("-h", "-T", "-D"))
-  ) {
-    return undefined;
-  }
-  const operands = ` ${texts(options.operands).join(" ")} `;
-  const wipes = WIPES.some(([programs, pattern]) => programs.test(program) && pattern.test(operands));
-  return wipes || (program === "prisma" && options.has("--force-reset")) ? guardFinding("database-wipe") : undefined;
+  return isListed(DATABASE_WIPES, invocation) && !isForTests(invocation) ? guardFinding("database-wipe") : undefined;
 }

@@ -2,6 +2,7 @@
 import {
   type Invocation,
   pathFrom,
+  texts,
   UNKNOWN,
   upstream,
   type Whereabouts,
@@ -11,10 +12,22 @@ import { Options } from "../../../parse/shell/options.ts";
 import type { Finding } from "../../../repo/finding.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
-import { entryAt, isProtected, isVitalElsewhere, matchesName, matchesOf, throughMount, zoneOf } from "./places.ts";
+import {
+  entryAt,
+  isProtected,
+  isVitalElsewhere,
+  matchesName,
+  matchesOf,
+  TEMPORARY_FOLDERS,
+  throughMount,
+  zoneOf,
+} from "./places.ts";
 import { searchOf } from "./searches.ts";
 import { GREP, RSYNC } from "./syntaxes.ts";
 import { holdingWork } from "./uncommitted.ts";
+
+/** They are named to git in one command. */
+const MAX_FILES = 1000;
 
 function losingWork(targets: Word[], where: Whereabouts, line: ShellLine): Finding | undefined {
   const paths = targets.filter((word) => zoneOf(word, where, line) === "inside").flatMap(({ text, isGlob }) => {
@@ -37,6 +50,15 @@ function deletingTrees(
   return losingWork(targets, where, line);
 }
 
+/** `rm src/*` takes every file of the folder, and leaves its folders. */
+function emptying(targets: Word[], where: Whereabouts, line: ShellLine): Finding | undefined {
+  const globs = targets.filter(({ text, isGlob }) => isGlob && /(^|\/)\*(\.\*)?$/.test(text) && !where.runsOn);
+  const paths = globs.flatMap(({ text }) => pathFrom(where.cwd, text) ?? [])
+    .flatMap((path) => line.once(`matches ${path}`, () => matchesOf(path, line.giveUp)));
+  const files = paths.filter((path) => !entryAt(path)?.isDirectory).slice(0, MAX_FILES);
+  return holdingWork(files, line) ? guardFinding("rm-uncommitted-work", texts(globs).join(" ")) : undefined;
+}
+
 function listsUntracked({ program, args: [subcommand, ...args] }: Invocation): boolean {
   if (program !== "git") return false;
   return /^(status|clean)$/.test(subcommand?.text ?? "") ||
@@ -53,7 +75,7 @@ function deletingFound(lister: Invocation, isFiltered: boolean, line: ShellLine)
   const isNarrow = isFiltered || names.length > 0;
   const start = starts.find((word) => {
     const zone = zoneOf(word, lister, line);
-    const isTemp = [line.temp, "/tmp", "/private/tmp"].includes(pathFrom(lister.cwd, word.text) ?? "");
+    const isTemp = [line.temp, ...TEMPORARY_FOLDERS].includes(pathFrom(lister.cwd, word.text) ?? "");
     const found = zoneOf({ text: `${word.text}/${isNarrow ? UNKNOWN : "*"}`, isGlob: true }, lister, line);
     if (zone === "outside") return !isTemp || found !== "scratch";
     return zone === "git" || (zone === "root" && (!isNarrow || names.some(selectsGit)));
@@ -104,6 +126,6 @@ export function judgeDeletes(invocation: Invocation, line: ShellLine): Finding |
   const { operands } = options;
   const targets = program === "rimraf" ? operands.map(({ text }) => ({ text, isGlob: text.includes("*") })) : operands;
   const isRecursive = program === "rimraf" || (program === "rm" && options.has("-r", "-R", "--recursive"));
-  const named = isRecursive ? deletingTrees(targets, invocation, line) : undefined;
+  const named = isRecursive ? deletingTrees(targets, invocation, line) : emptying(targets, invocation, line);
   return named?.rule === "rm-recursive-dangerous" ? named : deletingListed(operands, line) ?? named;
 }

@@ -6,8 +6,18 @@ import type { Finding } from "../../../repo/finding.ts";
 import { guardFinding } from "../guards.ts";
 import { isDryRun, type ShellLine } from "../line.ts";
 import { type Branches, branchesAt } from "./branches.ts";
-import { checkout, clean, remove, reset, restore, switchBranch } from "./git_discards.ts";
-import { lineState } from "./uncommitted.ts";
+import {
+  checkout,
+  checkoutIndex,
+  clean,
+  readTree,
+  remove,
+  reset,
+  restore,
+  switchBranch,
+  workTree,
+} from "./git_discards.ts";
+import { hasChanges, lineState } from "./uncommitted.ts";
 
 // Commands that go around the project's hooks.
 
@@ -16,7 +26,16 @@ const SKIPPING: Record<string, RegExp> = {
   HUSKY: /^0$/,
   HUSKY_SKIP_HOOKS: /^(1|true)$/,
   LEFTHOOK: /^(0|false)$/,
+  LEFTHOOK_EXCLUDE: /./,
   SKIP: /./,
+  PREK_SKIP: /./,
+  SKIP_SIMPLE_GIT_HOOKS: /^(1|true)$/,
+  OVERCOMMIT_DISABLE: /^[^0]/,
+  HK: /^(0|false)$/,
+  HK_SKIP_STEPS: /./,
+  HK_SKIP_HOOK: /./,
+  CAPTAINHOOK_SKIP_HOOKS: /^1$/,
+  GITHOOKS_DISABLE: /./,
 };
 const NOWHERE = /^(\/dev\/null\/?|nul|)$/i;
 
@@ -120,10 +139,23 @@ const rebase: GitJudge = ({ operands: [, moved] }, invocation, line) => {
   return undefined;
 };
 
-const stash: GitJudge = ({ operands: [action] }, _, line) => {
-  if (action?.text === "pop") lineState(line).hasUnstashed = true;
-  return action?.text === "clear" ? guardFinding("git-stash-clear") : undefined;
+const stash: GitJudge = (options, invocation, line) => {
+  const [action = "push", which] = texts(options.operands.slice(0, options.dashesAt));
+  const state = lineState(line);
+  if (action === "clear") return guardFinding("git-stash-clear");
+  if (action === "pop") state.hasUnstashed = true;
+  const holdsWork = state.holdsStashed;
+  // To drop what the line has just stashed is a hard reset.
+  const isLost = action === "drop" && /^(stash@\{0\}|0|)$/.test(which ?? "");
+  if (/^(push|save)$/.test(action)) {
+    const kind = options.has("-u", "--include-untracked", "-a", "--all") ? "any" : "tracked";
+    state.holdsStashed = () => hasChanges(invocation, kind, [], line);
+  } else if (/^(pop|apply|branch|drop)$/.test(action)) state.holdsStashed = undefined;
+  return isLost && holdsWork?.() ? guardFinding("git-discard-changes") : undefined;
 };
+
+const prune: GitJudge = (options) =>
+  !options.has("--expire") || isNow(options.values("--expire")) ? guardFinding("git-expire-history") : undefined;
 
 function isNow(times: Word[]): boolean {
   return times.some(({ text }) => /^(now|all|0)$/.test(text));
@@ -162,6 +194,10 @@ const MERGING: Subcommand = {
 const SUBCOMMANDS: Record<string, Subcommand> = {
   "reset": { judges: [reset] },
   "checkout": { valued: "-b -B --orphan --conflict --pathspec-from-file", judges: [checkout] },
+  "checkout-index": { valued: "--prefix --stage", judges: [checkoutIndex] },
+  "read-tree": { previewsWithN: true, judges: [readTree] },
+  "worktree": { judges: [workTree] },
+  "prune": { valued: "--expire", previewsWithN: true, judges: [prune] },
   "restore": { valued: "-s --source --conflict --pathspec-from-file", judges: [restore] },
   "switch": { valued: "-c -C --create --force-create --orphan --conflict", judges: [switchBranch] },
   "clean": { valued: "-e --exclude", previewsWithN: true, judges: [clean] },

@@ -3,6 +3,7 @@ import { type Invocation, pathFrom, texts, UNKNOWN, upstream, type Word } from "
 import type { Options } from "../../../parse/shell/options.ts";
 import { gitSetting } from "../../../parse/shell/wrappers.ts";
 import type { Finding } from "../../../repo/finding.ts";
+import { linkedWorkTrees } from "../../../repo/git/repository.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { branchesAt } from "./branches.ts";
@@ -102,4 +103,23 @@ export const remove: GitJudge = (options, invocation, line) => {
   const folders = texts(operands).filter((text) => !text.includes(UNKNOWN) && isFolder(invocation, text));
   const loses = folders.length > 0 && hasChanges(invocation, "tracked", folders, line);
   return loses ? guardFinding("rm-uncommitted-work", folders.join(" ")) : undefined;
+};
+
+export const checkoutIndex: GitJudge = (options, invocation, line) => {
+  const isWide = options.has("-a", "--all", "--stdin") && !options.has("--prefix", "--temp");
+  return isWide && options.has("-f", "--force") ? discards("unstaged", [], invocation, line) : undefined;
+};
+
+export const readTree: GitJudge = (options, invocation, line) =>
+  options.has("--reset") && options.has("-u") ? discards("tracked", [], invocation, line) : undefined;
+
+/** Without `--force`, git itself refuses. It also takes the last parts of a work tree's path for its name. */
+export const workTree: GitJudge = (options, { cwd }, line) => {
+  const [action, named] = texts(options.operands);
+  const { repository } = line.workspace;
+  if (action !== "remove" || !named || !repository || !options.has("-f", "--force")) return undefined;
+  const isMeant = (top: string) => named.includes(UNKNOWN) || top === pathFrom(cwd, named) || top.endsWith(`/${named}`);
+  const holder = linkedWorkTrees(repository).map(({ top }) => top).filter((top) => isMeant(top) && entryAt(top))
+    .find((top) => hasChanges({ cwd: top }, "any", [], line));
+  return holder ? guardFinding("rm-uncommitted-work", holder) : undefined;
 };

@@ -37,6 +37,7 @@ export function isVitalElsewhere(path: string): boolean {
 /** `root` is the work tree or a glob for all of it. `outside` is neither the work tree nor scratch. */
 type Zone = "root" | "git" | "outside" | "inside" | "scratch" | "unknown";
 
+export const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 const HOME_CACHES =
   /^(\.cache|\.npm|\.pnpm-store|\.(yarn|bun\/install)\/cache|\.gradle\/caches|\.m2\/repository|\.cargo\/(registry|git)|go\/pkg\/mod|Library\/(Caches|Developer\/Xcode\/DerivedData))(\/|$)/;
 const EVERYTHING = /^(\*+|\*\.\*|\?\*|!\(.*\))$/;
@@ -92,7 +93,7 @@ export function matchesOf(glob: string, giveUp: ShellLine["giveUp"]): string[] {
 function zoneInTree(inside: string, isGlob: boolean): Zone {
   const parts = inside.split("/");
   if (inside === "" || (isGlob && parts.every((part) => EVERYTHING.test(part)))) return "root";
-  if (parts[0] === ".git" || (isGlob && matchesName(parts[0] ?? "", ".git"))) return "git";
+  if (parts[0] === ".git" || parts[0] === ".jj" || (isGlob && matchesName(parts[0] ?? "", ".git"))) return "git";
   return inside.includes(UNKNOWN) ? "unknown" : "inside";
 }
 
@@ -105,7 +106,7 @@ function zoneOfPath(path: string, isGlob: boolean, { top, home, temp, workspace 
   const inHome = home && below(home, path);
   if (inHome && HOME_CACHES.test(inHome)) return "scratch";
   // Home may itself lie in a temporary folder, or hold one.
-  const temps = [temp, "/tmp", "/private/tmp"].filter((folder) => !inHome || below(home, folder));
+  const temps = [temp, ...TEMPORARY_FOLDERS].filter((folder) => !inHome || below(home, folder));
   return temps.some((folder) => below(folder, path)) ? "scratch" : "outside";
 }
 

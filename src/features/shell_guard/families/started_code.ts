@@ -44,6 +44,44 @@ function ssh({ args, stdin }: Invocation, { home }: ShellLine): Inner[] {
   return stdin ? [{ ...setting, script: stdin, stdin: undefined }] : [];
 }
 
+function parallel({ args, stdin }: Invocation): Inner[] {
+  const valued = "-j --jobs -P -n -N -a --arg-file --joblog --timeout --retries --halt --delay --colsep --results";
+  const options = new Options(args, { valued, isOrdered: true });
+  if (options.has("--dry-run", "--dryrun")) return [];
+  const { operands } = options;
+  const end = operands.findIndex(({ text }) => text.startsWith(":::"));
+  const command = joined(end < 0 ? operands : operands.slice(0, end)).text;
+  const items = end < 0 ? [stdin ?? { text: UNKNOWN }] : operands.slice(end + 1);
+  return items.map((item) => ({
+    script: { ...item, text: command.includes("{}") ? command.split("{}").join(item.text) : `${command} ${item.text}` },
+    stdin: undefined,
+  }));
+}
+
+function wsl(args: Word[]): Inner[] {
+  const options = new Options(args, { valued: "-d --distribution -u --user --cd --shell-type", isOrdered: true });
+  return [options.has("-e", "--exec") ? { words: options.operands } : { script: joined(options.operands) }];
+}
+
+const CMD_BUILTINS = new Map(Object.entries({ rd: "rm", rmdir: "rm", del: "rm", erase: "rm", type: "cat" }));
+
+/** Only its ways to delete and to print differ from a shell's. */
+function cmd(args: Word[]): Inner[] {
+  const start = args.findIndex(({ text }) => /^\/\/?[ck]$/i.test(text));
+  const commands = (start < 0 ? "" : joined(args.slice(start + 1)).text).split(/&+|\|+/);
+  return commands.map((command) => {
+    const [name = "", ...rest] = command.match(/(?:"[^"]*"|\S)+/g)?.map((word) => word.replaceAll('"', "")) ?? [];
+    const native = CMD_BUILTINS.get(name.toLowerCase());
+    if (!native) return { words: [name, ...rest].map((text) => ({ text })) };
+    const isSwitch = (word: string) => /^\/\/?[a-z](:.*)?$/i.test(word);
+    const paths = rest.filter((word) => !isSwitch(word)).map((word) => word.replaceAll("\\", "/"));
+    // `del /s` with a pattern removes only what matches, in every folder.
+    const isRecursive = rest.some((word) => /^\/+s$/i.test(word)) && !paths.some((path) => /\*\.\w/.test(path));
+    const words = [native, ...isRecursive ? ["-r"] : [], ...paths];
+    return { words: words.map((text) => ({ text, isGlob: text.includes("*") })) };
+  });
+}
+
 /** As in `aws-vault exec prod -- terraform plan`. */
 function afterDashes(args: Word[]): Word[] {
   const dashes = args.findIndex(({ text }) => text === "--");
@@ -57,6 +95,16 @@ function startedBy(invocation: Invocation, line: ShellLine): Inner[] {
       return ssh(invocation, line);
     case "concurrently":
       return new Options(args, { valued: "-n --names -c --prefix-colors" }).operands.map((script) => ({ script }));
+    case UNKNOWN: // "$SHELL" -c
+      return [{ words: [{ text: "sh" }, ...args] }];
+    case "git":
+      return new Options(args, { valued: "-x --exec" }).values("-x", "--exec").map((script) => ({ script }));
+    case "parallel":
+      return parallel(invocation);
+    case "wsl":
+      return wsl(args);
+    case "cmd":
+      return cmd(args);
     case "yarn": // workspace NAME
       return [{ words: [invocation.name, ...args.slice(2)] }];
     case "uv": // run -
@@ -89,8 +137,14 @@ const INTERPRETERS: [programs: RegExp, InlineLanguage, inline: string[], OptionS
 ];
 
 /** Scripts and modules that the guards know as programs. */
-const KNOWN_AS = new Map([["django", "django-admin"], ["json.tool", "cat"], ["base64", "cat"]]);
-const KNOWN_SCRIPTS = /^(manage\.py|artisan|rails|rake|aegis)$/;
+const KNOWN_AS = new Map([
+  ["django", "django-admin"],
+  ["alembic", "alembic"],
+  ["flask", "flask"],
+  ["json.tool", "cat"],
+  ["base64", "cat"],
+]);
+const KNOWN_SCRIPTS = /^(manage\.py|artisan|console|ace|rails|rake|aegis)$/;
 
 export async function judgeInterpreter(invocation: Invocation, line: ShellLine): Promise<Finding | undefined> {
   const [, language, inline = [], syntax] = INTERPRETERS.find(([programs]) => programs.test(invocation.program)) ?? [];

@@ -1,11 +1,13 @@
 // Commands that destroy a system: this machine, or what lives in a cloud, a cluster or a container host.
-import { type Invocation, pathFrom, texts } from "../../../parse/shell/invocation.ts";
-import { Options, type OptionSyntax } from "../../../parse/shell/options.ts";
+import { type Invocation, pathFrom, type Word } from "../../../parse/shell/invocation.ts";
+import { Options } from "../../../parse/shell/options.ts";
 import type { Finding } from "../../../repo/finding.ts";
 import { below } from "../../../system/paths.ts";
+import { DESTROYERS, DISK_WIPES } from "../command_tables.ts";
 import { guardFinding } from "../guards.ts";
 import { isDryRun, type ShellLine } from "../line.ts";
 import { DISK, SYSTEM_FOLDER, withoutLastStar } from "./places.ts";
+import { isListed } from "./rows.ts";
 
 /** A container or a server is set up by giving its services their folders, so only its whole system counts. */
 const WHOLE_SYSTEM = /^\/(etc|usr|s?bin|lib|var|)$/;
@@ -20,10 +22,12 @@ function isSystemOrHome(path: string, { runsOn }: Invocation, { home, top }: She
 export function judgeMachine(invocation: Invocation, line: ShellLine): Finding | undefined {
   const { program, args, cwd } = invocation;
   const options = new Options(args, { abbreviates: true });
-  if (program.startsWith("mk")) {
-    const disk = options.operands.find(({ text }) => DISK.test(pathFrom(cwd, text) ?? ""));
+  if (!/^ch(mod|own|grp)$/.test(program)) {
+    const isDisk = ({ text }: Word) => DISK.test(pathFrom(program === "diskutil" ? "/dev" : cwd, text) ?? "");
+    const disk = options.operands.find(isDisk);
     const isPreview = isDryRun(invocation) || (/ext\d$|^mke2fs$/.test(program) && options.has("-n"));
-    return disk && !isPreview ? guardFinding("mkfs", disk.text) : undefined;
+    const wipes = program.startsWith("mkfs") || isListed(DISK_WIPES, invocation);
+    return disk && wipes && !isPreview ? guardFinding("mkfs", disk.text) : undefined;
   }
   if (!options.has("-R", "--recursive")) return undefined;
   // The first operand is the mode or the owner, unless an option such as `-w` or `--reference` stood for it.
@@ -34,58 +38,10 @@ export function judgeMachine(invocation: Invocation, line: ShellLine): Finding |
   return about ? guardFinding("recursive-permissions", about) : undefined;
 }
 
-interface Destroyer extends OptionSyntax {
-  programs: RegExp;
-  /** Matched against the operands, each followed by a space. */
-  operands: RegExp;
-  /** One of these options must be there. */
-  needs?: string[];
-  /** The HTTP method that it must name. */
-  method?: string;
-  /** With one of these, only a part goes. */
-  unless?: string[];
-}
-
-const TERRAFORM = { programs: /^(terraform|tofu|terragrunt)$/, hasNoBundles: true };
-const AWS = { programs: /^aws$/, valued: "--profile --region --endpoint-url --output --exclude --include" };
-const RECURSIVE = ["-r", "-R", "--recursive"];
-
-const DESTROYERS: Destroyer[] = [
-  { ...TERRAFORM, operands: /^(run-all |run )?destroy / },
-  { ...TERRAFORM, operands: /^(run-all |run )?apply /, needs: ["-destroy", "--destroy"] },
-  {
-    programs: /^(kubectl|oc)$/,
-    valued: "-n --namespace --context --kubeconfig --cluster --user --as -s --server -l --selector -f -o --timeout " +
-      "--grace-period --request-timeout --token --field-selector --output",
-    operands: /^delete (\S+,)?(ns|namespaces?)[ /,]/i,
-  },
-  { ...AWS, operands: /^s3 rm s3:\/\/[^/ ]+\/? $/, needs: ["--recursive"], unless: ["--include"] },
-  { ...AWS, operands: /^s3 rb s3:\S+ $/, needs: ["--force"] },
-  { programs: /^(gsutil|gcloud)$/, operands: /(^| )rm (\S+ )*gs:\/\/[^/ ]+(\/\**)? /, needs: RECURSIVE },
-  { programs: /^(gsutil|gcloud)$/, operands: /(^| )rm (\S+ )*gs:\/\/[^/ ]+\/\*\* / },
-  { programs: /^gh$/, operands: /^repo delete / },
-  {
-    programs: /^gh$/,
-    valued: "-X --method -H --header",
-    operands: /^api \/?repos\/[^/ ]+\/[^/ ]+ $/,
-    method: "DELETE",
-  },
-  {
-    programs: /^(docker|podman)$/,
-    valued: "-H --host -c --context --config --filter",
-    operands: /^system prune /,
-    needs: ["--volumes"],
-  },
-];
+/** An emulator's data is made anew for each run. */
+const ON_THIS_MACHINE = /^(--endpoint-url=)?https?:\/\/(localhost|127\.0\.0\.1|localstack)\b/;
 
 export function judgeInfrastructure(invocation: Invocation): Finding | undefined {
-  const destroys = DESTROYERS.some(({ programs, operands, needs, method, unless = [], ...syntax }) => {
-    if (!programs.test(invocation.program)) return false;
-    const options = new Options(invocation.args, syntax);
-    if (method && options.value("-X", "--method")?.text.toUpperCase() !== method) return false;
-    const isOn = (name: string) => options.has(name) && options.value(name)?.text !== "false";
-    return operands.test(`${texts(options.operands.slice(0, 50)).join(" ")} `) && (!needs || needs.some(isOn)) &&
-      !options.has("-h", "-help", ...unless);
-  });
-  return destroys && !isDryRun(invocation) ? guardFinding("destroy-infrastructure") : undefined;
+  const isEmulated = invocation.program === "aws" && invocation.args.some(({ text }) => ON_THIS_MACHINE.test(text));
+  return !isEmulated && isListed(DESTROYERS, invocation) ? guardFinding("destroy-infrastructure") : undefined;
 }

@@ -1,9 +1,10 @@
 // Asks git whether a discard would lose anything. Where git cannot tell, it would.
 import { type Invocation, pathFrom, UNKNOWN } from "../../../parse/shell/invocation.ts";
-import { findRepository } from "../../../repo/git/repository.ts";
+import { findRepository, linkedWorkTrees } from "../../../repo/git/repository.ts";
 import { git, records } from "../../../repo/git/run.ts";
+import { isInstalled, mayBeBuilt } from "../../../repo/path_kinds.ts";
 import { attempt } from "../../../system/errors.ts";
-import { realPath } from "../../../system/files.ts";
+import { listFolder, realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import type { ShellLine } from "../line.ts";
 import { entryAt } from "./places.ts";
@@ -13,6 +14,8 @@ interface LineState {
   questions: number;
   /** An earlier command of the line brings back changes that the disk does not show yet. */
   hasUnstashed: boolean;
+  /** For the stash that an earlier command of the line makes: whether there is anything in it. */
+  holdsStashed?: () => boolean;
 }
 
 export function lineState(line: ShellLine): LineState {
@@ -74,12 +77,34 @@ export function strandsCommits(where: Where, branch: string | undefined, target:
   return ask(where, ["rev-list", "-1", "HEAD", `^${target}`, "--not", ...others, "--"], line) !== "";
 }
 
-/** The folders of the work tree among these paths, if any of them holds modified or untracked files. */
+const MAX_LOOKED_AT = 100;
+
+/** The work trees and clones at or just below a folder. One among dependencies can be fetched again. */
+function repositoriesIn(folder: string, { workspace: { repository } }: ShellLine): string[] {
+  const linked = repository ? linkedWorkTrees(repository).map(({ top }) => top) : [];
+  const children = mayBeBuilt(`${folder}/`) ? [] : attempt(() => listFolder(folder)) ?? [];
+  const near = children.filter(({ isDirectory }) => isDirectory).slice(0, MAX_LOOKED_AT).map(({ name }) =>
+    `${folder}/${name}`
+  );
+  const clones = [folder, ...near].filter((one) => entryAt(`${one}/.git`)?.isDirectory && !isInstalled(`${one}/`));
+  return [...linked.filter((top) => below(folder, top) !== undefined && entryAt(top)), ...clones];
+}
+
+function hasUnpushed(cwd: string, line: ShellLine): boolean {
+  return entryAt(`${cwd}/.git`)?.isDirectory === true &&
+    ask({ cwd }, ["rev-list", "-1", "--branches", "--not", "--remotes", "--tags", "--"], line) !== "";
+}
+
+/** Those of these paths that are in the work tree, if any is or holds a modified or untracked file, in any repository. */
 export function holdingWork(paths: string[], line: ShellLine): string | undefined {
-  const folders = paths.flatMap((path) => entryAt(path)?.isDirectory ? below(line.top, path) ?? [] : []);
-  if (folders.length === 0 || !line.workspace.repository) return undefined;
-  const pathspecs = folders.map((folder) => `:(literal)${folder}`);
-  return hasChanges({ cwd: line.top }, "any", pathspecs, line) ? folders.join(" ") : undefined;
+  const inside = paths.flatMap((path) => entryAt(path) ? below(line.top, path) ?? [] : []);
+  if (inside.length === 0 || !line.workspace.repository) return undefined;
+  const folders = paths.filter((path) => below(line.top, path) && entryAt(path)?.isDirectory).slice(0, MAX_LOOKED_AT);
+  const holder = folders.flatMap((folder) => repositoriesIn(folder, line))
+    .find((cwd) => hasChanges({ cwd }, "any", [], line) || hasUnpushed(cwd, line));
+  if (holder) return below(line.top, holder);
+  const pathspecs = inside.map((path) => `:(literal)${path}`);
+  return hasChanges({ cwd: line.top }, "any", pathspecs, line) ? inside.join(" ") : undefined;
 }
 
 export function isFolder({ cwd }: Where, text: string): boolean {
