@@ -391,6 +391,14 @@ sandboxTest("where nothing is recorded, undo names the work tree that has a reco
   assert.ok((await box.aegis("undo", "--workspace", "../other")).stdout.includes(`--workspace ${box.repo}\``));
 });
 
+sandboxTest("the agent's lines are its own again once a wipe is undone", async (box) => {
+  const agent = await started(box);
+  await agent.calls({ "new.py": "eval(a)\n", "app.py": "eval(b)\n" });
+  await agent.runsScript("git checkout -q . && git clean -fq new.py");
+  await box.aegis("undo", "--last", "--yes");
+  assert.deepEqual((await agent.stop()).text.match(/^\w+\.py:1(?=:1 error)/gm), ["app.py:1", "new.py:1"]);
+});
+
 sandboxTest("a value that a command stores as a secret is not in its label", async (box) => {
   const agent = await started(box);
   for (

@@ -35,6 +35,8 @@ export class LineHistory {
   private readonly own: Counts = new Map();
   /** Where the agent's lines stood before they were removed. */
   private readonly gone = new Set<string>();
+  /** Of those, the ones that went with the whole file's changes, and not by an edit. */
+  private readonly wiped = new Set<string>();
 
   see(before: string[] | undefined): void {
     raise(this.known, before);
@@ -86,7 +88,7 @@ export class LineHistory {
   }
 
   /** For a step that puts nothing aside. Of equal lines, the agent's are taken to go first. */
-  remove(before: string[], after: string[]): void {
+  remove(before: string[], after: string[], isWipe: boolean): void {
     const [had, has] = [lineCounts(before), lineCounts(after)];
     const ended = new Set<string>();
     for (const [key, copies] of this.own) {
@@ -98,14 +100,17 @@ export class LineHistory {
     const isEnded = (key: string) => ended.has(key);
     const staying = new Set(placed(after, isEnded).flatMap(({ places }) => places));
     for (const { places } of placed(before, isEnded)) {
-      if (!places.some((one) => staying.has(one))) { for (const place of places) this.gone.add(place); }
+      for (const place of places.some((one) => staying.has(one)) ? [] : places) {
+        this.gone.add(place);
+        if (isWipe) this.wiped.add(place);
+      }
     }
   }
 
   /** The keys of the lines that stand where one stood which the agent wrote and removed. */
-  private backIn(keys: string[]): string[] {
-    const lines = this.gone.size > 0 ? placed(keys, () => true) : [];
-    return lines.filter(({ places }) => places.some((one) => this.gone.has(one))).map(({ key }) => key);
+  private backIn(keys: string[], among = this.gone): string[] {
+    const lines = among.size > 0 ? placed(keys, () => true) : [];
+    return lines.filter(({ places }) => places.some((one) => among.has(one))).map(({ key }) => key);
   }
 
   /** Such a line is the agent's again when one of its calls brings it back. One that a person writes back is theirs. */
@@ -114,8 +119,8 @@ export class LineHistory {
     for (const key of this.backIn(after)) if (!there.has(key) && !this.own.has(key)) this.claim(key, 1);
   }
 
-  /** The keys of the agent's lines. `carried` is the file as a call has brought it to another work tree. */
-  ownKeys(carried: string[] = []): Set<string> {
-    return new Set([...this.own.keys(), ...this.backIn(carried)]);
+  /** The keys of the agent's lines. What was wiped is its own whoever restores it, as is what a call has `carried`. */
+  ownKeys(present: string[], carried: string[] = []): Set<string> {
+    return new Set([...this.own.keys(), ...this.backIn(present, this.wiped), ...this.backIn(carried)]);
   }
 }

@@ -243,7 +243,7 @@ export class OwnWork {
   async linesAdded(path: string, carried?: string[]): Promise<Set<string> | undefined> {
     const history = this.histories.get(path) ?? this.historyOf(path);
     this.histories.set(path, history);
-    return (await history)?.ownKeys(carried);
+    return (await history)?.ownKeys(await this.linesOf(path) ?? [], carried);
   }
 
   private async historyOf(path: string): Promise<LineHistory | undefined> {
@@ -255,7 +255,7 @@ export class OwnWork {
       const [before, after] = keys.slice(index * 2, index * 2 + 2);
       if (before && startsClean(step)) history.seeCommitted(before);
       history.see(before);
-      if (before && after && !step.isMixed) history.remove(before, after);
+      if (before && after && !step.isMixed) history.remove(before, after, !step.isOwn || !step.after);
       if (before && after) history.noteReturns(before, after);
       if (!step.isOwn) continue;
       if (!before || !after) return undefined;
