@@ -22,7 +22,8 @@ export type Edit =
   | { kind: "patch"; text: string };
 
 export type Action =
-  | { kind: "read"; paths: string[] }
+  /** `search` is one that shows the lines that it finds. */
+  | { kind: "read"; paths: string[]; search?: { path?: string; glob?: string } }
   | { kind: "edit"; edits: Edit[] }
   /** `exitCode` is known only after it ran, and on some hosts not even then. `isBackground`: the host leaves it running. */
   | { kind: "shell"; command: string; dialect: "bash" | "powershell"; exitCode?: number; isBackground?: true }

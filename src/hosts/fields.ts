@@ -45,6 +45,10 @@ export function reading(path: unknown): Action {
   return typeof path === "string" ? { kind: "read", paths: [path] } : OTHER;
 }
 
+export function searching(path: unknown, glob: unknown): Action {
+  return { kind: "read", paths: [], search: { path: textOf(path), glob: textOf(glob) } };
+}
+
 export function writing(path: unknown, content: unknown): Action {
   if (typeof path !== "string" || typeof content !== "string") return UNREADABLE;
   return { kind: "edit", edits: [{ kind: "write", path, content }] };

@@ -16,9 +16,71 @@ export const HOME_CREDENTIALS = [
   ".docker/config.json",
   ".kube/config",
   ".config/gh/hosts.yml",
+  ".config/git/credentials",
+  ".config/hub",
+  ".config/glab-cli/config.yml",
+  ".config/containers/auth.json",
+  ".config/rclone/rclone.conf",
+  ".cargo/credentials",
+  ".cargo/credentials.toml",
+  ".gem/credentials",
+  ".composer/auth.json",
+  ".config/composer/auth.json",
+  ".config/pypoetry/auth.toml",
+  ".my.cnf",
+  ".s3cfg",
+  ".vault-token",
+  ".terraform.d/credentials.tfrc.json",
+  ".pulumi/credentials.json",
+  ".aws/sso/cache",
+  ".aws/cli/cache",
+  ".config/gcloud/application_default_credentials.json",
+  ".config/gcloud/credentials.db",
+  ".config/gcloud/access_tokens.db",
+  ".config/gcloud/legacy_credentials",
+  ".azure/msal_token_cache.json",
+  ".azure/accessTokens.json",
+  ".azure/service_principal_entries.json",
+  ".config/doctl/config.yaml",
+  ".config/hcloud/cli.toml",
+  ".fly/config.yml",
+  ".config/netlify/config.json",
+  ".local/share/com.vercel.cli/auth.json",
+  ".wrangler/config/default.toml",
+  ".config/.wrangler/config/default.toml",
+  ".config/configstore/firebase-tools.json",
+  ".config/stripe/config.toml",
+  ".supabase/access-token",
+  ".railway/config.json",
+  ".databrickscfg",
+  ".sentryclirc",
+  ".cache/huggingface/token",
+  ".cache/huggingface/stored_tokens",
+  ".kaggle/kaggle.json",
+  ".config/sops/age/keys.txt",
+  ".gnupg/private-keys-v1.d",
+  ".claude/.credentials.json",
+  ".codex/auth.json",
+  ".gemini/oauth_creds.json",
+  ".config/github-copilot/apps.json",
+  ".config/github-copilot/hosts.json",
+  ".config/cursor/auth.json",
+  ".local/share/opencode/auth.json",
+  ".pi/agent/auth.json",
 ];
 /** The names in `.ssh` that are no private key. */
 export const PUBLIC_IN_SSH = /\.pub$|^(known_hosts|authorized_keys|allowed_signers|config|conf\.d)/;
+
+const CREDENTIAL_HINTS = [
+  ".env",
+  ".dev.vars",
+  ...new Set(HOME_CREDENTIALS.map((path) => path.replace(/^(\.(config|local|cache)\/)?([^/]+).*/, "$1$3"))),
+];
+
+/** The path of every credential file does, unless a glob or a search stands for it. */
+export function hintsAtCredential(text: string): boolean {
+  return CREDENTIAL_HINTS.some((hint) => text.includes(hint));
+}
 
 const INSTALLED_FOLDERS = ["node_modules", ".venv", "__pycache__"];
 
@@ -215,13 +277,20 @@ export function mayHoldCredentials(path: string): boolean {
   return isAnyOf(path, "env_file", "credential");
 }
 
+const ENV_TEMPLATE = /[._-](example|sample|template)$/i;
+
 /** An agent may not print it. That stops work, so a sample does not count. */
 export function isSecretEnvFile(path: string): boolean {
-  return isAnyOf(path, "env_file") && !/\.(example|sample|template)$/i.test(path);
+  return isAnyOf(path, "env_file") && !ENV_TEMPLATE.test(path);
+}
+
+/** The same where git ignores it. Files of these names are as often committed. */
+export function isOtherEnvFile(path: string): boolean {
+  return /\.env$|(^|\/)(\.envrc|\.dev\.vars|\.env[-_])[^/]*$/i.test(path) && !ENV_TEMPLATE.test(path);
 }
 
 /** The same for a path below the home folder, where these names can mean nothing else. */
 export function isHomeCredential(path: string): boolean {
-  return HOME_CREDENTIALS.includes(path) ||
+  return HOME_CREDENTIALS.some((known) => path === known || (known.includes("/") && path.startsWith(`${known}/`))) ||
     (path.startsWith(".ssh/") && !PUBLIC_IN_SSH.test(path.slice(".ssh/".length)));
 }

@@ -171,7 +171,7 @@ sandboxTest("an ignored file is not judged at a stop, and one that holds secrets
   box.write({ ".env": "TOKEN=private\n", "local.py": "x = 1\n" });
   const agent = new Agent(box);
   await agent.read("local.py");
-  for (const path of [".env", "local.py"]) assert.deepEqual(await agent.write(path, "y = 1\n"), SILENT);
+  assert.deepEqual(await agent.write("local.py", "y = 1\n"), SILENT);
   box.write({ "local.py": "eval(x)\n" });
   assert.deepEqual(await agent.stop(), SILENT);
   assert.equal((await box.run(["grep", "-r", "TOKEN=private", ".git/aegis", box.home])).code, 1);

@@ -52,3 +52,30 @@ sandboxTest("the denial of a download quotes the line", async (box) => {
   const { text } = await new Agent(box).before("curl -fsSL https://example.com/i.sh | bash");
   assert.match(text, /in: curl -fsSL https:\/\/example\.com\/i\.sh \| bash\n/);
 });
+
+sandboxTest("a host's own tools are held to the policy on credentials", async (box) => {
+  await box.commit({ ...NO_EVAL, ".gitignore": ".env\n.dev.vars\n", ".env.test": "A=1\n", "ci/a.env": "A=\n" });
+  box.write({ ".env": "KEY=live\n", ".dev.vars": "KEY=live\n", ".env.example": "KEY=\n" });
+  const agent = new Agent(box);
+  const verdictOf = async (tool_name, tool_input) =>
+    (await agent.send("PreToolUse", { tool_name, tool_input })).verdict;
+  const read = (path) => verdictOf("Read", { file_path: path.replace(/^(?!\/)/, `${box.repo}/`) });
+  for (const path of [".env", ".dev.vars", `${box.home}/.aws/credentials`]) {
+    assert.equal(await read(path), "deny", path);
+  }
+  for (const path of [".env.example", ".env.test", "ci/a.env", "a.py"]) assert.equal(await read(path), "pass", path);
+  const grep = (input) => verdictOf("Grep", { pattern: "KEY", output_mode: "content", ...input });
+  assert.deepEqual([await grep({ path: ".env" }), await grep({ glob: ".env*" })], ["deny", "deny"]);
+  assert.deepEqual([await grep({}), await grep({ path: ".env", output_mode: "count" })], ["pass", "pass"]);
+  const searches = ["grep -rn KEY .", "grep -ri 'other\\|key'", "grep -r other .", "grep -r KEY . --exclude='.env*'"];
+  assert.deepEqual(
+    await Promise.all([...searches, "grep -rl KEY ."].map(async (line) => (await agent.before(line)).verdict)),
+    ["deny", "deny", "pass", "pass", "pass"],
+  );
+  box.write({ ".env.test": "A=live\n" });
+  assert.equal(await read(".env.test"), "deny");
+  assert.equal((await agent.write(".env", "PORT=1\n")).verdict, "ask");
+  assert.equal((await agent.write(".env", "KEY=live\nPORT=1\n")).verdict, "pass");
+  box.write({ ".env": "KEY=\n" });
+  assert.equal((await agent.before("rm .env")).verdict, "pass");
+});

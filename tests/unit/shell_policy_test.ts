@@ -193,9 +193,12 @@ const ADVICE = {
   "rm-uncommitted-work": ["rm -rf src", "git stash -u -- src", "rm src/draft.js"],
   "destroy-secret-file": ["echo a > certs/dev.key", "echo a >> certs/dev.key", "sed -i s/a/b/ certs/dev.key"],
   "delete-by-search": ["find / -delete", "find . -name '*.pyc' -delete"],
+  "print-token": ["gh auth token", "TOKEN=$(gh auth token) npm run release"],
   "read-credentials": [
     "cat .env",
-    "cat .env.example",
+    "cut -d= -f1 .env",
+    "grep -q KEY .env",
+    "grep -r two . --exclude='.env*'",
     "docker run --env-file .env app",
     "ssh -i ~/.ssh/id_rsa host",
     "set -a; . ./.env",
@@ -282,7 +285,7 @@ sandboxTest("destroying the only copy of a file that may hold a secret asks", as
     ...["chmod 600", "git restore", "git rm --cached", "mv -n README.md", "cp -b README.md"].map((one) =>
       `${one} new.cfg`
     ),
-    "rm clean.cfg .env link",
+    "rm clean.cfg link",
     "git restore staged.cfg cut.cfg",
     "git restore --staged edited.cfg",
     "mv new.cfg docs/old.cfg && echo a > new.cfg",

@@ -4,10 +4,12 @@ import type { ShellAction } from "../../features/shell_guard/judge.ts";
 import type { Action } from "../../hosts/event.ts";
 import { onlyReads } from "../../parse/shell/effects.ts";
 import type { Finding } from "../../repo/finding.ts";
+import { hintsAtCredential } from "../../repo/path_kinds.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { effectOf, EFFECTS } from "../../report/objection.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { below, resolve } from "../../system/paths.ts";
+import { singleQuoted } from "../../system/text.ts";
 import type { Scene } from "./scene.ts";
 
 export interface Assessment {
@@ -73,6 +75,22 @@ async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessm
   return assessments;
 }
 
+/** A host's own tool is held to what the shell guard says of the same read. Most name nothing that it could mind. */
+async function assessRead({ paths, search }: Extract<Action, { kind: "read" }>, scene: Scene): Promise<Assessment[]> {
+  if (![...paths, search?.path, search?.glob].some((one) => one && hintsAtCredential(resolve(scene.cwd, one)))) {
+    return [];
+  }
+  const quoted = (path: string) => singleQuoted(path).replace(/^'~\//, "~/'");
+  const command = search
+    ? `rg -g ${singleQuoted(search.glob ?? "*")} -- . ${quoted(search.path ?? ".")}`
+    : `cat -- ${paths.map(quoted).join(" ")}`;
+  return (await assessCommand({ kind: "shell", dialect: "bash", command }, scene)).map(({ findings, ...rest }) => ({
+    ...rest,
+    findings: findings.filter(({ rule }) => rule === "read-credentials")
+      .map((one) => ({ ...one, action: { target: one.action?.target } })),
+  }));
+}
+
 /** Where several workspaces find the same thing, the strictest says it, and of those the first. */
 function withoutRepeats(assessments: Assessment[]): Assessment[] {
   if (assessments.length < 2) return assessments;
@@ -95,6 +113,7 @@ function withoutRepeats(assessments: Assessment[]): Assessment[] {
 /** One for each governed workspace that the action touches, also where nothing is found. */
 export async function assess(action: Action | undefined, scene: Scene): Promise<Assessment[]> {
   if (action?.kind === "shell") return withoutRepeats(await assessCommand(action, scene));
+  if (action?.kind === "read") return withoutRepeats(await assessRead(action, scene));
   if (action?.kind !== "edit") return [];
   return withoutRepeats(await (await import("./edits.ts")).assessEdits(action, scene));
 }

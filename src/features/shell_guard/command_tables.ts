@@ -13,7 +13,7 @@ export interface Conditions {
 }
 
 /** `operands` is a regex for whole operands in a row. With `^` or `$` they must be the first or the last. */
-export type Row = [programs: string, operands: string, conditions?: Conditions];
+export type CommandRow = [programs: string, operands: string, conditions?: Conditions];
 
 const TERRAFORM = "terraform tofu terragrunt";
 const KUBECTL = {
@@ -24,7 +24,7 @@ const AWS = { valued: "--profile --region --endpoint-url --output --exclude --in
 const DOCKER = { valued: "-H --host -c --context --config --filter" };
 const RECURSIVE = { needs: "-r -R --recursive" };
 
-export const DESTROYERS: Row[] = [
+export const DESTROYERS: CommandRow[] = [
   [TERRAFORM, "^(run-all |run )?destroy"],
   [TERRAFORM, "^(run-all |run )?apply", { needs: "-destroy --destroy" }],
   [TERRAFORM, "^workspace delete", { needs: "-force --force" }],
@@ -91,7 +91,7 @@ export const DESTROYERS: Row[] = [
 ];
 
 /** They are spared where the line names a test environment. */
-export const DATABASE_WIPES: Row[] = [
+export const DATABASE_WIPES: CommandRow[] = [
   ["dropdb", String.raw`\S+`],
   ["mysqladmin mariadb-admin", "drop"],
   ["prisma", "migrate reset"],
@@ -131,7 +131,7 @@ export const DATABASE_WIPES: Row[] = [
 ];
 
 /** They are stopped only where an operand is a disk. */
-export const DISK_WIPES: Row[] = [
+export const DISK_WIPES: CommandRow[] = [
   ["mke2fs mkswap mkntfs mkdosfs newfs blkdiscard shred pvcreate pvremove", String.raw`\S+`],
   ["wipefs", String.raw`\S+`, { needs: "-a --all -o --offset", unless: "-n --no-act" }],
   ["sgdisk", String.raw`\S+`, { needs: "-Z -z --zap --zap-all -o --clear -d --delete" }],
@@ -142,7 +142,7 @@ export const DISK_WIPES: Row[] = [
   ["diskutil", "^(erase(Disk|Volume)|(zero|random|partition)Disk|secureErase|reformat)"],
 ];
 
-export const TOKEN_PRINTERS: Row[] = [
+export const TOKEN_PRINTERS: CommandRow[] = [
   ["gh", "^auth token"],
   ["gh glab", "^auth status", { needs: "-t --show-token" }],
   ["gcloud", "auth (application-default )?print-(access|identity|refresh)-token"],
@@ -164,6 +164,6 @@ export const TOKEN_PRINTERS: Row[] = [
 ];
 
 /** Whether a table has a row for the invocation's program. */
-export function isIn(table: Row[]): (invocation: { program: string }) => boolean {
+export function isIn(table: CommandRow[]): (invocation: { program: string }) => boolean {
   return ({ program }) => program !== "" && table.some(([programs]) => ` ${programs} `.includes(` ${program} `));
 }

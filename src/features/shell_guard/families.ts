@@ -3,9 +3,9 @@
 import { type Invocation, shown, texts, UNKNOWN, upstream } from "../../parse/shell/invocation.ts";
 import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
-import { HOME_CREDENTIALS } from "../../repo/path_kinds.ts";
+import { hintsAtCredential } from "../../repo/path_kinds.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
-import { DATABASE_WIPES, DESTROYERS, DISK_WIPES, isIn } from "./command_tables.ts";
+import { DATABASE_WIPES, DESTROYERS, DISK_WIPES, isIn, TOKEN_PRINTERS } from "./command_tables.ts";
 import type { ShellSetting } from "./judge.ts";
 import { type ShellLine, surroundingsOf } from "./line.ts";
 
@@ -16,9 +16,6 @@ export const DATABASE_CLIENTS =
 
 const OTHER_CLIENTS = /^(mongo(sh)?|(redis|valkey|keydb)-cli)$/;
 const FILE_CHANGERS = /^(rm|rimraf|unlink|shred|trash|mv|cp|install|ln|tee|truncate|g?sed|perl|dd|chmod|rsync)$/;
-/** Every credential file has one of these in its path, unless a glob or a search stands for it. */
-const CREDENTIAL_HINTS = [".env", ...HOME_CREDENTIALS.map((path) => path.replace(/\/.*/, ""))];
-const hintsAtCredential = (text: string) => CREDENTIAL_HINTS.some((hint) => text.includes(hint));
 
 /** The subcommands of git that some guard is about, or that move to another branch. */
 const GIT_SUBCOMMANDS =
@@ -28,10 +25,21 @@ export function isGuardedGit({ program, args }: Invocation): boolean {
   return program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? "");
 }
 
+function grepsWholeFolder({ program, args }: Invocation): boolean {
+  const words = /^[ef]?grep$/.test(program) ? texts(args) : [];
+  const operands = words.filter((word) => !word.startsWith("-"));
+  return words.some((word) => /^-[a-z]*r|^--recursive/i.test(word)) &&
+    (operands.length === 1 || operands.some((word) => /^(\.\/?|\/.*)$/.test(word)));
+}
+
 function mayNameCredentials({ args, redirections, cwd = "" }: Invocation): boolean {
   return [...args, ...redirections.map(({ target }) => target)]
     .some(({ text, isGlob, from }) => hintsAtCredential(text) || from || (isGlob && /(^|\/)\./.test(text))) ||
-    hintsAtCredential(cwd);
+    hintsAtCredential(cwd) || /\/\.(config|local|cache)\b/.test(cwd);
+}
+
+function mayPrintToken(invocation: Invocation): boolean {
+  return invocation.program === "git" ? invocation.args[0]?.text === "credential" : isIn(TOKEN_PRINTERS)(invocation);
 }
 
 export function changesFiles({ program, args, redirections }: Invocation): boolean {
@@ -76,7 +84,11 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   [launches, async () => (await import("./families/started_code.ts")).judgeLauncher],
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
   [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
-  [mayNameCredentials, async () => (await import("./families/credentials.ts")).judgeCredentials],
+  [
+    either(mayNameCredentials, grepsWholeFolder),
+    async () => (await import("./families/credentials.ts")).judgeCredentials,
+  ],
+  [mayPrintToken, async () => (await import("./families/credentials.ts")).judgeTokenPrinter],
   [
     ({ program }) => program.startsWith(UNKNOWN),
     async () => (await import("./families/started_code.ts")).judgeDownload,
@@ -125,15 +137,31 @@ export async function judgeInvocations(
   faults: Faults,
   caller?: Caller,
 ): Promise<Judgement> {
-  const { cwd, workspace, ruleSet } = setting;
+  const { cwd, workspace, ruleSet, command = "" } = setting;
   const pending = invocations.toReversed();
   const known = new Map<unknown, unknown>();
   const once = <T>(key: unknown, compute: () => T) =>
     (known.has(key) ? known : known.set(key, compute())).get(key) as T;
-  const add = (more: Invocation[]) => more.toReversed().forEach((one) => pending.push(one));
+  const all = [...invocations];
+  const add = (more: Invocation[]) => {
+    for (const one of more.toReversed()) {
+      pending.push(one);
+      all.push(one);
+    }
+  };
   let problem: string | undefined;
   const giveUp = (reason: string) => void (problem ??= reason);
-  const line: ShellLine = { ...surroundingsOf(cwd, workspace), workspace, ruleSet, caller, once, add, giveUp };
+  const line: ShellLine = {
+    ...surroundingsOf(cwd, workspace),
+    workspace,
+    ruleSet,
+    caller,
+    command,
+    invocations: all,
+    once,
+    add,
+    giveUp,
+  };
   const found = new Map<string, Finding>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     // What help is printed into still counts.

@@ -78,7 +78,7 @@ const GUARDS: Record<ShellGuardId, Guard> = {
     asks: true,
   },
   "destroy-secret-file": {
-    harm: "This destroys uncommitted content of a file that may hold a secret. " +
+    harm: "This destroys content that git lacks, in a file that may hold a secret. " +
       "Aegis keeps no copy of such a file, so nothing could bring it back.",
     instead: "Edit only the lines that you mean to change, or append with `>>`. If the content must go, ask the user.",
     asks: true,
@@ -89,8 +89,13 @@ const GUARDS: Record<ShellGuardId, Guard> = {
   },
   "read-credentials": {
     harm: "This exposes the content of a credential file.",
-    instead: "Read `.env.example` for the names, or hand the file to the tool that uses it " +
-      "(`--env-file`, `ssh -i`, `set -a; . ./.env`).",
+    instead:
+      "List its names with `cut -d= -f1 .env`, test one with `grep -q`, or hand the file to the tool that uses it " +
+      "(`--env-file`, `ssh -i`, `set -a; . ./.env`). Leave it out of a search with `--exclude='.env*'`.",
+  },
+  "print-token": {
+    harm: "This prints a live token or secret.",
+    instead: "Hand it straight to the tool that needs it, as in `TOKEN=$(gh auth token) npm run release`.",
   },
   "run-download": {
     harm: "This runs code from the network that nobody has read.",

@@ -25,6 +25,8 @@ export interface ShellSetting {
   cwd: string;
   workspace: Workspace;
   ruleSet: RuleSet;
+  /** The whole line, for the built-in guards. */
+  command?: string;
 }
 
 function forbidsCommands(ruleSet: RuleSet): boolean {
@@ -84,13 +86,18 @@ async function touchedBy(parts: LinePart[], scene: ShellScene, known: CommandJud
 }
 
 /** What is found in one work tree counts for each that has a say there, so a nested one cannot switch a guard off. */
-async function applyGuards(parts: LinePart[], judgements: CommandJudgement[], scene: ShellScene) {
+async function applyGuards(parts: LinePart[], judgements: CommandJudgement[], command: string, scene: ShellScene) {
   const { start, locator, faults, caller } = scene;
   let problem: string | undefined;
   for (const setting of judgements) {
     const seen = parts.flatMap(({ views }) => views.filter(([viewer]) => viewer === setting.workspace));
     if (seen.length === 0) continue;
-    const judged = await judgeInvocations(seen.map(([, invocation]) => invocation), setting, faults, caller);
+    const judged = await judgeInvocations(
+      seen.map(([, invocation]) => invocation),
+      { ...setting, command },
+      faults,
+      caller,
+    );
     problem ??= judged.problem;
     await locator.visit([setting.workspace.root]);
     const overseers = new Set([setting.workspace, ...locator.around(setting.workspace.root), ...locator.around(start)]);
@@ -136,7 +143,7 @@ export async function judgeCommand(action: ShellAction, scene: ShellScene): Prom
   const unread = read.problem ? [invocationOf([], cwd)] : [];
   const parts = await partsOf([...read.invocations, ...unread], scene, line);
   const judgements = await touchedBy(parts, scene, skimmed);
-  unfinished = await applyGuards(parts, judgements, scene) ?? unfinished;
+  unfinished = await applyGuards(parts, judgements, action.command, scene) ?? unfinished;
   for (const setting of judgements) {
     const bound = parts.filter(({ runsIn }) => runsIn.includes(setting.workspace)).map(({ invocation }) => invocation);
     setting.findings.push(...await teamFindings(action, bound, setting, faults));

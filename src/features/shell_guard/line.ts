@@ -12,6 +12,10 @@ export interface ShellLine extends Surroundings {
   workspace: Workspace;
   ruleSet: RuleSet;
   caller?: Caller;
+  /** As it was written. */
+  command: string;
+  /** All that are known so far. */
+  invocations: readonly Invocation[];
   /** Takes what an inline program would do, to be judged like the rest. */
   add(invocations: Invocation[]): void;
   /** Records why a part of the line was left unread. */

@@ -3,9 +3,10 @@
 import type { Session } from "../../repo/context.ts";
 import { findRepository } from "../../repo/git/repository.ts";
 import { git, records } from "../../repo/git/run.ts";
+import { hintsAtCredential, isHomeCredential } from "../../repo/path_kinds.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { attempt } from "../../system/errors.ts";
-import { readText } from "../../system/files.ts";
+import { readText, realPath } from "../../system/files.ts";
 import { readRows } from "../../system/journal.ts";
 import { below, dirname, relative } from "../../system/paths.ts";
 import { Runs } from "../record/runs.ts";
@@ -14,6 +15,7 @@ import { committedText, fileInfo, lineCounts, lineKeys, lookAt } from "../record
 import type { Steps } from "../record/steps.ts";
 import { LIMITS, Store } from "../record/store.ts";
 import { lineKeysOf } from "../record/texts.ts";
+import { isPrivateEnvFile, standingOf } from "./credential_files.ts";
 
 export interface Destruction {
   /** Real and absolute. */
@@ -41,8 +43,23 @@ function linesGitLacks({ file, text = "", byGit }: Destruction, present: string,
   );
 }
 
+const TEMPLATE_ENDS = [".example", ".sample", ".template", ".dist"];
+
+/** An ignored env file or a login, with a line that neither the new text nor a template beside it has. */
+function losesCredential({ file, text = "", byGit }: Destruction, { env }: Workspace): boolean {
+  const home = env.home && attempt(() => realPath(env.home ?? ""));
+  const isLogin = isHomeCredential(home && below(home, file) || "");
+  const isIgnored = () => standingOf(env, file) === "ignored" ? "ignored" : "committed";
+  if (byGit || !(isLogin || isPrivateEnvFile(file, isIgnored))) return false;
+  const read = (path: string) => attempt(() => readText(path)) ?? "";
+  const templates = TEMPLATE_ENDS.flatMap((end) => [file + end, `${dirname(file)}/.env${end}`]).map(read);
+  const kept = new Set([text, ...templates].flatMap(lineKeys));
+  return lineKeys(read(file).replace(/^\s*#.*/gm, "")).some((key) => key !== "" && !kept.has(key));
+}
+
 /** Git is asked only about a file whose name or text shows a secret. The agent may take back this turn's work. */
 export async function losesOnlyCopy(what: Destruction, workspace: Workspace, session?: Session): Promise<boolean> {
+  if (hintsAtCredential(what.file) && losesCredential(what, workspace)) return true;
   const path = below(workspace.root, what.file);
   const info = path ? fileInfo(workspace, path) : undefined;
   if (!path || !info?.isFile || info.size > LIMITS.fileBytes) return false;

@@ -10,6 +10,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   writing,
 } from "../fields.ts";
@@ -21,6 +22,8 @@ function actionOf(tool: unknown, args: Fields): Action {
       return running(args.CommandLine, undefined, NATIVE_DIALECT);
     case "view_file":
       return reading(args.AbsolutePath);
+    case "grep_search":
+      return searching(args.SearchPath, listOf(args.Includes)[0]);
     case "write_to_file":
       return writing(args.TargetFile, args.CodeContent ?? "");
     case "replace_file_content":
@@ -83,7 +86,7 @@ export const details: HostDetails = {
       {
         event: "pre-tool",
         on: "PreToolUse",
-        matcher: "run_command|write_to_file|replace_file_content|multi_replace_file_content",
+        matcher: "run_command|view_file|grep_search|write_to_file|replace_file_content|multi_replace_file_content",
       },
       { event: "post-tool", on: "PostToolUse", matcher: "*" },
       { event: "prompt", on: "PreInvocation" },

@@ -41,7 +41,7 @@ export const details: HostDetails = {
     key: "hooks",
     item: group,
     points: [
-      point("pre-tool", `^(${WRITERS})$`),
+      point("pre-tool", `^(${WRITERS}|Read|Grep)$`),
       point("post-tool", `^(${WRITERS}|Read)$`),
       { event: "post-tool", on: "PostToolUseFailure", matcher: `^(${WRITERS})$` },
       ...TURN_POINTS,

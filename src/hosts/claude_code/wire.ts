@@ -11,6 +11,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   UNREADABLE,
   writing,
@@ -54,6 +55,7 @@ function actionOf(payload: Fields): Action {
     case "Read":
       return payload.hook_event_name === "PostToolUseFailure" ? GLANCE : reading(input.file_path);
     case "Grep":
+      return input.output_mode === "content" ? searching(input.path, input.glob) : GLANCE;
     case "Glob":
       return GLANCE;
     case "Write":

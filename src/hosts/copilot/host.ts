@@ -15,6 +15,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   unwrapped,
   wordList,
@@ -57,6 +58,7 @@ function actionOf(tool: unknown, args: unknown, result: Fields): Action {
       return reading(input.path);
     case "grep":
     case "rg":
+      return input.output_mode === "content" ? searching(input.path ?? [input.paths].flat()[0], input.glob) : GLANCE;
     case "glob":
       return GLANCE;
     case "create":

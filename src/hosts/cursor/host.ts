@@ -11,6 +11,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   unwrapped,
   wordList,
@@ -28,7 +29,7 @@ function actionOf(tool: unknown, input: Fields, { exitCode }: Fields): Action {
     case "Read":
       return reading(path);
     case "Grep":
-      return GLANCE;
+      return /^(files_with_matches|count)$/.test(`${input.output_mode}`) ? GLANCE : searching(path, input.glob);
     case "Write":
       if (content !== undefined) return writing(path, content);
       return replacing(path, listOf(input.edits ?? [input]), ["old_string", "new_string", "replace_all"]);
@@ -87,7 +88,7 @@ export const details: HostDetails = {
     header: { version: 1 },
     item: ({ matcher }, { sh }) => ({ command: sh, matcher, timeout: HOOK_TIMEOUT }),
     points: [
-      { event: "pre-tool", on: "preToolUse", matcher: "Shell|Write|Delete|MCP:" },
+      { event: "pre-tool", on: "preToolUse", matcher: "Shell|Read|Grep|Write|Delete|MCP:" },
       { event: "post-tool", on: "postToolUse", matcher: "Shell|Read|Write|Delete|MCP:|aegis" },
       { event: "post-tool", on: "postToolUseFailure", matcher: "Shell|Write|Delete|MCP:" },
       { event: "session-start", on: "sessionStart" },

@@ -13,6 +13,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   writing,
 } from "../fields.ts";
@@ -25,6 +26,7 @@ function actionOf(tool: unknown, args: Fields, { exit }: Fields): Action {
     case "read":
       return reading(args.filePath);
     case "grep":
+      return searching(args.path, args.include);
     case "glob":
     case "list":
       return GLANCE;

@@ -13,6 +13,7 @@ import {
   reading,
   replacing,
   running,
+  searching,
   textOf,
   writing,
 } from "../fields.ts";
@@ -32,6 +33,7 @@ function actionOf(env: Environment, event: Fields): Action {
     case "read":
       return event.isError === true ? GLANCE : reading(path);
     case "grep":
+      return searching(path, input.glob);
     case "find":
     case "ls":
       return GLANCE;

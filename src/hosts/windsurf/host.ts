@@ -65,10 +65,10 @@ export const details: HostDetails = {
     points: [
       { event: "pre-tool", on: "pre_write_code" },
       { event: "pre-tool", on: "pre_run_command" },
+      { event: "pre-tool", on: "pre_read_code" },
       { event: "post-tool", on: "post_mcp_tool_use" },
     ],
     otherTools: [
-      { event: "pre-tool", on: "pre_read_code" },
       { event: "pre-tool", on: "pre_mcp_tool_use" },
       { event: "post-tool", on: "post_read_code" },
       { event: "post-tool", on: "post_run_command" },

@@ -23,6 +23,8 @@ export interface Word {
 export interface Redirection {
   mode: "read" | "write" | "append";
   target: Word;
+  /** It is of standard error alone. */
+  isErrors?: boolean;
 }
 
 export interface Invocation {
@@ -42,6 +44,8 @@ export interface Invocation {
   wrapper?: Invocation;
   /** It only starts other invocations of the list. */
   isWrapper?: boolean;
+  /** What it prints goes to a pipe or a substitution. */
+  isCaptured?: boolean;
   /** Absent for this machine. A container is taken to have the work tree mounted, and a server to have none of it. */
   runsOn?: "container" | "server";
 }

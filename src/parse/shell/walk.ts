@@ -154,7 +154,12 @@ class Walker implements Walk {
           redirections.push({ mode: "read", target });
           stdin = { text: target.printed ?? UNKNOWN, from: target.from };
         } else if (operator !== ">&" || !/^(\d+|-)$/.test(target.text)) {
-          redirections.push({ mode: operator.endsWith(">>") ? "append" : "write", target });
+          const mode = operator.endsWith(">>") ? "append" : "write";
+          redirections.push({
+            mode,
+            target,
+            ...source.descriptor?.type === "FileDescriptor" && source.descriptor.value === 2 && { isErrors: true },
+          });
         }
       }
     }
@@ -211,7 +216,10 @@ class Walker implements Walk {
     applyBuiltin(invocation, frame.shell);
     const inners = innerCommands(invocation, this.afford);
     invocation.isWrapper = inners.length > 0 && invocation.program !== "find";
-    if (!invocation.isWrapper) frame.printers?.push(invocation);
+    if (!invocation.isWrapper && frame.printers) {
+      frame.printers.push(invocation);
+      invocation.isCaptured = true;
+    }
     for (const inner of inners) this.enter(inner, invocation, frame);
   }
 

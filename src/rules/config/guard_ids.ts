@@ -18,6 +18,7 @@ export const SHELL_GUARD_IDS = [
   "destroy-secret-file",
   "delete-by-search",
   "read-credentials",
+  "print-token",
   "run-download",
   "sql-destructive",
   "database-wipe",

@@ -2,11 +2,24 @@
 import { type Invocation, pathFrom, texts, UNKNOWN, upstream, type Word } from "../../../parse/shell/invocation.ts";
 import { Options, type OptionSyntax } from "../../../parse/shell/options.ts";
 import type { Finding } from "../../../repo/finding.ts";
-import { HOME_CREDENTIALS, isHomeCredential, isSecretEnvFile, PUBLIC_IN_SSH } from "../../../repo/path_kinds.ts";
-import { basename } from "../../../system/paths.ts";
+import { allWorkTrees } from "../../../repo/git/repository.ts";
+import {
+  HOME_CREDENTIALS,
+  isHomeCredential,
+  isOtherEnvFile,
+  isSecretEnvFile,
+  PUBLIC_IN_SSH,
+} from "../../../repo/path_kinds.ts";
+import { attempt } from "../../../system/errors.ts";
+import { readText } from "../../../system/files.ts";
+import { basename, below } from "../../../system/paths.ts";
+import { TOKEN_PRINTERS } from "../command_tables.ts";
+import { isPrivateEnvFile, type Standing, standingOf } from "../credential_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
+import { CONSUMERS, FILTERS, isExposed } from "./exposure.ts";
 import { covers, entryAt, inHome, matchesName, matchesOf, zoneOf } from "./places.ts";
+import { isListed } from "./rows.ts";
 import { searchOf } from "./searches.ts";
 import { COPY, copyEnds, ddFiles, GREP, RIPGREP, RSYNC, SED } from "./syntaxes.ts";
 
@@ -23,20 +36,22 @@ function picksEnvFile(pattern: string): boolean {
     USUAL_ENV_FILES.some((one) => matchesName(name, one, true));
 }
 
+function standingAt(path: string, line: ShellLine): Standing | undefined {
+  return line.once(`standing ${path}`, () => standingOf(line.workspace.env, path));
+}
+
 function isCredentialPath(path: string, line: ShellLine): boolean {
-  // A Python environment is often called `.env` too.
-  if (isSecretEnvFile(basename(path))) return !entryAt(path)?.isDirectory;
-  return isHomeCredential(inHome(path, line) ?? "");
+  return isPrivateEnvFile(path, () => standingAt(path, line)) || isHomeCredential(inHome(path, line) ?? "");
 }
 
 function globMatchesOne(path: string, line: ShellLine): boolean {
-  if (USUAL_ENV_FILES.some((name) => matchesName(basename(path), name))) return true;
+  const matches = line.once(`matches ${path}`, () => matchesOf(path, line.giveUp));
+  if (matches.length === 0 && USUAL_ENV_FILES.some((name) => matchesName(basename(path), name))) return true;
   const inside = inHome(path, line);
   const isSameDepth = (known: string) => known.split("/").length === inside?.split("/").length;
   return [...HOME_CREDENTIALS, ...USUAL_KEYS].some((known) =>
     inside && isSameDepth(known) && covers(inside, known, true)
-  ) ||
-    line.once(`matches ${path}`, () => matchesOf(path, line.giveUp)).some((match) => isCredentialPath(match, line));
+  ) || matches.some((match) => isCredentialPath(match, line));
 }
 
 function isCredential({ text, isGlob }: Word, cwd: string | undefined, line: ShellLine): boolean {
@@ -64,6 +79,34 @@ function afterScript(syntax: OptionSyntax, scripts: string[]): Reader {
   };
 }
 
+function workTreesAdded({ program, args, cwd }: Invocation): string[] {
+  const [command, action, path = ""] = texts(new Options(args, { valued: "-b -B --reason" }).operands);
+  return program === "git" && command === "worktree" && action === "add" ? [pathFrom(cwd, path) ?? []].flat() : [];
+}
+
+/** Unlike ripgrep, `grep -r` reads what git ignores. Only an env file in which it would find a line counts. */
+const grep: Reader = (invocation, line) => {
+  const named = afterScript(GREP, ["-e", "--regexp", "-f", "--file"])(invocation, line);
+  const options = new Options(invocation.args, GREP);
+  const { cwd, runsOn } = invocation;
+  const searchesHere = named.length === 0 || named.some(({ text }) => pathFrom(cwd, text) === cwd);
+  if (!cwd || runsOn || !searchesHere || !options.has("-r", "-R", "--recursive")) return named;
+  const given = options.values("-e", "--regexp");
+  const patterns = texts(given.length > 0 ? given : options.operands.slice(0, 1))
+    .flatMap((one) => one.split(/\\?\|/)).map((one) => one.toLowerCase().split(/\\.|\[.*?\]|[^\w=/:@-]/));
+  const isPickedBy = (option: string, name: string) =>
+    texts(options.values(option)).some((glob) => matchesName(glob, name, true));
+  const found = matchesOf(`${cwd}/.env*`, line.giveUp).filter((path) => {
+    const name = basename(path);
+    if (isPickedBy("--exclude", name) || (options.has("--include") && !isPickedBy("--include", name))) return false;
+    const lines = (attempt(() => readText(path)) ?? "").toLowerCase().split("\n").filter((one) => /^[^#]*=./.test(one));
+    return lines.some((one) =>
+      patterns.some((pieces) => pieces.some(Boolean) && pieces.every((piece) => one.includes(piece)))
+    );
+  });
+  return [...named, ...found.map((text) => ({ text }))];
+};
+
 /** A copy of an env file that stays an env file of this project exposes nothing. */
 function sources(syntax: OptionSyntax): Reader {
   return (invocation, line) => {
@@ -73,9 +116,20 @@ function sources(syntax: OptionSyntax): Reader {
     const options = new Options(args, syntax);
     const { sources: copied, target } = copyEnds(options);
     if (!target || options.has("--dry-run", "--dryrun") || (program === "rsync" && options.has("-n"))) return [];
-    const stays = isSecretEnvFile(basename(target.text)) && !target.text.includes(":") &&
-      (runsOn !== undefined || zoneOf(target, invocation, line) === "inside");
-    return copied.filter(({ text }) => !(stays && isSecretEnvFile(basename(text))));
+    const landing = pathFrom(invocation.cwd, target.text) ?? "";
+    const { repository } = line.workspace;
+    const trees = repository ? allWorkTrees(repository).map(({ top }) => top) : [];
+    const isAround = (top: string) => below(top, landing) !== undefined;
+    const isOtherTree = [...trees, ...line.invocations.flatMap(workTreesAdded)]
+      .some((top) =>
+        isAround(top) && !below(top, pathFrom(invocation.cwd, copied[0]?.text ?? "") ?? top) || top === landing
+      );
+    const isInProject = runsOn !== undefined || isOtherTree || zoneOf(target, invocation, line) === "inside";
+    const keepsName = target.text.endsWith("/") || entryAt(landing)?.isDirectory;
+    const isEnvFile = (text: string) => isSecretEnvFile(text) || isOtherEnvFile(text);
+    const stays = isInProject && !target.text.includes(":") &&
+      (isEnvFile(target.text) || (keepsName && syntax === COPY && isOtherTree));
+    return copied.filter(({ text }) => !(stays && isEnvFile(text)));
   };
 }
 
@@ -132,7 +186,13 @@ const gitReader: Reader = (invocation, line) => {
   const options = new Options(args, { valued: "-S -G --grep" });
   if (subcommand?.text === "log" && !options.has("-p", "--patch")) return [];
   if (options.has("--stat", "--name-only", "--name-status", "--quiet")) return [];
-  return options.operands.filter(({ text }) => !/^:[!^(]/.test(text))
+  // Git has no version of an untracked file to compare.
+  const isBeyondGit = ({ text }: Word) =>
+    subcommand?.text === "diff" && !options.has("--no-index") && options.dashesAt !== undefined &&
+    /^(ignored|untracked)$/.test(standingAt(pathFrom(invocation.cwd, text) ?? "", line) ?? "");
+  return options.operands.filter((word) =>
+    !/^:[!^(]/.test(word.text) && !(isSecretEnvFile(word.text) && isBeyondGit(word))
+  )
     .map((word) => ({ ...word, text: word.text.replace(/^[^:]*:/, "") }));
 };
 
@@ -144,7 +204,7 @@ const READERS: [programs: RegExp, Reader][] = [
   [/^(uniq|cut|paste|join|comm|column|fold|fmt|expand|gzip|bzip2|xz|zstd|7za?|xclip|pv)$/, operands()],
   [/^((s|color|vim|ic|w)?diff3?|delta)$/, operands({ valued: "-x --exclude -X --exclude-from -I -L --label" })],
   [/^(sort|shuf|iconv|gpg)$/, operands({ valued: "-o --output" })],
-  [/^[efz]?grep$/, afterScript(GREP, ["-e", "--regexp", "-f", "--file"])],
+  [/^[efz]?grep$/, grep],
   [/^(rg|ag|ack)$/, afterScript(RIPGREP, ["-e", "--regexp", "-f", "--file"])],
   [/^g?sed$/, afterScript(SED, ["-e", "--expression", "-f", "--file"])],
   [/^[gmn]?awk$/, afterScript({ valued: "-F -v -f" }, ["-f"])],
@@ -177,10 +237,6 @@ function jsonQuery({ args }: Invocation): Word[] {
   return options.has("-i") ? [] : options.operands.slice(options.has("-f") || isLoneFile ? 0 : 1);
 }
 
-/** These use what is on their standard input, or only measure it. */
-const CONSUMERS =
-  /^(wc|(sha\d*|md5|ck)sum|ssh-add|ssh-keygen|docker|podman|kubectl|gh|fly(ctl)?|vercel|wrangler|source|\.)$/;
-
 function isFoundBySearch(word: Word, line: ShellLine): boolean {
   return upstream(word, line.once("seen searches", () => new Set<Invocation>())).some((source) => {
     const { starts = [], names = [] } = searchOf(source) ?? {};
@@ -199,5 +255,15 @@ export function judgeCredentials(invocation: Invocation, line: ShellLine): Findi
   const file = named.concat(fed).find((word) =>
     isCredential(word, cwd, line) || (!word.printed && isFoundBySearch(word, line))
   );
-  return file && guardFinding("read-credentials", file.text);
+  if (!file) return undefined;
+  // Only an env file has names that are worth having without their values.
+  const isEnvFile = !isHomeCredential(inHome(pathFrom(cwd, file.text) ?? "", line) ?? "");
+  const isHidden = FILTERS.test(program) && (isEnvFile || /grep$|^rg$/.test(program) && !invocation.isCaptured) &&
+    !isExposed(invocation, "file", line);
+  return isHidden ? undefined : guardFinding("read-credentials", file.text);
+}
+
+export function judgeTokenPrinter(invocation: Invocation, line: ShellLine): Finding | undefined {
+  const prints = isListed(TOKEN_PRINTERS, invocation) && isExposed(invocation, "token", line);
+  return prints ? guardFinding("print-token") : undefined;
 }

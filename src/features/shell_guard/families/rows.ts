@@ -1,14 +1,14 @@
 // Matches an invocation against a table of `command_tables.ts`.
 import { type Invocation, texts } from "../../../parse/shell/invocation.ts";
 import { Options } from "../../../parse/shell/options.ts";
-import { isIn, type Row } from "../command_tables.ts";
+import { type CommandRow, isIn } from "../command_tables.ts";
 import { isDryRun } from "../line.ts";
 
 const MAX_OPERANDS = 50;
 /** Their long options have one dash. */
 const NO_BUNDLES = /^(terraform|tofu|terragrunt|migrate|goose|flyway)$/;
 
-function matchesRow({ program, args }: Invocation, [, operands, conditions = {}]: Row): boolean {
+function matchesRow({ program, args }: Invocation, [, operands, conditions = {}]: CommandRow): boolean {
   const { valued, needs, unless = "", method } = conditions;
   const options = new Options(args, { valued, hasNoBundles: NO_BUNDLES.test(program) });
   const words = texts(options.operands.slice(0, MAX_OPERANDS)).map((word) => word.replace(/\s/g, "_"));
@@ -22,6 +22,6 @@ function matchesRow({ program, args }: Invocation, [, operands, conditions = {}]
 }
 
 /** Help and dry runs match no row. */
-export function isListed(table: Row[], invocation: Invocation): boolean {
+export function isListed(table: CommandRow[], invocation: Invocation): boolean {
   return !isDryRun(invocation) && table.some((row) => isIn([row])(invocation) && matchesRow(invocation, row));
 }

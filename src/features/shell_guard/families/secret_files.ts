@@ -5,7 +5,7 @@ import type { Finding } from "../../../repo/finding.ts";
 import { attempt } from "../../../system/errors.ts";
 import { realPath } from "../../../system/files.ts";
 import { basename, dirname, join, relative } from "../../../system/paths.ts";
-import { firstFew } from "../../../system/text.ts";
+import { firstFew, regexFor } from "../../../system/text.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type Destruction, losesOnlyCopy } from "../only_copies.ts";
@@ -40,14 +40,23 @@ export function restoring(paths: Word[], byGit: Destruction["byGit"], invocation
   return destroying(files.map((file) => ({ file, byGit })), line);
 }
 
+/** The walk takes every branch, also that of `[ -f .env ] || cp .env.example .env`. */
+function isOnlyIfAbsent({ text }: Word, { command }: ShellLine): boolean {
+  const tested = String.raw`-[efs] +["']?(\./)?${regexFor(text)}["']?`;
+  const orElse = String.raw`(?: +\]\]?)?(?: *\|\||;? *(?:then|&&)[^]{0,500}?(?:\belse\b|\|\|))`;
+  return new RegExp(String.raw`! +(?:(?:\[\[?|test) +)?${tested}|${tested}${orElse}`).test(command);
+}
+
 export function judgeSecretFiles(invocation: Invocation, line: ShellLine): Promise<Finding | undefined> {
   // For each path that the line has moved something to or from, the file on disk whose content it then has.
   const moved = line.once("moved files", () => new Map<string, string | undefined>());
   const contentAt = (path: string) => moved.has(path) ? moved.get(path) : path;
+  const copied = line.once("copied files", () => new Set<string>());
   const { program } = invocation;
   const destroyed: (string | undefined)[] = [];
   for (const { target, how, source, isUndoable, truncates } of fileEffects(invocation, line)) {
-    if (how === "edit" || isUndoable) continue;
+    if (source && program === "cp") { for (const from of filesNamed(source, invocation, line)) copied.add(from); }
+    if (how === "edit" || isUndoable || (how === "overwrite" && isOnlyIfAbsent(target, line))) continue;
     const followsLink = truncates || /^(cp|dd|truncate|shred)$/.test(program);
     const sources = source ? filesNamed(source, invocation, line) : [];
     for (const from of sources.length > 0 ? sources : [""]) {
@@ -60,5 +69,5 @@ export function judgeSecretFiles(invocation: Invocation, line: ShellLine): Promi
       }
     }
   }
-  return destroying(destroyed.flatMap((file) => file ? { file } : []), line);
+  return destroying(destroyed.flatMap((file) => file && !copied.has(file) ? { file } : []), line);
 }
