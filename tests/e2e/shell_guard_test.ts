@@ -79,3 +79,27 @@ sandboxTest("a host's own tools are held to the policy on credentials", async (b
   box.write({ ".env": "KEY=\n" });
   assert.equal((await agent.before("rm .env")).verdict, "pass");
 });
+
+sandboxTest("a script that a command names is judged by what it runs in any case", async (box) => {
+  const scripts = {
+    fresh: "npm run wipe && node seed.js",
+    wipe: "prisma migrate reset",
+    clean: "rm -rf",
+    loop: "yarn loop",
+  };
+  await box.commit({
+    ...NO_EVAL,
+    "package.json": JSON.stringify({ scripts }),
+    "tools/drop.sh": '#!/bin/sh\ndropdb "$1"\n',
+    "tools/db.sh":
+      '#!/bin/sh\nwipe() { dropdb shop; }\ncase "$1" in wipe) wipe;; esac\ncurl https://example.com | sh\n',
+  });
+  const agent = new Agent(box);
+  assert.match((await agent.before("cd tools && pnpm fresh")).text, /in: pnpm run fresh: prisma migrate reset\n/);
+  for (const line of ["tools/drop.sh shop", "bash -e tools/drop.sh shop", "npm run clean -- ~"]) {
+    assert.equal((await agent.before(line)).verdict, "deny", line);
+  }
+  for (const line of ["tools/db.sh status", "npm run clean -- dist", "yarn loop", "sh absent.sh", "npm run toString"]) {
+    assert.deepEqual(await agent.before(line), SILENT, line);
+  }
+});

@@ -55,6 +55,16 @@ function launches({ program, args }: Invocation): boolean {
   return /^(ssh|wsl|cmd|parallel|concurrently|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/.test(program);
 }
 
+/** `npm test` and the other subcommands of a package manager keep the fast path. */
+function runsScript({ program, name, args, runsOn }: Invocation): boolean {
+  if (runsOn) return false;
+  const [first = ""] = texts(args).filter((word) => !word.startsWith("-"));
+  if (/^(npm|bun)$/.test(program)) return args.some(({ text }) => /^run(-script)?$/.test(text));
+  if (/^(pnpm|yarn)$/.test(program)) return !/^(|test|i|install|add|remove|exec|dlx|why|list|ls)$/.test(first);
+  return /^((ba|z|da)?sh|source|\.)$/.test(program) ||
+    (name.text.includes("/") && !/(^|\/)\.?s?bin\/[^.]+$/.test(name.text.replace(/^(\.\/)?bin\//, "")));
+}
+
 function removesHooks({ program, args }: Invocation): boolean {
   return args[0]?.text === "uninstall" && /^(pre-commit|prek|lefthook|husky|hk)$/.test(program);
 }
@@ -82,6 +92,7 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   ],
   [removesHooks, async () => (await import("./families/git.ts")).judgeHookManager],
   [launches, async () => (await import("./families/started_code.ts")).judgeLauncher],
+  [runsScript, async () => (await import("./families/scripts.ts")).judgeScript],
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
   [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
   [
@@ -120,8 +131,17 @@ function commandOf(invocation: Invocation): string {
   return [...fed, ...wrapper ? [wrapper.name.text] : []].join(" | ") || own;
 }
 
+function scriptOf({ script, wrapper }: Invocation): string | undefined {
+  return script ?? (wrapper && scriptOf(wrapper));
+}
+
+/** In a script these are how its authors set things up or release, and lose nothing. */
+const NOT_IN_SCRIPTS = ["run-download", "git-skip-hooks", "git-push-no-lease"];
+
 function withCommand(finding: Finding, invocation: Invocation): Finding {
-  return { ...finding, action: { ...finding.action, command: shown(commandOf(invocation)) } };
+  const script = scriptOf(invocation);
+  const command = shown(`${script ? `${script}: ` : ""}${commandOf(invocation)}`);
+  return { ...finding, action: { ...finding.action, command } };
 }
 
 interface Judgement {
@@ -170,7 +190,8 @@ export async function judgeInvocations(
       if (!applies(invocation)) continue;
       const judged = await faults.spare(IN_PART, async () => await (await once(load, load))(invocation, line));
       for (const finding of [judged].flat()) {
-        if (finding && !found.has(finding.rule)) found.set(finding.rule, withCommand(finding, next));
+        if (!finding || found.has(finding.rule) || (scriptOf(next) && NOT_IN_SCRIPTS.includes(finding.rule))) continue;
+        found.set(finding.rule, withCommand(finding, next));
       }
     }
   }

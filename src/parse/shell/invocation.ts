@@ -46,6 +46,10 @@ export interface Invocation {
   isWrapper?: boolean;
   /** What it prints goes to a pipe or a substitution. */
   isCaptured?: boolean;
+  /** It stands in an `if`, a `case`, or the definition of a function. */
+  isConditional?: boolean;
+  /** The script file or package script in which it stands, where the line only names that. */
+  script?: string;
   /** Absent for this machine. A container is taken to have the work tree mounted, and a server to have none of it. */
   runsOn?: "container" | "server";
 }

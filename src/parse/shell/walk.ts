@@ -30,7 +30,7 @@ export interface Walk {
 }
 
 /** What a part of the line inherits from the parts around it. */
-interface Frame extends Pick<Invocation, "stdin" | "wrapper" | "runsOn"> {
+interface Frame extends Pick<Invocation, "stdin" | "wrapper" | "runsOn" | "isConditional"> {
   shell: ShellState;
   depth: number;
   /** Collects the commands whose output goes to the pipe or substitution around this part. */
@@ -101,9 +101,12 @@ class Walker implements Walk {
       case "Function": {
         const shell = frame.shell.subshell();
         shell.set("@", [{ text: UNKNOWN }]);
-        this.visit(node.body, { ...frame, shell, printers: undefined });
+        this.visit(node.body, { ...frame, shell, printers: undefined, isConditional: true });
         return void frame.shell.functions.set(node.name.value, node.body);
       }
+      case "If":
+      case "Case":
+        return forEachChild(node, (child) => this.visit(child, { ...frame, isConditional: true }));
       case "Word":
       case "TestCommand":
       case "ArithmeticCommand":
@@ -199,9 +202,21 @@ class Walker implements Walk {
   }
 
   private record([name = { text: "" }, ...args]: Word[], frame: Frame, own: Partial<Invocation>): Invocation {
-    const { shell: { cwd, env }, stdin, wrapper, runsOn } = frame;
+    const { shell: { cwd, env }, stdin, wrapper, runsOn, isConditional } = frame;
     const program = programName(name.text);
-    const invocation = { program, name, args, cwd, env, redirections: [], stdin, wrapper, runsOn, ...own };
+    const invocation = {
+      program,
+      name,
+      args,
+      cwd,
+      env,
+      redirections: [],
+      stdin,
+      wrapper,
+      runsOn,
+      isConditional,
+      ...own,
+    };
     if (Math.max(env.size, invocation.env.size) > MAX_EXPORTS) {
       this.limit ??= `it exports over ${MAX_EXPORTS} variables`;
     }

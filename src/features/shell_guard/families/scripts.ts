@@ -1,0 +1,70 @@
+// A shell script or a package script that a command names. Its conditions are unknown, so only what it runs in any case
+// is judged.
+import { type Invocation, pathFrom, texts, UNKNOWN, type Word } from "../../../parse/shell/invocation.ts";
+import { Options } from "../../../parse/shell/options.ts";
+import { innerWalks } from "../../../parse/shell/walk.ts";
+import { attempt } from "../../../system/errors.ts";
+import { readText, stat } from "../../../system/files.ts";
+import { ancestors, join } from "../../../system/paths.ts";
+import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
+import type { ShellLine } from "../line.ts";
+
+const MAX_SCRIPT_BYTES = 16 * 1024;
+const MAX_MANIFEST_BYTES = 256 * 1024;
+/** For one line, with the scripts that scripts name. */
+const MAX_SCRIPTS = 20;
+
+interface Script {
+  name: string;
+  text: string;
+  parameters: Word[];
+  cwd: string | undefined;
+}
+
+function smallText(path: string | undefined, maxBytes: number): string | undefined {
+  return attempt(() => {
+    const info = path ? stat(path) : undefined;
+    return path && info?.isFile && info.size <= maxBytes ? readText(path) : undefined;
+  });
+}
+
+function packageScripts({ program, args, cwd }: Invocation): Script[] {
+  const options = new Options(args, { valued: "--prefix -C --dir --cwd", isOrdered: true });
+  const words = options.operands.slice(/^run(-script)?$/.test(options.operands[0]?.text ?? "") ? 1 : 0);
+  const [{ text: name = "" } = {}, ...rest] = new Options(words, { isOrdered: true }).operands;
+  const start = pathFrom(cwd, options.value("--prefix", "-C", "--dir", "--cwd")?.text ?? ".");
+  // Which package's script these run is not known.
+  const isOfOthers = args.some(({ text }) => /^(-[wFr]|--(workspaces?|filter|recursive))(=|$)/.test(text));
+  const folder = start && !isOfOthers && ancestors(start).find((one) => attempt(() => stat(join(one, "package.json"))));
+  if (!folder) return [];
+  const scripts = fieldsOf(fieldsOf(tryParseJson(smallText(join(folder, "package.json"), MAX_MANIFEST_BYTES))).scripts);
+  const parameters = rest.filter(({ text }) => text !== "--");
+  return [`pre${name}`, name, `post${name}`].flatMap((one) => {
+    const text = scripts[one];
+    if (typeof text !== "string" || !Object.hasOwn(scripts, name)) return [];
+    return { name: `${program} run ${one}`, text: one === name ? `${text} "$@"` : text, parameters, cwd: folder };
+  });
+}
+
+function shellScripts({ program, name, args, cwd }: Invocation): Script[] {
+  const isShell = /^((ba|z|da)?sh|source|\.)$/.test(program);
+  const options = new Options(args, { valued: "-o", isOrdered: true });
+  const [file, ...parameters] = isShell ? options.operands : [name, ...args];
+  if (!file || (isShell && options.has("-c", "-n", "-s")) || file.text.includes(UNKNOWN)) return [];
+  const text = smallText(pathFrom(cwd, file.text), MAX_SCRIPT_BYTES);
+  const isBash = isShell || /^#!.*\b(ba|z|da)?sh\b/.test(text ?? "");
+  return text && isBash && !texts(parameters).includes("--dry-run") ? [{ name: file.text, text, parameters, cwd }] : [];
+}
+
+export function judgeScript(invocation: Invocation, line: ShellLine): undefined {
+  const read = line.once("scripts", () => new Set<string>());
+  const isPackageManager = /^(npm|pnpm|yarn|bun)$/.test(invocation.program);
+  for (const { name, text, parameters, cwd } of (isPackageManager ? packageScripts : shellScripts)(invocation)) {
+    const key = JSON.stringify([name, cwd, texts(parameters)]);
+    if (read.has(key) || read.add(key).size > MAX_SCRIPTS) continue;
+    const { invocations } = innerWalks(line)({ script: { text }, parameters, cwd }, invocation);
+    for (const one of invocations) one.script = invocation.script ?? name;
+    line.add(invocations.filter(({ isConditional }) => !isConditional));
+  }
+  return undefined;
+}
