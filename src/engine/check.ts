@@ -84,6 +84,8 @@ export interface FileCheck<Spec = unknown> extends Check {
   readsCode: boolean;
   /** A larger file is unverified. */
   maxBytes: number;
+  /** It also reads a file that counts as binary, if that is mostly text. */
+  readsDamagedText?: boolean;
   /** It reports what a file lacks, which a partial edit may be about to add. */
   needsWholeFile?: boolean;
   /** The regexes or names that it looks for, which tell what invalid bytes could hide. Absent if all are ASCII. */

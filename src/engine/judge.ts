@@ -1,13 +1,13 @@
 // Runs probes on one file. This is all that a worker does.
 import { foreignCodec } from "../parse/code/obfuscation.ts";
 import { SourceFile } from "../parse/code/source_file.ts";
-import { type Content, type ReadContent, readContent } from "../repo/content.ts";
+import { type Content, lfsObjectOf, type ReadContent, readContent } from "../repo/content.ts";
 import { isMedia } from "../repo/path_kinds.ts";
 import { BASELINE_PATH } from "../repo/stored_files.ts";
 import { coversTests } from "../rules/targets.ts";
 import { messageOf, SlowRegex } from "../system/errors.ts";
 import { extname } from "../system/paths.ts";
-import { looksBinary, looksLikeData } from "../system/text.ts";
+import { isMostlyText, looksBinary, looksLikeData } from "../system/text.ts";
 import { type FileCheck, type Hit, MAX_CODE_BYTES } from "./check.ts";
 import { isSecurity, type Occurrence, type Probe, specOf, unverified } from "./probe.ts";
 
@@ -33,10 +33,10 @@ function obstacleTo(
   file: SourceFile,
   { size, isMixed, isWide }: ReadContent,
 ): Obstacle | undefined {
-  const { readsCode, maxBytes } = probe.check as FileCheck;
+  const { readsCode, readsDamagedText, maxBytes } = probe.check as FileCheck;
   if (!file.language) {
     const extension = extname(file.path);
-    if (looksBinary(file.text) && !isWide) return "irrelevant";
+    if (looksBinary(file.text) && !isWide && !(readsDamagedText && isMostlyText(file.text))) return "irrelevant";
     if (readsCode && !extension && !file.text.startsWith("#!")) return "irrelevant";
     if (readsCode) return ["no_driver", `Aegis has no grammar for ${extension ? `${extension} files` : "this script"}`];
   }
@@ -61,10 +61,8 @@ async function mindingTests(file: SourceFile, probe: Probe, hits: Hit[]): Promis
   return kept;
 }
 
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize \d+\s*$/;
-
 async function judgeText(file: SourceFile, content: ReadContent, probes: Probe[]): Promise<Occurrence[]> {
-  const subject = LFS_POINTER.exec(file.text)?.[1];
+  const subject = lfsObjectOf(file.text);
   if (subject) {
     const message = "Git LFS holds the content, which this clone lacks";
     return isMedia(file.path) ? [] : probes.map((_, slot) => ({ ...unverified(slot, "lfs", message), subject }));

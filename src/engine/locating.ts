@@ -18,9 +18,9 @@ interface Screen {
 const QUOTE_REACH = 1000;
 
 /** Loads the formats only for a text that may hold a secret. */
-async function screenOf(text: string): Promise<Screen> {
-  const masking = mayHoldSecret(text) ? await import("./built_in/secrets/mask.ts") : undefined;
-  const masked = masking?.maskSecrets(text) ?? text;
+async function screenOf({ path, text }: SourceFile): Promise<Screen> {
+  const masking = mayHoldSecret(text, path) ? await import("./built_in/secrets/mask.ts") : undefined;
+  const masked = masking?.maskFile(path, text) ?? text;
   if (!masking || masked === text) return { text, hit: (hit) => hit };
   return {
     text: masked,
@@ -101,7 +101,7 @@ export async function occurrencesOf(
   hits: { slot: number; probe: Probe; hit: Hit }[],
 ): Promise<Occurrence[]> {
   const lines = new Lines(file.text);
-  const screen = await screenOf(file.text);
+  const screen = await screenOf(file);
   const shownLines = screen.text === file.text ? lines : new Lines(screen.text);
   const comments = await readAllowComments(file, lines, screen.text);
   const names = lineNames(lines, [...new Set(hits.map(({ hit }) => shownLines.positionAt(hit.start).line))]);

@@ -43,6 +43,13 @@ export function readContent(content: Content): ReadContent | undefined {
   return { size: content.size, ...decodeChecked(content.bytes.slice()) };
 }
 
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize \d+\s*$/;
+
+/** The id of the content, if the text is only Git LFS's pointer to it. */
+export function lfsObjectOf(text: string): string | undefined {
+  return LFS_POINTER.exec(text)?.[1];
+}
+
 /** Yields each item with its content, reading all blobs through one git process. */
 export async function* withContents<Item extends Pick<Version, "source">>(
   { repository }: Workspace,

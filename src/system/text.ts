@@ -61,6 +61,12 @@ export function looksBinary(text: string): boolean {
   return start.includes(REPLACEMENT) || start.split(/\0+/).length - 1 > Math.max(2, start.length / 100);
 }
 
+/** For a text that `looksBinary`: only a few bytes make it so, as in a log after a crash, or in Latin-1 with one NUL. */
+export function isMostlyText(text: string): boolean {
+  const start = text.slice(0, SNIFFED_BYTES);
+  return (start.match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0) <= Math.max(8, start.length / 10);
+}
+
 /** Without its byte-order mark, UTF-16 is read as ASCII between NULs. Binary data has that too, but is no text as a whole. */
 function isUnmarkedUtf16(bytes: Uint8Array, text: string): boolean {
   if (!looksBinary(text) || !/(?:[\s!-~]\0){3}/.test(text.slice(0, SNIFFED_BYTES))) return false;

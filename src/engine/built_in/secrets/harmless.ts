@@ -11,8 +11,8 @@ const TELLING_WORDS = new RegExp(
 /** These do turn up by chance, so they count only for the room that they take. */
 const FILLER = /test|fake|mock|your|here|token|secret|key|invalid|insert|value|dead|beef|(.{1,10}?)\1{2,}/gi;
 
-/** How the samples in vendors' manuals start: Azure's emulator, Stripe, Telegram. */
-const SAMPLES = ["Eby8vdM02xNOcqFl", "4eC39HqLyjWDarjt", "AHdqTcvCH1vGWJxf"];
+/** How the samples in vendors' manuals start: Azure's emulator, Stripe, Telegram, Supabase's local stack. */
+const SAMPLES = ["Eby8vdM02xNOcqFl", "4eC39HqLyjWDarjt", "AHdqTcvCH1vGWJxf", "N7UND0UgjKTVK-Uo"];
 
 /** The share of a text that is filler, repeats, or runs such as `abcd` and `4321`. */
 function fillerShare(text: string): number {
@@ -67,24 +67,49 @@ function decoded(part = ""): Record<string, unknown> | undefined {
 }
 
 /** Not a token at all, the sample that every tutorial copies, or Supabase's public or demonstration key. */
-export function isHarmlessJwt([token]: RegExpMatchArray): boolean {
+export function isHarmlessJwt([token = ""]: string[]): boolean {
   const [header, claims] = token.split(".", 2).map(decoded);
   const isSample = claims?.sub === "1234567890" && claims.name === "John Doe";
   return !header || isSample || claims?.role === "anon" || claims?.iss === "supabase-demo";
 }
 
+export function isHarmlessEncodedJwt([encoded]: RegExpMatchArray): boolean {
+  const digits = encoded.replaceAll("=", "");
+  return isHarmlessJwt([atob(digits.slice(0, digits.length - digits.length % 4))]);
+}
+
 const VARIABLE = /^[$%:]|[{}<>[\]\\]|%[s(]|\$\(|\*\*|\.\.\.|…|^[A-Z]+(_[A-Z]+)+$|^__\w+__$/;
 const STOCK_WORDS =
-  /pa?ss?w[o0]?r?d|pass(phrase)?|pwd?|secret|token|user(name)?|admin|root|guest|test|postgres|mysql|redis|foo|bar|baz|my|your|the|some|super|db|api|key|dev|name|here|change|me|tiger|xoauthbasic|1(2(34?5?6?)?)?/gi;
-const LOCAL_HOST = /^(localhost|127\.|0\.0\.0\.0|\[|host(name)?$)|(^|\.)(example(\.\w+)?|test|invalid|localhost)$/i;
+  /pa?ss?w[o0]?r?d|pass(phrase)?|pwd?|secret|token|user(name)?|admin|root|guest|test|postgres|mysql|redis|foo|bar|baz|my|your|the|some|super|db|api|key|dev|name|here|change|me|tiger|strong|secure|local|only|actual|xoauthbasic|1(2(34?5?6?)?)?/gi;
+/** Loopback, a container's host, a name with no dot such as a Compose service's, and names kept for examples. */
+const LOCAL_HOST =
+  /^(127\.|0\.0\.0\.0|10\.0\.2\.2$|[[(.]|[\w-]+$|(your|my)[-_])|(^|\.)(example(\.\w+)?|test|invalid|localhost|localdomain|(docker|containers|minikube|lima)\.internal|(localtest|lvh)\.me|(your|my)(domain|host|server|company)\.\w+)$/i;
+
+/** No person made it up, as one did `localdev2024` or `shop_dev_pw1`. */
+export function looksGenerated(value: string): boolean {
+  if (value.length < 10) return false;
+  const words = value.split(/[_.-]/).map((word) => word.replace(/\d{0,4}[!@#$]?$/, ""));
+  if (words.every((word) => /^([A-Z]?[a-z]+([A-Z][a-z]{2,})*|[A-Z]*)$/.test(word))) return false;
+  return (/\d/.test(value) && /[a-z]/i.test(value)) || looksRandom(value);
+}
 
 export function isHarmlessUrl({ groups: { user, body = "", host = "" } = {} }: RegExpMatchArray): boolean {
   const plain = body.replace(/%[0-9a-f]{2}/gi, "_");
   const isStock = plain.replace(/[\p{P}\p{S}]/gu, "").replace(STOCK_WORDS, "") === "";
   if (body.length < 4 || body === user || isStock || VARIABLE.test(plain)) return true;
   // Nobody else can reach such a host, so only a password that looks generated is worth a report.
-  const looksGenerated = body.length >= 10 && /\d/.test(body) && /[a-z]/i.test(body);
-  return LOCAL_HOST.test(host) && !looksGenerated;
+  return LOCAL_HOST.test(host) && !looksGenerated(plain);
+}
+
+/** Code has `host=a;password=b` too, so here a name, a call or a parameter is no password. */
+export function isHarmlessConnection(match: RegExpMatchArray): boolean {
+  return /^[@#]\w+$|^[a-z_][\w.]*(\(|\.[a-z_]+\)?$)|^[a-z_]*(pass|pw)[a-z_]*\)?$/i.test(match.groups?.body ?? "") ||
+    isHarmlessUrl(match);
+}
+
+/** For a shape that a name or a sentence could have too. */
+export function isNotGenerated({ groups: { body = "" } = {} }: RegExpMatchArray): boolean {
+  return !looksGenerated(body) || /^[$%{<]|\$[{(]/.test(body);
 }
 
 /** Its letters change case as no name's do. */

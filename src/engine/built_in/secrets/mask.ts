@@ -8,7 +8,12 @@ import { mayHoldSecret } from "./markers.ts";
  * be reported. Mask a whole text before cutting it: a piece of a secret has no shape.
  */
 export function maskSecrets(text: string): string {
-  return mayHoldSecret(text) ? maskSpans(text, candidatesIn(text).map(({ hidden }) => hidden)) : text;
+  return maskFile("", text);
+}
+
+/** The same for a file, whose path may say that its values are secret. */
+export function maskFile(path: string, text: string): string {
+  return mayHoldSecret(text, path) ? maskSpans(text, candidatesIn(text, path).map(({ hidden }) => hidden)) : text;
 }
 
 export function maskSpans(text: string, spans: Span[]): string {

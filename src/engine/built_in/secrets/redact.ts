@@ -1,6 +1,7 @@
 // Text that is kept or sent away is masked more eagerly than a check reports: here a miss costs more than a false alarm.
+import { readingsOf } from "./colours.ts";
 import { looksRandom } from "./harmless.ts";
-import { maskSecrets } from "./mask.ts";
+import { maskSecrets, maskSpans } from "./mask.ts";
 
 const SECRET_NAME = /pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|auth)$|secret|token(?![si])|credential|authorization/i;
 const KEY_NAME = /(api|access|private|signing|encryption|license|master|session)[-_.]?key|(^|[-_.])key$/i;
@@ -51,19 +52,19 @@ function* pemBodies(text: string): Generator<Span> {
   }
 }
 
-/** The same length and lines, with stars. In code, a value with no quotes is an expression, and stays. */
-export function redact(text: string, { isCode = false } = {}): string {
+function likelySecrets(text: string, isCode: boolean): Span[] {
   const shapes = [URL_PASSWORD, BEARER, PEM_LINE].flatMap((pattern) =>
     [...text.matchAll(pattern)].map(({ 0: found, index = 0 }): Span => [index, index + found.length])
   );
-  const spans = [...shapes, ...pairValues(text, isCode), ...pemBodies(text)].sort(([a], [b]) => a - b);
-  const known = maskSecrets(text);
-  let masked = "";
-  for (const [start, end] of spans) {
-    const from = Math.max(start, masked.length);
-    masked += known.slice(masked.length, from) + known.slice(from, end).replace(/[^\r\n]/g, "*");
-  }
-  return masked + known.slice(masked.length);
+  return [...shapes, ...pairValues(text, isCode), ...pemBodies(text)];
+}
+
+/** The same length and lines, with stars. In code, a value with no quotes is an expression, and stays. */
+export function redact(text: string, { isCode = false } = {}): string {
+  const spans = readingsOf(text).flatMap(({ text, written }) =>
+    likelySecrets(text, isCode).map(([start, end]) => written({ start, end }))
+  );
+  return maskSpans(maskSecrets(text), spans);
 }
 
 const SAME_COMMAND = String.raw`(?: [^;&|\n]{0,200})?`;

@@ -1,4 +1,5 @@
 // Edits that would loosen the guard itself, or that nothing could undo. They may be right, so a person is asked.
+import { ALLOW_MARK, countMarkComments } from "../../../engine/built_in/secrets/allow_marks.ts";
 import { ENGINE_BUILT_INS } from "../../../engine/checks.ts";
 import { builtInProbes, idsOf, needsApproval } from "../../../engine/selection.ts";
 import type { Session } from "../../../repo/context.ts";
@@ -12,7 +13,6 @@ import { guardedFileKind } from "../../shell_guard/guarded_files.ts";
 import type { Proposal } from "./proposal.ts";
 
 const EVERY_RULE = "every rule";
-const ALLOW_MARKER = /aegis:\s*allow|gitleaks:allow/i;
 
 function touchedGuard(path: string, workspace: Workspace, { active, pending }: RuleSet): string | undefined {
   const inside = below(workspace.root, path);
@@ -23,14 +23,17 @@ function touchedGuard(path: string, workspace: Workspace, { active, pending }: R
 }
 
 async function allowCommentsIn(path: string, text: string): Promise<string[]> {
-  const [{ readAllowComments }, { SourceFile }] = await Promise.all([
+  const [{ readAllowComments }, { SourceFile }, { findSecrets }] = await Promise.all([
     import("../../../engine/allow_comments.ts"),
     import("../../../parse/code/source_file.ts"),
+    import("../../../engine/built_in/secrets/find.ts"),
   ]);
   const file = new SourceFile(path, text);
   try {
     const comments = new Set([...(await readAllowComments(file, new Lines(text))).values()].flat());
-    const forSecrets = text.match(/(#|\/\/|\/\*|<!--|--) *gitleaks:allow/g)?.map(() => "secrets") ?? [];
+    // A mark also works outside a comment, and an old one may come to cover a new secret.
+    const waived = findSecrets(text, path).filter(({ waivedFor }) => waivedFor);
+    const forSecrets = Array<string>(countMarkComments(text) + waived.length).fill("secrets");
     return [...[...comments].flatMap(({ ids }) => ids ?? EVERY_RULE), ...forSecrets];
   } finally {
     file.dispose();
@@ -39,7 +42,7 @@ async function allowCommentsIn(path: string, text: string): Promise<string[]> {
 
 /** The ids that have more allow comments after the edit than before it. */
 async function newlyAllowed({ path, before = "", after = "", cellExtension = "" }: Omit<Proposal, "isPartial">) {
-  if (!ALLOW_MARKER.test(after)) return [];
+  if (!ALLOW_MARK.test(after)) return [];
   const earlier = await allowCommentsIn(path + cellExtension, before);
   const later = await allowCommentsIn(path + cellExtension, after);
   const count = (ids: string[], id: string) => ids.filter((one) => one === id).length;

@@ -1,12 +1,11 @@
 // An exception is a new allow comment or waiver on a mandatory rule or a secret. Each is a loss of its own.
-import { maskSecrets } from "../../../engine/built_in/secrets/mask.ts";
+import { ALLOW_MARK } from "../../../engine/built_in/secrets/allow_marks.ts";
+import { maskFile } from "../../../engine/built_in/secrets/mask.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { pathFromTop } from "../../../repo/workspace.ts";
 import type { Suppression, Verdict } from "../../../report/verdict.ts";
 import { cutTo, Lines } from "../../../system/text.ts";
 import { governanceChange, type Loss } from "./loss.ts";
-
-const ALLOW_COMMENT = /aegis:\s*allow|gitleaks:allow/i;
 
 export function isException({ is_new, is_mandatory }: Suppression): boolean {
   return is_new && is_mandatory;
@@ -17,8 +16,8 @@ function excusedText(tree: Tree, path: string, lines: Lines, line: number): stri
   const [above = "", own = "", below = ""] = [-1, 0, 1].map((offset) =>
     lines.textOf(Math.max(1, line + offset)).trim()
   );
-  if (ALLOW_COMMENT.test(own)) return /^(#|\/\/|\/\*|--|<!--)/.test(own) ? `${own}\n${below}` : own;
-  return ALLOW_COMMENT.test(above) ? `${above}\n${own}` : JSON.stringify(tree.version(path)?.source);
+  if (ALLOW_MARK.test(own)) return /^(#|\/\/|\/\*|--|<!--)/.test(own) ? `${own}\n${below}` : own;
+  return ALLOW_MARK.test(above) ? `${above}\n${own}` : JSON.stringify(tree.version(path)?.source);
 }
 
 export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdict): Loss[] {
@@ -26,7 +25,7 @@ export function exceptionsIn({ suppressed, change: { after, workspace } }: Verdi
     if (!inFile.some(isException)) return [];
     const [tree, path] = [after.fromTop(), pathFromTop(workspace.prefix, own)];
     const lines = new Lines(tree.read(path) ?? "");
-    const shown = new Lines(maskSecrets(tree.read(path) ?? ""));
+    const shown = new Lines(maskFile(path, tree.read(path) ?? ""));
     const alike = Map.groupBy(
       inFile,
       ({ rule, reason, line, mark }) => JSON.stringify([rule, reason, mark, excusedText(tree, path, lines, line)]),
