@@ -92,17 +92,28 @@ const review: RunCheck = {
   judge: async (state) => (await import("./review.ts")).gateBranch(state),
 };
 
+/** A push publishes its commits once. Any later check of every file would fail on them for good. */
+function judgesCommits({ context, request: { target } }: RunState): boolean {
+  return target.kind === "all"
+    ? target.since !== undefined && context.workspace.env.variable("GITHUB_EVENT_NAME") === "push"
+    : target.kind !== "given";
+}
+
 const earlierCommits: RunCheck = {
   id: "earlier_commits",
   isPerWorkspace: true,
   moments: ["range", "all"],
   cost: "quick",
-  // A push publishes its commits once. Any later check of every file would fail on them for good.
-  isWanted: ({ context, request: { target } }) =>
-    target.kind === "all"
-      ? target.since !== undefined && context.workspace.env.variable("GITHUB_EVENT_NAME") === "push"
-      : target.kind !== "given",
+  isWanted: judgesCommits,
   judge: async (state) => (await import("./earlier_commits.ts")).secretsLeftBehind(state),
+};
+
+const commitMessages: RunCheck = {
+  id: "commit_messages",
+  moments: ["message", "range", "all"],
+  cost: "quick",
+  isWanted: judgesCommits,
+  judge: async (state) => (await import("./commit_messages.ts")).secretsInMessages(state),
 };
 
 const loadScanners = () => import("../features/test_runs/scanners.ts");
@@ -254,6 +265,7 @@ export const RUN_CHECKS: readonly RunCheck[] = [
   policy,
   review,
   earlierCommits,
+  commitMessages,
   scanners,
   sarifLogs,
   modelReview,

@@ -98,8 +98,12 @@ function probesOf(rules: Rule[], standing: Probe["standing"]): Probe[] {
   return rules.flatMap((rule) => predicatesOf(rule).map((check) => ({ rule, check, standing })));
 }
 
+export function builtInProbe(check: BuiltIn): Probe {
+  return { rule: asRule(check), check, standing: "built_in" };
+}
+
 export async function builtInProbes(builtIns: readonly BuiltIn[]): Promise<Probe[]> {
-  const coded = builtIns.map((check): Probe => ({ rule: asRule(check), check, standing: "built_in" }));
+  const coded = builtIns.map(builtInProbe);
   return [...probesOf(await securityRules(), "built_in"), ...coded];
 }
 

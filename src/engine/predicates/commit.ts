@@ -1,6 +1,6 @@
 // The `commit` predicate: commit messages, and the name of their branch.
 import type { Change } from "../../repo/change.ts";
-import type { Commit } from "../../repo/git/commits.ts";
+import { type Commit, labelOf } from "../../repo/git/commits.ts";
 import { currentBranch, isSharedBranch } from "../../repo/git/refs.ts";
 import type { CommitKind, CommitSpec } from "../../rules/predicates/changes.ts";
 import type { Rule } from "../../rules/rule.ts";
@@ -29,9 +29,10 @@ function faultsOf({ message }: Commit, { subject, forbid, require }: CommitSpec,
 }
 
 function messageHits(commit: Commit, spec: CommitSpec, hasMatch: Matcher): ChangeHit[] {
-  const [path, help] = commit.oid
-    ? [`commit ${commit.oid.slice(0, 12)}`, "Reword the commit, with `git commit --amend` or `git rebase -i`."]
-    : ["COMMIT_EDITMSG", "Commit again with another message."];
+  const path = labelOf(commit);
+  const help = commit.oid
+    ? "Reword the commit, with `git commit --amend` or `git rebase -i`."
+    : "Commit again with another message.";
   return faultsOf(commit, spec, hasMatch).map((message) => ({ path, message, help }));
 }
 

@@ -15,6 +15,11 @@ export interface Commit {
   isMerge: boolean;
 }
 
+/** What a finding about its message has in place of a path. */
+export function labelOf({ oid }: Commit): string {
+  return oid ? `commit ${oid.slice(0, 12)}` : "COMMIT_EDITMSG";
+}
+
 /** Without `from`, it is the one commit `to`. */
 export interface CommitRange {
   from: string | undefined;
