@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { candidatesIn, findSecrets } from "../../src/engine/built_in/secrets/find.ts";
 import { mayHoldSecret } from "../../src/engine/built_in/secrets/markers.ts";
 import { maskFile } from "../../src/engine/built_in/secrets/mask.ts";
-import { redact } from "../../src/engine/built_in/secrets/redact.ts";
+import { redact, redactCommand } from "../../src/engine/built_in/secrets/redact.ts";
 import { B64, everyFormat, HEX, pem, random, url } from "../support/tokens.ts";
 
 const idsIn = (text, path) => findSecrets(text, path).map(({ id }) => id);
@@ -30,6 +30,8 @@ Deno.test("a colour code before or inside a secret hides it from neither the sca
 Deno.test("a colour code parts a secret from a word, and hides no password from redaction", () => {
   for (const code of COLOURS) {
     assert.deepEqual(idsIn(`key${code}npm_${random(36)}${code}done`), ["npm-token"]);
+    const body = random(36, HEX);
+    assert.match(redactCommand(`echo "a ghp_${code}${body}"; ls`), /^echo "a \*+"; ls$/);
     for (const text of [`${code}password${code}: ${code}hunter2`, `${code}Bearer ${code}hunter2hunter2hunter2`]) {
       assert.doesNotMatch(redact(text), /hunter/);
     }

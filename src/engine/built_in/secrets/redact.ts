@@ -112,7 +112,8 @@ export function redactCommand(command: string): string {
       const written = command.slice(at, at + stars.length);
       const end = at + stars.length;
       const isWholeString = [end, end + 1].includes(strings.get(at - 1) ?? -1);
-      const runsFrom = written.search(isWholeString ? /\$\(|`/ : /\$\(|[`;&|<>]/);
+      // What follows the semicolon of a colour code names no program.
+      const runsFrom = written.search(isWholeString ? /\$\(|`/ : /\$\(|[`&|<>]|;(?!\d[\d;]{0,60}m[\w\\-])/);
       return runsFrom < 0 ? stars : stars.slice(0, runsFrom) + maskSecrets(written.slice(runsFrom));
     },
   );
