@@ -68,13 +68,19 @@ export const HOME_CREDENTIALS = [
   ".local/share/opencode/auth.json",
   ".pi/agent/auth.json",
 ];
+/** These hold settings, and often a login among them. */
+export const HOME_SETTINGS = [".m2/settings.xml", ".gradle/gradle.properties", ".yarnrc.yml", ".claude.json"];
 /** The names in `.ssh` that are no private key. */
 export const PUBLIC_IN_SSH = /\.pub$|^(known_hosts|authorized_keys|allowed_signers|config|conf\.d)/;
 
 const CREDENTIAL_HINTS = [
   ".env",
   ".dev.vars",
-  ...new Set(HOME_CREDENTIALS.map((path) => path.replace(/^(\.(config|local|cache)\/)?([^/]+).*/, "$1$3"))),
+  ...new Set(
+    [...HOME_CREDENTIALS, ...HOME_SETTINGS].map((path) =>
+      path.replace(/^(\.(config|local|cache)\/)?([^/]+).*/, "$1$3")
+    ),
+  ),
 ];
 
 /** The path of every credential file does, unless a glob or a search stands for it. */

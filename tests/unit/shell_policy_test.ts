@@ -151,7 +151,7 @@ sandboxTest("a line that is let through unparsed is one that parses, and to whic
   await busyProject(box);
   const workspace = workspaceAround(processEnvironment(), box.repo);
   const setting = { cwd: box.repo, workspace, ruleSet: await loadRuleSet(workspace, { paths: [] }) };
-  for (const line of ["git status", "cd web && npm test 2>&1 | tail -20", `grep -rn "a | b" src 2>/dev/null; ls`]) {
+  for (const line of ["git status", "cd web && npm test 2>&1 | tail -20", `rg -n "a | b" src 2>/dev/null; ls`]) {
     assert.ok(skim(line, box.repo), line);
   }
   const words = `ls git stash clear sh -c eval xargs time if then fi do in function export A=1 cd .. cat .env echo yarn

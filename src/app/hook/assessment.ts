@@ -77,7 +77,10 @@ async function assessCommand(action: ShellAction, scene: Scene): Promise<Assessm
 
 /** A host's own tool is held to what the shell guard says of the same read. Most name nothing that it could mind. */
 async function assessRead({ paths, search }: Extract<Action, { kind: "read" }>, scene: Scene): Promise<Assessment[]> {
-  if (![...paths, search?.path, search?.glob].some((one) => one && hintsAtCredential(resolve(scene.cwd, one)))) {
+  if (
+    ![...paths, search?.path, search?.glob].some((one) => one && hintsAtCredential(resolve(scene.cwd, one))) &&
+    !/\/\.\w/.test(search?.path ?? "")
+  ) {
     return [];
   }
   const quoted = (path: string) => singleQuoted(path).replace(/^'~\//, "~/'");

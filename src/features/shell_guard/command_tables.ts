@@ -8,8 +8,8 @@ export interface Conditions {
   needs?: string;
   /** With one of these it is a preview, or only a part goes. */
   unless?: string;
-  /** The HTTP method that it must name. */
-  method?: string;
+  /** One of these options must have a value that starts as the regex says, in any case. */
+  value?: [options: string, start: string];
 }
 
 /** `operands` is a regex for whole operands in a row. With `^` or `$` they must be the first or the last. */
@@ -85,7 +85,7 @@ export const DESTROYERS: CommandRow[] = [
   ["atlas", "^(clusters?|projects?) (delete|rm)"],
   ["rclone", "^purge [^/ ]+:[^/ ]*/?$", { unless: "-n" }],
   ["gh glab", "^repo delete"],
-  ["gh", "^api /?repos/[^/ ]+/[^/ ]+$", { valued: "-X --method -H --header", method: "DELETE" }],
+  ["gh", "^api /?repos/[^/ ]+/[^/ ]+$", { valued: "-X --method -H --header", value: ["-X --method", "DELETE"] }],
   ["docker podman nerdctl", "^system prune", { ...DOCKER, needs: "--volumes" }],
   ["docker podman nerdctl", "^(volume (prune|rm|remove)|system reset)", DOCKER],
 ];
@@ -95,8 +95,8 @@ export const DATABASE_WIPES: CommandRow[] = [
   ["dropdb", String.raw`\S+`],
   ["mysqladmin mariadb-admin", "drop"],
   ["prisma", "migrate reset"],
-  ["prisma", "db push", { needs: "--force-reset" }],
-  ["rails rake", String.raw`db:(drop|reset|purge|migrate:reset|truncate_all|seed:replant)(:\w+)?`, {
+  ["prisma", "db push", { needs: "--force-reset --accept-data-loss" }],
+  ["rails rake", String.raw`db:(drop|reset|purge|migrate:reset|schema:load|truncate_all|seed:replant)(:\w+)?`, {
     unless: "-n -T -D",
   }],
   ["artisan sail ace", "^(artisan )?(migrat(e|ion):(fresh|refresh|reset)|db:(wipe|truncate))", {
@@ -152,7 +152,14 @@ export const TOKEN_PRINTERS: CommandRow[] = [
   ["aws", "^(sts (get-session-token|assume-role)|ecr(-public)? get-login-password|eks get-token)", AWS],
   ["aws", "^(secretsmanager get-secret-value|codeartifact get-authorization-token)", AWS],
   ["aws", "^ssm get-parameters?(-by-path)?", { ...AWS, needs: "--with-decryption" }],
-  ["heroku", "^auth:token"],
+  ["heroku", "^(auth:token|config|config:get|pg:credentials:url)"],
+  ["railway", "^variables$", { unless: "--set" }],
+  ["doppler", "^secrets( get| download|$)", { unless: "--only-names" }],
+  ["vault", "^kv get"],
+  ["kubectl oc", String.raw`^get secrets?(/\S+)?`, {
+    ...KUBECTL,
+    value: ["-o --output", String.raw`(json|yaml)$|.*\.data\b`],
+  }],
   ["fly flyctl turso hf", "^auth token"],
   ["oc", "^whoami", { needs: "-t --show-token" }],
   ["kubectl oc", "^config view", { ...KUBECTL, needs: "--raw --flatten" }],

@@ -4,7 +4,7 @@ import { git, records } from "../../repo/git/run.ts";
 import { isOtherEnvFile, isSecretEnvFile } from "../../repo/path_kinds.ts";
 import type { Environment } from "../../system/environment.ts";
 import { attempt } from "../../system/errors.ts";
-import { lstat, realPath } from "../../system/files.ts";
+import { lstat, readText, realPath } from "../../system/files.ts";
 import { basename, dirname, join, relative } from "../../system/paths.ts";
 
 export type Standing = "committed" | "changed" | "untracked" | "ignored";
@@ -30,4 +30,25 @@ export function isPrivateEnvFile(file: string, standing: () => Standing | undefi
   // A Python environment is often called `.env` too.
   if (isSecretEnvFile(file)) return !attempt(() => lstat(file))?.isDirectory && standing() !== "committed";
   return isOtherEnvFile(file) && standing() === "ignored";
+}
+
+/** Git looks into no ignored folder, so dependencies cost nothing. */
+export function ignoredEnvFilesIn(env: Environment, folder: string): string[] {
+  return attempt(() => {
+    const real = realPath(folder);
+    const repository = findRepository(env, real);
+    if (!repository) return [];
+    const listing = ["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z", "--"];
+    const paths = records(
+      git(repository, [...listing, relative(repository.top, real) || "."], { readsWorkTree: true }),
+    );
+    return paths.filter((path) => isSecretEnvFile(path) || isOtherEnvFile(path)).map((path) =>
+      join(repository.top, path)
+    );
+  }) ?? [];
+}
+
+export function holdsLogin(file: string): boolean {
+  const text = attempt(() => readText(file)) ?? "";
+  return /(password|token|api_?key|secret)"? ?[:=>] *"?[^\s$<{"]{6}/i.test(text);
 }

@@ -25,11 +25,12 @@ export function isGuardedGit({ program, args }: Invocation): boolean {
   return program === "git" && GIT_SUBCOMMANDS.test(args[0]?.text ?? "");
 }
 
-function grepsWholeFolder({ program, args }: Invocation): boolean {
-  const words = /^[ef]?grep$/.test(program) ? texts(args) : [];
-  const operands = words.filter((word) => !word.startsWith("-"));
-  return words.some((word) => /^-[a-z]*r|^--recursive/i.test(word)) &&
-    (operands.length === 1 || operands.some((word) => /^(\.\/?|\/.*)$/.test(word)));
+/** One for files of some other kind, and ripgrep in a project as it is usually run, come upon no credentials. */
+function searchesFolders({ program, args, cwd = "" }: Invocation): boolean {
+  const words = /^([ef]?grep|rg)$/.test(program) ? texts(args) : [];
+  if (words.length === 0 || words.some((word) => /^--include=.*\.(?!env)\w+$/.test(word))) return false;
+  if (program !== "rg") return words.some((word) => /^-[a-z]*r|^--recursive/i.test(word));
+  return [...words, cwd].some((word) => /^-[a-z]*u|^--no-ignore|\/\.\w/.test(word));
 }
 
 function mayNameCredentials({ args, redirections, cwd = "" }: Invocation): boolean {
@@ -59,8 +60,8 @@ function launches({ program, args }: Invocation): boolean {
 function runsScript({ program, name, args, runsOn }: Invocation): boolean {
   if (runsOn) return false;
   const [first = ""] = texts(args).filter((word) => !word.startsWith("-"));
-  if (/^(npm|bun)$/.test(program)) return args.some(({ text }) => /^run(-script)?$/.test(text));
-  if (/^(pnpm|yarn)$/.test(program)) return !/^(|test|i|install|add|remove|exec|dlx|why|list|ls)$/.test(first);
+  if (program === "npm") return args.some(({ text }) => /^run(-script)?$/.test(text));
+  if (/^(pnpm|yarn|bun)$/.test(program)) return !/^(|test|x|i|install|add|remove|exec|dlx|why|list|ls)$/.test(first);
   return /^((ba|z|da)?sh|source|\.)$/.test(program) ||
     (name.text.includes("/") && !/(^|\/)\.?s?bin\/[^.]+$/.test(name.text.replace(/^(\.\/)?bin\//, "")));
 }
@@ -96,7 +97,7 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
   [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
   [
-    either(mayNameCredentials, grepsWholeFolder),
+    either(mayNameCredentials, searchesFolders),
     async () => (await import("./families/credentials.ts")).judgeCredentials,
   ],
   [mayPrintToken, async () => (await import("./families/credentials.ts")).judgeTokenPrinter],

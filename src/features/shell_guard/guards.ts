@@ -74,7 +74,8 @@ const GUARDS: Record<ShellGuardId, Guard> = {
   "rm-uncommitted-work": {
     harm: "This deletes modified or untracked files, or a repository with work that exists nowhere else.",
     instead:
-      "Save them first with `git stash -u -- FOLDER`, in a command of its own, or remove your own files by name.",
+      "Save them first with `git stash -u -- FOLDER`, in a command of its own, or remove your own files by name. " +
+      "In another work tree or a clone, commit the work there instead, and push a clone's.",
     asks: true,
   },
   "destroy-secret-file": {

@@ -12,7 +12,7 @@ export interface ShellLine extends Surroundings {
   workspace: Workspace;
   ruleSet: RuleSet;
   caller?: Caller;
-  /** As it was written. */
+  /** As it was written, and then the text of each script that it names. */
   command: string;
   /** All that are known so far. */
   invocations: readonly Invocation[];

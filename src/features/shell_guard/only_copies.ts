@@ -8,7 +8,7 @@ import type { Workspace } from "../../repo/workspace.ts";
 import { attempt } from "../../system/errors.ts";
 import { readText, realPath } from "../../system/files.ts";
 import { readRows } from "../../system/journal.ts";
-import { below, dirname, relative } from "../../system/paths.ts";
+import { basename, below, dirname, relative } from "../../system/paths.ts";
 import { Runs } from "../record/runs.ts";
 import { holdsSecret } from "../record/secret_files.ts";
 import { committedText, fileInfo, lineCounts, lineKeys, lookAt } from "../record/states.ts";
@@ -45,15 +45,16 @@ function linesGitLacks({ file, text = "", byGit }: Destruction, present: string,
 
 const TEMPLATE_ENDS = [".example", ".sample", ".template", ".dist"];
 
-/** An ignored env file or a login, with a line that neither the new text nor a template beside it has. */
-function losesCredential({ file, text = "", byGit }: Destruction, { env }: Workspace): boolean {
+/** An ignored env file or a login, with a line that not the new text, a template or its namesake at the top has. */
+function losesCredential({ file, text = "", byGit }: Destruction, { env, root }: Workspace): boolean {
   const home = env.home && attempt(() => realPath(env.home ?? ""));
   const isLogin = isHomeCredential(home && below(home, file) || "");
   const isIgnored = () => standingOf(env, file) === "ignored" ? "ignored" : "committed";
   if (byGit || !(isLogin || isPrivateEnvFile(file, isIgnored))) return false;
   const read = (path: string) => attempt(() => readText(path)) ?? "";
   const templates = TEMPLATE_ENDS.flatMap((end) => [file + end, `${dirname(file)}/.env${end}`]).map(read);
-  const kept = new Set([text, ...templates].flatMap(lineKeys));
+  const original = `${root}/${basename(file)}`;
+  const kept = new Set([text, ...templates, original === file ? "" : read(original)].flatMap(lineKeys));
   return lineKeys(read(file).replace(/^\s*#.*/gm, "")).some((key) => key !== "" && !kept.has(key));
 }
 

@@ -5,6 +5,7 @@ import type { Finding } from "../../../repo/finding.ts";
 import { allWorkTrees } from "../../../repo/git/repository.ts";
 import {
   HOME_CREDENTIALS,
+  HOME_SETTINGS,
   isHomeCredential,
   isOtherEnvFile,
   isSecretEnvFile,
@@ -14,9 +15,10 @@ import { attempt } from "../../../system/errors.ts";
 import { readText } from "../../../system/files.ts";
 import { basename, below } from "../../../system/paths.ts";
 import { TOKEN_PRINTERS } from "../command_tables.ts";
-import { isPrivateEnvFile, type Standing, standingOf } from "../credential_files.ts";
+import { holdsLogin, isPrivateEnvFile, type Standing, standingOf } from "../credential_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
+import { filesSearched } from "./credential_searches.ts";
 import { CONSUMERS, FILTERS, isExposed } from "./exposure.ts";
 import { covers, entryAt, inHome, matchesName, matchesOf, zoneOf } from "./places.ts";
 import { isListed } from "./rows.ts";
@@ -41,7 +43,9 @@ function standingAt(path: string, line: ShellLine): Standing | undefined {
 }
 
 function isCredentialPath(path: string, line: ShellLine): boolean {
-  return isPrivateEnvFile(path, () => standingAt(path, line)) || isHomeCredential(inHome(path, line) ?? "");
+  const inside = inHome(path, line) ?? "";
+  return isPrivateEnvFile(path, () => standingAt(path, line)) || isHomeCredential(inside) ||
+    (HOME_SETTINGS.includes(inside) && holdsLogin(path));
 }
 
 function globMatchesOne(path: string, line: ShellLine): boolean {
@@ -84,28 +88,12 @@ function workTreesAdded({ program, args, cwd }: Invocation): string[] {
   return program === "git" && command === "worktree" && action === "add" ? [pathFrom(cwd, path) ?? []].flat() : [];
 }
 
-/** Unlike ripgrep, `grep -r` reads what git ignores. Only an env file in which it would find a line counts. */
-const grep: Reader = (invocation, line) => {
-  const named = afterScript(GREP, ["-e", "--regexp", "-f", "--file"])(invocation, line);
-  const options = new Options(invocation.args, GREP);
-  const { cwd, runsOn } = invocation;
-  const searchesHere = named.length === 0 || named.some(({ text }) => pathFrom(cwd, text) === cwd);
-  if (!cwd || runsOn || !searchesHere || !options.has("-r", "-R", "--recursive")) return named;
-  const given = options.values("-e", "--regexp");
-  const patterns = texts(given.length > 0 ? given : options.operands.slice(0, 1))
-    .flatMap((one) => one.split(/\\?\|/)).map((one) => one.toLowerCase().split(/\\.|\[.*?\]|[^\w=/:@-]/));
-  const isPickedBy = (option: string, name: string) =>
-    texts(options.values(option)).some((glob) => matchesName(glob, name, true));
-  const found = matchesOf(`${cwd}/.env*`, line.giveUp).filter((path) => {
-    const name = basename(path);
-    if (isPickedBy("--exclude", name) || (options.has("--include") && !isPickedBy("--include", name))) return false;
-    const lines = (attempt(() => readText(path)) ?? "").toLowerCase().split("\n").filter((one) => /^[^#]*=./.test(one));
-    return lines.some((one) =>
-      patterns.some((pieces) => pieces.some(Boolean) && pieces.every((piece) => one.includes(piece)))
-    );
-  });
-  return [...named, ...found.map((text) => ({ text }))];
-};
+function search(syntax: OptionSyntax): Reader {
+  return (invocation, line) => [
+    ...afterScript(syntax, ["-e", "--regexp", "-f", "--file"])(invocation, line),
+    ...filesSearched(invocation, line).map((text) => ({ text })),
+  ];
+}
 
 /** A copy of an env file that stays an env file of this project exposes nothing. */
 function sources(syntax: OptionSyntax): Reader {
@@ -204,8 +192,8 @@ const READERS: [programs: RegExp, Reader][] = [
   [/^(uniq|cut|paste|join|comm|column|fold|fmt|expand|gzip|bzip2|xz|zstd|7za?|xclip|pv)$/, operands()],
   [/^((s|color|vim|ic|w)?diff3?|delta)$/, operands({ valued: "-x --exclude -X --exclude-from -I -L --label" })],
   [/^(sort|shuf|iconv|gpg)$/, operands({ valued: "-o --output" })],
-  [/^[efz]?grep$/, grep],
-  [/^(rg|ag|ack)$/, afterScript(RIPGREP, ["-e", "--regexp", "-f", "--file"])],
+  [/^[efz]?grep$/, search(GREP)],
+  [/^(rg|ag|ack)$/, search(RIPGREP)],
   [/^g?sed$/, afterScript(SED, ["-e", "--expression", "-f", "--file"])],
   [/^[gmn]?awk$/, afterScript({ valued: "-F -v -f" }, ["-f"])],
   [/^[jy]q$/, jsonQuery],
@@ -246,8 +234,24 @@ function isFoundBySearch(word: Word, line: ShellLine): boolean {
   });
 }
 
+const SECRET_NAME = /KEY|SECRET|TOKEN|PASS|DSN|DATABASE_URL/i;
+
+/** Whether the line goes on to print what it has loaded from an env file. */
+function printsLoaded({ program, args: [file], cwd }: Invocation, line: ShellLine): boolean {
+  if (!file || !/^(source|\.)$/.test(program) || !isCredential(file, cwd, line)) return false;
+  const text = attempt(() => readText(pathFrom(cwd, file.text) ?? "")) ?? "";
+  const names = (text.match(/\w+(?==.)/g) ?? []).filter((name) => SECRET_NAME.test(name));
+  const lists = ({ program, args, isWrapper }: Invocation) =>
+    /^(print)?env$/.test(program) && !isWrapper && texts(args).every((name) => names.includes(name));
+  const echoes = (name: string) =>
+    new RegExp(String.raw`\b(echo|printf)\b[^;&|\n']*\$(${name}\b|\{${name}\})[^;&|\n>]*($|[;&\n])`).test(line.command);
+  return names.some(echoes) ||
+    (names.length > 0 && line.invocations.some((one) => lists(one) && isExposed(one, "token", line)));
+}
+
 export function judgeCredentials(invocation: Invocation, line: ShellLine): Finding | undefined {
   const { program, redirections, cwd } = invocation;
+  if (printsLoaded(invocation, line)) return guardFinding("read-credentials", invocation.args[0]?.text);
   const named = READERS.find(([programs]) => programs.test(program))?.[1](invocation, line) ?? [];
   const fed = CONSUMERS.test(program)
     ? []

@@ -83,6 +83,7 @@ const TEST_SETTING = /^((RAILS|RACK|APP|MIX|NODE|FLASK|ASPNETCORE|DOTNET)_ENV\w*
 function isForTests({ env, args }: Invocation): boolean {
   const words = texts(args);
   const pairs = words.map((word, at) => `${word} ${words[at + 1]}`);
+  if ([...words, env.get("DATABASE_URL") ?? ""].some((one) => /[_-]test(\?.*)?$/.test(one))) return true;
   return [...[...env].map((pair) => pair.join("=")), ...words, ...pairs].some((one) => TEST_SETTING.test(one));
 }
 

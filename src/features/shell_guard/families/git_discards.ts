@@ -8,7 +8,7 @@ import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { branchesAt } from "./branches.ts";
 import type { GitJudge } from "./git.ts";
-import { entryAt, zoneOf } from "./places.ts";
+import { covers, entryAt, zoneOf } from "./places.ts";
 import { hasChanges, isFolder, strandsCommits, wouldClean } from "./uncommitted.ts";
 
 function isGeneratedList(word: Word, line: ShellLine): boolean {
@@ -118,7 +118,10 @@ export const workTree: GitJudge = (options, { cwd }, line) => {
   const [action, named] = texts(options.operands);
   const { repository } = line.workspace;
   if (action !== "remove" || !named || !repository || !options.has("-f", "--force")) return undefined;
-  const isMeant = (top: string) => named.includes(UNKNOWN) || top === pathFrom(cwd, named) || top.endsWith(`/${named}`);
+  const path = pathFrom(cwd, named) ?? "";
+  const isMeant = (top: string) =>
+    named.includes(UNKNOWN) || (path.split("/").length === top.split("/").length && covers(path, top, true)) ||
+    top.endsWith(`/${named}`);
   const holder = linkedWorkTrees(repository).map(({ top }) => top).filter((top) => isMeant(top) && entryAt(top))
     .find((top) => hasChanges({ cwd: top }, "any", [], line));
   return holder ? guardFinding("rm-uncommitted-work", holder) : undefined;

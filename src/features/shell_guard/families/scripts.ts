@@ -3,11 +3,13 @@
 import { type Invocation, pathFrom, texts, UNKNOWN, type Word } from "../../../parse/shell/invocation.ts";
 import { Options } from "../../../parse/shell/options.ts";
 import { innerWalks } from "../../../parse/shell/walk.ts";
+import { isInstalled } from "../../../repo/path_kinds.ts";
 import { attempt } from "../../../system/errors.ts";
 import { readText, stat } from "../../../system/files.ts";
-import { ancestors, join } from "../../../system/paths.ts";
+import { ancestors, dirname, join } from "../../../system/paths.ts";
 import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
 import type { ShellLine } from "../line.ts";
+import { matchesOf } from "./places.ts";
 
 const MAX_SCRIPT_BYTES = 16 * 1024;
 const MAX_MANIFEST_BYTES = 256 * 1024;
@@ -28,21 +30,36 @@ function smallText(path: string | undefined, maxBytes: number): string | undefin
   });
 }
 
-function packageScripts({ program, args, cwd }: Invocation): Script[] {
-  const options = new Options(args, { valued: "--prefix -C --dir --cwd", isOrdered: true });
-  const words = options.operands.slice(/^run(-script)?$/.test(options.operands[0]?.text ?? "") ? 1 : 0);
-  const [{ text: name = "" } = {}, ...rest] = new Options(words, { isOrdered: true }).operands;
-  const start = pathFrom(cwd, options.value("--prefix", "-C", "--dir", "--cwd")?.text ?? ".");
-  // Which package's script these run is not known.
-  const isOfOthers = args.some(({ text }) => /^(-[wFr]|--(workspaces?|filter|recursive))(=|$)/.test(text));
-  const folder = start && !isOfOthers && ancestors(start).find((one) => attempt(() => stat(join(one, "package.json"))));
+const PLACE_OPTIONS = "--prefix -C --dir --cwd";
+
+function manifestIn(folder: string): Record<string, unknown> {
+  return fieldsOf(tryParseJson(smallText(join(folder, "package.json"), MAX_MANIFEST_BYTES)));
+}
+
+/** A workspace's package, by its folder or its name. */
+function packageCalled(name: string, start: string, line: ShellLine): string | undefined {
+  const folders = ["*", "*/*"].flatMap((glob) => matchesOf(`${start}/${glob}/package.json`, line.giveUp)).map(dirname);
+  return folders.find((one) => !isInstalled(`${one}/`) && (one === join(start, name) || manifestIn(one).name === name));
+}
+
+function packageScripts({ program, args, cwd }: Invocation, line: ShellLine): Script[] {
+  const choosers = program === "npm" ? "-w --workspace" : "-F --filter";
+  const options = new Options(args, { valued: `${PLACE_OPTIONS} ${choosers}` });
+  const isRun = /^run(-script)?$/.test(options.operands[0]?.text ?? "");
+  const [{ text: name = "" } = {}, ...rest] = options.operands.slice(isRun ? 1 : 0);
+  const start = pathFrom(cwd, options.value(...PLACE_OPTIONS.split(" "))?.text ?? ".");
+  const chosen = options.value(...choosers.split(" "))?.text;
+  // Then the scripts are those of other packages, which are not looked for.
+  if (!start || options.has("-r", "--recursive", "--workspaces")) return [];
+  const folder = chosen
+    ? packageCalled(chosen, start, line)
+    : ancestors(start).find((one) => attempt(() => stat(join(one, "package.json"))));
   if (!folder) return [];
-  const scripts = fieldsOf(fieldsOf(tryParseJson(smallText(join(folder, "package.json"), MAX_MANIFEST_BYTES))).scripts);
-  const parameters = rest.filter(({ text }) => text !== "--");
+  const scripts = fieldsOf(manifestIn(folder).scripts);
   return [`pre${name}`, name, `post${name}`].flatMap((one) => {
     const text = scripts[one];
     if (typeof text !== "string" || !Object.hasOwn(scripts, name)) return [];
-    return { name: `${program} run ${one}`, text: one === name ? `${text} "$@"` : text, parameters, cwd: folder };
+    return { name: `${program} run ${one}`, text: one === name ? `${text} "$@"` : text, parameters: rest, cwd: folder };
   });
 }
 
@@ -59,10 +76,12 @@ function shellScripts({ program, name, args, cwd }: Invocation): Script[] {
 export function judgeScript(invocation: Invocation, line: ShellLine): undefined {
   const read = line.once("scripts", () => new Set<string>());
   const isPackageManager = /^(npm|pnpm|yarn|bun)$/.test(invocation.program);
-  for (const { name, text, parameters, cwd } of (isPackageManager ? packageScripts : shellScripts)(invocation)) {
+  for (const { name, text, parameters, cwd } of (isPackageManager ? packageScripts : shellScripts)(invocation, line)) {
     const key = JSON.stringify([name, cwd, texts(parameters)]);
     if (read.has(key) || read.add(key).size > MAX_SCRIPTS) continue;
-    const { invocations } = innerWalks(line)({ script: { text }, parameters, cwd }, invocation);
+    const variables = new Map(isPackageManager ? [] : [["0", name], ["BASH_SOURCE", name]]);
+    line.command += `\n${text}`;
+    const { invocations } = innerWalks({ ...line, variables })({ script: { text }, parameters, cwd }, invocation);
     for (const one of invocations) one.script = invocation.script ?? name;
     line.add(invocations.filter(({ isConditional }) => !isConditional));
   }

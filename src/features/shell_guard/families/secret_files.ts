@@ -2,15 +2,17 @@
 import { type Invocation, pathFrom, type Word } from "../../../parse/shell/invocation.ts";
 import { Session } from "../../../repo/context.ts";
 import type { Finding } from "../../../repo/finding.ts";
+import { mayBeBuilt } from "../../../repo/path_kinds.ts";
 import { attempt } from "../../../system/errors.ts";
 import { realPath } from "../../../system/files.ts";
-import { basename, dirname, join, relative } from "../../../system/paths.ts";
+import { basename, below, dirname, join, relative } from "../../../system/paths.ts";
 import { firstFew, regexFor } from "../../../system/text.ts";
+import { ignoredEnvFilesIn } from "../credential_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type Destruction, losesOnlyCopy } from "../only_copies.ts";
 import { fileEffects } from "./file_effects.ts";
-import { isElsewhere, matchesOf, throughMount } from "./places.ts";
+import { entryAt, isElsewhere, matchesOf, throughMount } from "./places.ts";
 
 /** A link at the end of a path is followed only by what writes into it. */
 function filesNamed({ text, isGlob }: Word, invocation: Invocation, line: ShellLine, followsLink = false): string[] {
@@ -42,7 +44,7 @@ export function restoring(paths: Word[], byGit: Destruction["byGit"], invocation
 
 /** The walk takes every branch, also that of `[ -f .env ] || cp .env.example .env`. */
 function isOnlyIfAbsent({ text }: Word, { command }: ShellLine): boolean {
-  const tested = String.raw`-[efs] +["']?(\./)?${regexFor(text)}["']?`;
+  const tested = String.raw`-[efs] +["']?(\S*/)?${regexFor(basename(text))}["']?`;
   const orElse = String.raw`(?: +\]\]?)?(?: *\|\||;? *(?:then|&&)[^]{0,500}?(?:\belse\b|\|\|))`;
   return new RegExp(String.raw`! +(?:(?:\[\[?|test) +)?${tested}|${tested}${orElse}`).test(command);
 }
@@ -65,6 +67,10 @@ export function judgeSecretFiles(invocation: Invocation, line: ShellLine): Promi
       const landing = isEach ? { text: `${dirname(target.text)}/${basename(from)}` } : target;
       for (const path of filesNamed(landing, invocation, line, followsLink).filter((path) => path !== from)) {
         destroyed.push(contentAt(path));
+        const isSource = how === "remove" && entryAt(path)?.isDirectory && !mayBeBuilt(`${relative(line.top, path)}/`);
+        if (isSource && below(line.top, path)) {
+          destroyed.push(...ignoredEnvFilesIn(line.workspace.env, path).map(contentAt));
+        }
         if (source && /^(mv|git)$/.test(program)) moved.set(path, contentAt(from)).set(from, undefined);
       }
     }
