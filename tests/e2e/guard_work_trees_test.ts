@@ -65,3 +65,11 @@ for (
     assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /app\.py:1:1 error no-eval/);
   });
 }
+
+sandboxTest("a script is recorded in each work tree in which the session has worked", async (box) => {
+  await box.commit({ ...NO_EVAL, "app.py": "" });
+  await box.run(["sh", "-c", ADD]);
+  const agent = new Agent(box);
+  await agent.calls({}, "cd ../new && make");
+  assert.match((await agent.runsScript(`cd ../new && ${WRITE}`)).text, /app\.py:1:1 error no-eval/);
+});

@@ -44,7 +44,7 @@ function innerOf({ env, root, repository }: Workspace, command: string): Workspa
   return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 
-/** The project's other work trees that a command names, and those below its folder in which the session has worked. */
+/** The project's other work trees that a command names, and those in which the session has worked. */
 function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, cwd: string): Workspace[] {
   if (!repository || event.action?.kind !== "shell") return [];
   const { command } = event.action;
@@ -60,7 +60,7 @@ function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, c
   const rootIn = (top: string) => join(top, prefix.slice(0, -1));
   return others.filter((top) =>
     [top, relative(cwd, top)].some((name) => /\w/.test(name) && isNamed(name)) ||
-    ASKS_FOR_WORK_TREES.test(command) || isMatched(top) || (below(cwd, top) && worked.includes(rootIn(top)))
+    ASKS_FOR_WORK_TREES.test(command) || isMatched(top) || worked.includes(rootIn(top))
   ).slice(0, MAX_INNER).map((top) => innermostWorkspace(env, rootIn(top))).filter(({ isGoverned }) => isGoverned);
 }
 
