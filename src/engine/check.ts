@@ -42,8 +42,13 @@ export interface Hit {
   /** Why it is unverified, when not for a parse error. */
   reason?: "other_language" | "too_complex" | "encoding";
   message: string;
-  /** The whole call or statement. A change inside it makes the hit a new one. By default, the hit's lines. */
+  /** The whole call or statement, by which it is known wherever it moves. By default, the hit's lines. */
   construct?: Span;
+  /**
+   * By this it is known when the construct is edited: what is called with the symbols around it, and the values that
+   * make it dangerous. Without it, any edit of the construct makes the hit a new one.
+   */
+  identity?: { head: string; inputs: string[] };
   /** It is about the file and not about a piece of it, so it cannot have moved here from another file. */
   isFixed?: boolean;
   /** It stands in a test that shares its file with the code, as in Rust. */

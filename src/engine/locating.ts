@@ -131,6 +131,8 @@ export async function occurrencesOf(
       reason: hit.kind === "unverified" ? hit.reason ?? "parse_error" : undefined,
       place,
       ...marksOf(hit, place, marking),
+      identity: hit.identity &&
+        { head: digestOf(hit.message + hit.identity.head), inputs: hit.identity.inputs.map(digestOf) },
       fingerprint,
       allowed: probe.rule.allowsComments ? excuse ?? waiver : undefined,
     };

@@ -1,11 +1,12 @@
 // Tells the violations that a change introduces from those that were there, however they have moved.
 //
 // The same probes run on the files as they were before. A violation is old if one with the same text can be paired
-// with it: first in its own file, then in any other that the change touches. Line numbers play no part.
+// with it: first in its own file, then in any other that the change touches. Of those that are left, a call is old if it
+// is an edit of one that has gone, and takes no more input. Line numbers play no part.
 import type { Change, ChangedFile } from "../repo/change.ts";
 import { isTestOrFixture } from "../repo/path_kinds.ts";
 import type { Version } from "../repo/tree.ts";
-import { append } from "../system/collections.ts";
+import { append, tally } from "../system/collections.ts";
 import { orNoExcuse } from "../system/errors.ts";
 import type { Candidate, Inspector } from "./inspector.ts";
 
@@ -75,6 +76,26 @@ function pairWithinFile(earlier: Candidate[], present: Candidate[], predecessors
   return [...unclaimed.filter(({ isMisread }) => !isMisread), ...pair(misread, readable, predecessors, [SAME_ASCII])];
 }
 
+function addsInput(old: Candidate, edited: Candidate): boolean {
+  const known = tally(old.identity?.inputs ?? [], (input) => input);
+  return [...tally(edited.identity?.inputs ?? [], (input) => input)].some(([one, count]) =>
+    count > (known.get(one) ?? 0)
+  );
+}
+
+/** Pairs the calls of one file that were edited in place. An allow comment stays bound to the very code that it excuses. */
+function pairEdited(gone: Candidate[], present: Candidate[], predecessors: Predecessors): void {
+  const isOpen = ({ identity, allowed }: Candidate) => identity && !allowed;
+  const keyOf = (one: Candidate) =>
+    [one.probe.rule.path, one.probe.standing, isInTestCode(one), one.identity?.head].join();
+  const byKey = Map.groupBy(gone.filter(isOpen), keyOf);
+  for (const candidate of present.filter((one) => isOpen(one) && !predecessors.has(one))) {
+    const alike = byKey.get(keyOf(candidate)) ?? [];
+    const index = alike.findIndex((old) => !addsInput(old, candidate));
+    for (const old of index < 0 ? [] : alike.splice(index, 1)) predecessors.set(candidate, old);
+  }
+}
+
 /**
  * A rule that judges whole files is stricter about a move: many files have the same import, so one file's cure must not
  * pay for another's fault. `files` hold the places that the violations have left.
@@ -129,15 +150,21 @@ export async function findPredecessors(
   const flagged = new Set(changed.filter((file) => placedIn(file).length > 0));
   const present = [...flagged].flatMap(placedIn);
   const earlier = await earlierIn([...flagged], present);
-  const spare = [...flagged].flatMap((file) => pairWithinFile(earlier(file), placedIn(file), predecessors));
+  const spareIn = new Map(
+    [...flagged].map((file) => [file, pairWithinFile(earlier(file), placedIn(file), predecessors)]),
+  );
 
   // What is left may have moved here from another file. Only where that decides the verdict is it worth a look.
   const left = present.filter((candidate) => !predecessors.has(candidate) && !candidate.isFixed);
   const movable = left.filter(({ probe }) => hasBaseline || probe.rule.scope === "new");
-  if (movable.length === 0) return predecessors;
-  const others = changed.filter((file) => !flagged.has(file));
-  const vacated = [...spare, ...others.flatMap(await earlierIn(others, movable))];
+  const others = movable.length > 0 ? changed.filter((file) => !flagged.has(file)) : [];
+  const vacated = [...spareIn.values(), others.flatMap(await earlierIn(others, movable))].flat();
   await pairAcrossFiles(vacated, movable, predecessors, { workspace, files });
+  const claimed = new Set(predecessors.values());
+  for (const [file, spare] of spareIn) {
+    // A merge has each old call once for each parent.
+    if (file.before.length === 1) pairEdited(spare.filter((old) => !claimed.has(old)), placedIn(file), predecessors);
+  }
   const strays = () => movable.filter((candidate) => !predecessors.has(candidate));
   const claimFrom = async (others: ChangedFile[]) => {
     const taken = await orNoExcuse(() => takenFrom(others, strays(), inspector)) ?? [];

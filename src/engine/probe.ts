@@ -53,6 +53,8 @@ export interface Occurrence extends Pick<Hit, "kind" | "message" | "isFixed" | "
   place: Location;
   /** Digests by which it is recognised in another version: of the construct, with its line, and with its neighbours. */
   marks: string[];
+  /** The hit's, as digests. */
+  identity?: Hit["identity"];
   /** A digest of only the construct's ASCII, where it has more. It is the same in whatever encoding that is saved. */
   asciiMark?: string;
   /** Its text goes beyond ASCII in a file with invalid bytes, so it may read otherwise in the file's own encoding. */

@@ -1,12 +1,15 @@
 // Finds forbidden calls and decorators, from the places where their last word, or an alias of it, is spelled.
 import { type ArgumentValue, type CallArguments, type NameBinding, NOT_LITERAL } from "../../../parse/code/adapter.ts";
-import { type Node, pastParentheses } from "../../../parse/code/node.ts";
+import { nearest, type Node, pastParentheses } from "../../../parse/code/node.ts";
 import type { Condition } from "../../../rules/predicates/forbid_ast.ts";
 import type { Hit } from "../../check.ts";
-import { takesOnlyConstants } from "./constants.ts";
+import { inputsOf, takesOnlyConstants } from "./inputs.ts";
 import { compile, type Pattern } from "./patterns.ts";
 import { usesOf } from "./predicate.ts";
 import { firstLine, isNamed, mayHide, overflow, type Search, spanOf, violation } from "./search.ts";
+
+/** A call at the end of a longer chain is known only by its whole text. */
+const LONGEST_HEAD = 500;
 
 /** Adds the aliases that it finds to `watched`. */
 export function findCalls(pattern: Pattern, watched: Set<string>, search: Search): Hit[] {
@@ -107,6 +110,30 @@ function judgeDecorator({ node, used }: Use, pattern: Pattern, { adapter }: Sear
   return decorator && violation(pattern, firstLine(node.source, { start: decorator.start, end: node.end }), decorator);
 }
 
+/** Definitions have a name and a body in every grammar. So has a function that is the value of a variable. */
+const nearestSymbol = nearest((node) => {
+  const hasBody = (node.field("body") ?? node.field("value")?.field("body")) !== undefined;
+  return hasBody && node.field("name") !== undefined;
+});
+
+/** An entry with only conditions has its danger in those. A plain ban does not say where, so it may be anywhere. */
+function dangersOf(callee: Node, args: CallArguments, pattern: Pattern, search: Search): string[] | undefined {
+  if (pattern.unless_constant) return inputsOf(pattern.unless_constant, callee, args, search);
+  if (pattern.where) return [];
+  const inputs = inputsOf(["#0..", ...args.named.keys()].join("|"), callee, args, search);
+  // The first argument says what the call is about, even where it is a constant.
+  const [first] = args.positional;
+  return inputs && [...inputs, ...typeof first === "symbol" ? [] : [`first ${first}`], ...args.moreNamed ? ["**"] : []];
+}
+
+function identityOf(callee: Node, args: CallArguments, pattern: Pattern, search: Search): Hit["identity"] {
+  const inputs = dangersOf(callee, args, pattern, search);
+  const symbols: (string | undefined)[] = [];
+  for (let at = nearestSymbol(callee); at; at = nearestSymbol(at.parent)) symbols.push(at.field("name")?.text);
+  const head = callee.end - callee.start <= LONGEST_HEAD ? callee.text : undefined;
+  return inputs && head ? { head: [head, ...symbols].join("|"), inputs } : undefined;
+}
+
 function judgeCall({ node, used }: Use, pattern: Pattern, search: Search): Hit | undefined {
   const { where, name, undecided, unless_constant } = pattern;
   const call = search.adapter.call(used);
@@ -115,7 +142,8 @@ function judgeCall({ node, used }: Use, pattern: Pattern, search: Search): Hit |
   const verdict = where ? judgeArguments(where, call.arguments(), search) : true;
   if (verdict === false) return undefined;
   if (unless_constant && takesOnlyConstants(unless_constant, used, call.arguments(), search)) return undefined;
-  if (verdict !== undefined || undecided === "ignore") return verdict ? hit : undefined;
+  if (verdict) return { ...hit, identity: identityOf(used, call.arguments(), pattern, search) };
+  if (undecided === "ignore") return undefined;
   const keys = Object.keys(where ?? {}).join(", ");
   return {
     ...hit,

@@ -1,4 +1,5 @@
-// Whether the text that a call runs is made only of constants, so that no input can reach it.
+// The inputs of a call: the parts of its telling arguments that are not constants. Text with none cannot be injected
+// into, and an edit that adds none adds no danger.
 import { type ArgumentValue, type CallArguments, COMPOUND, NOT_LITERAL } from "../../../parse/code/adapter.ts";
 import type { Node } from "../../../parse/code/node.ts";
 import type { Search } from "./search.ts";
@@ -30,20 +31,43 @@ function partsOfTextMethod(call: Node, { names, adapter }: Search): (Node | unde
   return [method.object, ...args.nodes.values()];
 }
 
+function partsOf(node: Node, search: Search): (Node | undefined)[] | undefined {
+  const expression = search.names.expression(node);
+  return search.adapter.madeOf?.(node) ?? (expression?.kind === "same" ? expression.options : undefined);
+}
+
 function isConstant(whole: Node, search: Search): boolean {
   const open: { node: Node | undefined; isNamed: boolean }[] = [{ node: whole, isNamed: false }];
   for (const { node, isNamed } of open) {
     if (!node || node.hasError || open.length > MAX_PARTS || (isNamed && LIST.test(node.type))) return false;
     const expression = search.names.expression(node);
     const isName = expression?.kind === "name";
-    const parts = isName ? valuesOfName(expression.name, node, search) : search.adapter.madeOf?.(node);
-    const options = expression?.kind === "same" ? expression.options : undefined;
-    const others = parts || options ? undefined : partsOfTextMethod(node, search);
-    const all = parts ?? options ?? others;
-    if (!all) return false;
-    open.push(...all.map((part) => ({ node: part, isNamed: isName || (isNamed && !others) })));
+    const own = isName ? valuesOfName(expression.name, node, search) : partsOf(node, search);
+    const parts = own ?? partsOfTextMethod(node, search);
+    if (!parts) return false;
+    open.push(...parts.map((part) => ({ node: part, isNamed: isName || (isNamed && own !== undefined) })));
   }
   return true;
+}
+
+const LONGEST_INPUT = 2000;
+
+/** Each as it is written. The file's own variables are all alike, since one can be renamed, or assigned to another. */
+function inputsIn(whole: Node, search: Search): string[] {
+  const { names, adapter } = search;
+  const inputs: string[] = [];
+  const open = [whole];
+  for (const node of open) {
+    const expression = names.expression(node);
+    const isName = expression?.kind === "name";
+    const parts = isName ? undefined : partsOf(node, search) ?? partsOfTextMethod(node, search);
+    if (parts && open.length <= MAX_PARTS) open.push(...parts.filter((part) => part !== undefined));
+    else if (adapter.functions.has(node.type) && node.field("parameters")) continue;
+    else if (!isName) inputs.push(node.text.slice(0, LONGEST_INPUT) + Math.floor(node.text.length / LONGEST_INPUT));
+    else if (isConstant(node, search)) continue;
+    else inputs.push(names.scopes.everyBinding(expression.name, node).length > 0 ? "variable" : expression.name);
+  }
+  return inputs;
 }
 
 interface Given {
@@ -69,10 +93,8 @@ function selected(key: string, args: CallArguments): Given[] | undefined {
   return given;
 }
 
-function areConstant(given: Given[] | undefined, search: Search): boolean {
-  const isFixed = ({ value, node }: Given) =>
-    (value !== NOT_LITERAL && value !== COMPOUND) || (node !== undefined && isConstant(node, search));
-  return given !== undefined && given.length > 0 && given.every(isFixed);
+function isLiteral({ value }: Given): boolean {
+  return value !== NOT_LITERAL && value !== COMPOUND;
 }
 
 /** After one of these, a builder takes no more arguments. */
@@ -92,11 +114,24 @@ function givenInChain(call: Node | undefined, methods: string[], { names, adapte
   return undefined;
 }
 
-/** Whether some of the arguments that `key` names are given, and each is made only of constants. */
-export function takesOnlyConstants(key: string, callee: Node, args: CallArguments, search: Search): boolean {
-  if (key.startsWith(".")) return areConstant(givenInChain(callee.parent, key.split("|"), search), search);
+function givenFor(key: string, callee: Node, args: CallArguments, search: Search): Given[] | undefined {
+  if (key.startsWith(".")) return givenInChain(callee.parent, key.split("|"), search);
   // An object of options stands in for keywords, and is no part of the text.
   const isOptions = ({ node, value }: Given) =>
     value === COMPOUND && [...args.named.keys()].some((name) => args.nodes?.get(name)?.parent?.parent === node);
-  return areConstant(selected(key, args)?.filter((one) => !isOptions(one)), search);
+  return selected(key, args)?.filter((one) => !isOptions(one));
+}
+
+/** Whether some of the arguments that `key` names are given, and each is made only of constants. */
+export function takesOnlyConstants(key: string, callee: Node, args: CallArguments, search: Search): boolean {
+  const given = givenFor(key, callee, args, search) ?? [];
+  return given.length > 0 && given.every((one) => isLiteral(one) || (one.node && isConstant(one.node, search)));
+}
+
+/** The inputs in the arguments that `key` names. Undefined where they cannot be told. */
+export function inputsOf(key: string, callee: Node, args: CallArguments, search: Search): string[] | undefined {
+  const given = givenFor(key, callee, args, search);
+  if (!given || (given.length === 0 && (args.named.size > 0 || args.moreNamed))) return undefined;
+  const nodes = given.filter((one) => !isLiteral(one)).map(({ node }) => node);
+  return nodes.includes(undefined) ? undefined : nodes.flatMap((node) => node ? inputsIn(node, search) : []);
 }
