@@ -51,6 +51,7 @@ function fromTop(verdict: Verdict): Verdict {
     ...verdict,
     findings: verdict.findings.map((finding) => finding.check === "commit" ? finding : moved(finding)),
     suppressed: verdict.suppressed.map(moved),
+    generated: verdict.generated?.map((path) => pathFromTop(prefix, path)),
     judged: verdict.judged.map((path) => pathFromTop(prefix, path)),
   };
 }
@@ -70,6 +71,7 @@ function joined(outer: Verdict, inner: Verdict[]): Verdict {
     // A new file in a workspace that the base has moved is judged in both places.
     findings: distinctFindings(parts.flatMap(({ findings }) => findings)).sort(byPlace),
     suppressed: parts.flatMap(({ suppressed }) => suppressed),
+    generated: [...new Set(parts.flatMap(({ generated = [] }) => generated))],
     judged: [...new Set(parts.flatMap(({ judged }) => judged))],
     baseline: totalOf(parts.flatMap(({ baseline }) => baseline ?? [])),
   };

@@ -119,7 +119,8 @@ export async function secretsLeftBehind(state: RunState): Promise<Addition> {
     return { findings: await findingsInCommits(state) };
   } catch (error) {
     if (!(error instanceof UserError) || error.reason !== "partial_clone") throw error;
-    if (state.verdict.ruleSet.config.checks.secrets === "off") return {};
+    const { checks, overrides } = state.verdict.ruleSet.config;
+    if (checks.secrets === "off" && !overrides) return {};
     const finding = findingAt({
       rule: "secrets",
       check: "unverified",

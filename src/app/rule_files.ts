@@ -10,9 +10,22 @@ import { isOlder, VERSION } from "../system/build.ts";
 import { nearest } from "../system/spelling.ts";
 
 export async function unknownChecks(ruleSet: RuleSet, builtIns: readonly BuiltIn[]): Promise<Finding[]> {
-  const named = Object.keys(ruleSet.config.checks);
+  const { checks, overrides = [] } = ruleSet.config;
+  const byPath = overrides.flatMap((one) => Object.keys(one.checks));
+  const named = [...new Set([...Object.keys(checks), ...byPath])];
   const ids = named.length > 0 ? [...await builtInIds(builtIns), ...GUARD_IDS] : [];
-  return named.filter((id) => !ids.includes(id)).map((id) => {
+  const isGuard = (id: string) => GUARD_IDS.some((guard) => guard === id);
+  return named.filter((id) => !ids.includes(id) || (isGuard(id) && byPath.includes(id))).map((id) => {
+    if (isGuard(id)) {
+      const message = `The shell guard "${id}" has one level for all paths`;
+      return problemAt({
+        severity: "warning",
+        check: "config",
+        path: CONFIG_PATH,
+        message,
+        help: 'Set it under "checks".',
+      });
+    }
     const meant = nearest(id, ids);
     const help = meant ? `Did you mean "${meant}"?` : "Remove it. A rule of your own sets its own `severity`.";
     return problemAt({

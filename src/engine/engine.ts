@@ -11,11 +11,12 @@ import type { Verdict } from "../report/verdict.ts";
 import { isMandatory, severityOf } from "../rules/rule.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { type ChangeCheckContext, type ChangeContext, type ChangeHit, type Hit, judgesFiles } from "./check.ts";
+import { generatedFiles, sparesGenerated } from "./generated.ts";
 import { type Circumstances, grade, idOf, isInScope } from "./grading.ts";
-import { type Candidate, type InspectOptions, Inspector } from "./inspector.ts";
+import { type Candidate, type Inspect, type InspectOptions, Inspector } from "./inspector.ts";
 import { findPredecessors } from "./new_or_old.ts";
 import { isSecurity, type Occurrence, type Probe, specOf, unverified } from "./probe.ts";
-import { chooseProbes, isGuarded, isSelected, selectedLevel, type Selection } from "./selection.ts";
+import { chooseProbes, isGuarded, isSelected, levelAt, selectedLevel, type Selection } from "./selection.ts";
 
 async function locate(
   { path, message, id, at, hidesLine, isUnreadable }: ChangeHit,
@@ -83,7 +84,7 @@ export interface EngineOptions extends InspectOptions, Selection {
   inspector?: Inspector;
 }
 
-export type EngineResult = Pick<Verdict, "findings" | "suppressed" | "baseline" | "judged">;
+export type EngineResult = Pick<Verdict, "findings" | "suppressed" | "baseline" | "judged" | "generated">;
 
 type Graded = [Candidate, Finding];
 
@@ -166,28 +167,39 @@ export async function applyChecks(
     isThorough: options.thorough === true,
     levelOf: (id) => selectedLevel(probe, id, ruleSet.config, options),
   });
+  const isGenerated = probes.some(sparesGenerated) ? generatedFiles(change, ruleSet.base) : () => false;
+  const reads = (probe: Probe, path: string) => !isGenerated(path) || !sparesGenerated(probe);
   const inspector = options.inspector ?? new Inspector(change.workspace, probes, options);
+  const inspect: Inspect = async (versions, only) => {
+    const found = await inspector.inspect(versions, only, reads);
+    for (const one of [...found.values()].flat()) {
+      if (one.probe.standing === "built_in") one.level = levelAt(one.probe, idOf(one), ruleSet.config, one.path);
+    }
+    return found;
+  };
   try {
-    const inFiles = await inspector.inspect(change.files);
+    const inFiles = await inspect(change.files);
     const hasBaseline = Boolean(options.forBaseline || ruleSet.baseline || ruleSet.baselineAtFork);
     const circumstances = {
       change,
       ruleSet,
       strict,
       onlyNew,
-      predecessors: await findPredecessors(change, inFiles, inspector, {
+      predecessors: await findPredecessors(change, inFiles, inspect, {
         hasBaseline,
         // Named files are taken from there already.
         fork: change.moment === "files" ? undefined : earlierFork(change, ruleSet.base),
       }),
     };
     const candidates = [...inFiles.values(), await judgeChange(probes, contextOf)].flat().filter((candidate) =>
-      isSelected(candidate.probe, idOf(candidate), ruleSet.config, options) && isInScope(candidate, circumstances)
+      reads(candidate.probe, candidate.path) &&
+      isSelected(candidate.probe, idOf(candidate), ruleSet.config, { ...options, path: candidate.path }) &&
+      isInScope(candidate, circumstances)
     );
     const { suppressed, findings: graded } = settle(await confirmed(candidates, context), circumstances);
     const { baseline, findings } = await withBaseline(graded, circumstances, options);
     const judged = [...inFiles.keys()].map(({ path }) => path);
-    return { findings: findings.sort(byPlace), suppressed, baseline, judged };
+    return { findings: findings.sort(byPlace), suppressed, baseline, judged, generated: judged.filter(isGenerated) };
   } finally {
     if (!options.inspector) inspector.close();
   }

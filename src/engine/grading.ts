@@ -8,7 +8,7 @@ import { type FileCheck, judgesFiles } from "./check.ts";
 import type { Candidate } from "./inspector.ts";
 import { isInTestCode, type Predecessors } from "./new_or_old.ts";
 import { baselineRule, isSecurity, type Occurrence } from "./probe.ts";
-import { levelOf, needsApproval } from "./selection.ts";
+import { levelAt, needsApproval } from "./selection.ts";
 
 export interface Circumstances {
   change: Change;
@@ -51,7 +51,7 @@ export function idOf({ id, probe }: Candidate): string {
 function ruleSeverity(candidate: Candidate, { config }: RuleSet): Weight["severity"] {
   const { probe } = candidate;
   if (probe.standing !== "built_in") return severityOf(probe.rule, probe.check.id);
-  return levelOf(probe, idOf(candidate), config) === "error" ? "error" : "warning";
+  return levelAt(probe, idOf(candidate), config, candidate.path) === "error" ? "error" : "warning";
 }
 
 /** Whether a candidate is reported at all. Old code is shown only to someone who asked about whole files. */

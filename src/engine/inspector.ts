@@ -1,4 +1,5 @@
 // Gets the occurrences in many file versions: from the cache where it can, else by reading and judging them.
+import type { Level } from "../repo/config.ts";
 import { type Content, withContents } from "../repo/content.ts";
 import type { ContentSource, Version } from "../repo/tree.ts";
 import type { Workspace } from "../repo/workspace.ts";
@@ -26,7 +27,12 @@ export interface Candidate extends Occurrence {
   path: string;
   /** Reported as the finding's `check`, in place of the check's id. */
   checkKind?: string;
+  /** For a built-in check: its level at this path. */
+  level?: Level;
 }
+
+/** The candidates in these versions, of all the probes that read them or of `only` some. */
+export type Inspect = (versions: Version[], only?: Set<Probe>) => Promise<Map<Version, Candidate[]>>;
 
 interface Task {
   version: Version;
@@ -54,10 +60,17 @@ export class Inspector {
     this.probesFor = probeMatcher(this.probes);
   }
 
-  /** Runs the probes, or `only` some of them. A version that none applies to is left out. */
-  async inspect(versions: Version[], only?: Set<Probe>): Promise<Map<Version, Candidate[]>> {
-    const isWanted = (index: number) => !only || only.has(this.probes[index] as Probe);
+  /** Runs the probes, or `only` some, on the paths that each `reads`. A version that none applies to is left out. */
+  async inspect(
+    versions: Version[],
+    only?: Set<Probe>,
+    reads?: (probe: Probe, path: string) => boolean,
+  ): Promise<Map<Version, Candidate[]>> {
     const tasks = versions.flatMap((version): Task[] => {
+      const isWanted = (index: number) => {
+        const probe = this.probes[index] as Probe;
+        return (!only || only.has(probe)) && (!reads || reads(probe, version.path));
+      };
       const probes = version.source ? this.probesFor(version.path).filter(isWanted) : [];
       return version.source && probes.length > 0 ? [{ version, source: version.source, probes }] : [];
     });

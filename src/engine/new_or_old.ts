@@ -8,7 +8,7 @@ import { isTestOrFixture } from "../repo/path_kinds.ts";
 import type { Version } from "../repo/tree.ts";
 import { append, tally } from "../system/collections.ts";
 import { orNoExcuse } from "../system/errors.ts";
-import type { Candidate, Inspector } from "./inspector.ts";
+import type { Candidate, Inspect } from "./inspector.ts";
 
 /** Each candidate that the change did not introduce, with what it was before. */
 export type Predecessors = Map<Candidate, Candidate>;
@@ -45,10 +45,11 @@ function pair(
   if (unclaimed.size === 0) return [];
   const inTests = new Set([...unclaimed, ...present].filter(isInTestCode));
   const pairAlike = (likeness: Likeness, isFromTests: boolean, isInTests: boolean) => {
-    // Taking away an allow comment makes a violation new, and adding one makes a new exception.
+    // Taking away an allow comment makes a violation new, and adding one makes a new exception. So does a move
+    // to a path where the check has another level.
     const keyOf = (candidate: Candidate) => {
-      const { probe, allowed } = candidate;
-      return [probe.rule.path, probe.standing, probe.check.id, !allowed, likeness(candidate)].join();
+      const { probe, allowed, level } = candidate;
+      return [probe.rule.path, probe.standing, probe.check.id, !allowed, level, likeness(candidate)].join();
     };
     const byKey = new Map<string, Candidate[]>();
     for (const old of [...unclaimed].reverse()) {
@@ -87,7 +88,7 @@ function addsInput(old: Candidate, edited: Candidate): boolean {
 function pairEdited(gone: Candidate[], present: Candidate[], predecessors: Predecessors): void {
   const isOpen = ({ identity, allowed }: Candidate) => identity && !allowed;
   const keyOf = (one: Candidate) =>
-    [one.probe.rule.path, one.probe.standing, isInTestCode(one), one.identity?.head].join();
+    [one.probe.rule.path, one.probe.standing, isInTestCode(one), one.level, one.identity?.head].join();
   const byKey = Map.groupBy(gone.filter(isOpen), keyOf);
   for (const candidate of present.filter((one) => isOpen(one) && !predecessors.has(one))) {
     const alike = byKey.get(keyOf(candidate)) ?? [];
@@ -119,10 +120,10 @@ async function pairAcrossFiles(
 }
 
 /** The violations of the kinds `wanted` that these files held, and that none of them holds any more. */
-async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspector: Inspector): Promise<Candidate[]> {
+async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspect: Inspect): Promise<Candidate[]> {
   const earlier = files.flatMap(({ before }) => before);
   if (earlier.length === 0) return [];
-  const found = await inspector.inspect([...earlier, ...files], new Set(wanted.map(({ probe }) => probe)));
+  const found = await inspect([...earlier, ...files], new Set(wanted.map(({ probe }) => probe)));
   const foundIn = (versions: Version[]) => versions.flatMap((version) => found.get(version) ?? []);
   return pair(foundIn(earlier), foundIn(files).filter(hasPlace), new Map());
 }
@@ -130,13 +131,13 @@ async function takenFrom(files: ChangedFile[], wanted: Candidate[], inspector: I
 export async function findPredecessors(
   { files, alongside, workspace }: Change,
   candidates: Map<Version, Candidate[]>,
-  inspector: Inspector,
+  inspect: Inspect,
   { hasBaseline, fork }: { hasBaseline: boolean; fork: string | undefined },
 ): Promise<Predecessors> {
   const predecessors: Predecessors = new Map();
   const placedIn = (file: ChangedFile) => candidates.get(file)?.filter(hasPlace) ?? [];
   const earlierIn = async (some: ChangedFile[], wanted: Candidate[]) => {
-    const found = await inspector.inspect(
+    const found = await inspect(
       some.flatMap(({ before }) => before),
       new Set(wanted.map(({ probe }) => probe)),
     );
@@ -167,7 +168,7 @@ export async function findPredecessors(
   }
   const strays = () => movable.filter((candidate) => !predecessors.has(candidate));
   const claimFrom = async (others: ChangedFile[]) => {
-    const taken = await orNoExcuse(() => takenFrom(others, strays(), inspector)) ?? [];
+    const taken = await orNoExcuse(() => takenFrom(others, strays(), inspect)) ?? [];
     await pairAcrossFiles(taken, strays(), predecessors, { workspace, files: [...files, ...others] });
   };
   if (alongside && strays().length > 0) await claimFrom(alongside());

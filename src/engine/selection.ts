@@ -36,34 +36,58 @@ export function idsOf({ rule, check }: Probe): string[] {
 }
 
 /** The level of a built-in check, or of one of its parts. Setting a group never raises a part above its default. */
-export function levelOf(probe: Probe, id: string, { checks }: Config): Level {
+export function levelOf(probe: Probe, id: string, { checks }: Pick<Config, "checks">): Level {
   const builtIn = isBuiltIn(probe.check) ? probe.check : undefined;
   const group = checks[groupOf(probe)] ?? builtIn?.level ?? "error";
   const part = builtIn?.parts?.[id] ?? (probe.rule.severity === "warning" ? "warning" : "error");
   return checks[id] ?? (LEVELS.indexOf(part) < LEVELS.indexOf(group) ? part : group);
 }
 
+/** The overrides that set the level of this id, in their order. */
+export function overridesOf(probe: Probe, id: string, { overrides = [] }: Config): { glob: string; level: Level }[] {
+  return overrides.filter(({ checks }) => checks[id] ?? checks[groupOf(probe)])
+    .flatMap((one) => one.paths.map((glob) => ({ glob, level: levelOf(probe, id, one) })));
+}
+
+/** The level at a path. With none, the highest that any path has. */
+export function levelAt(probe: Probe, id: string, config: Config, path?: string): Level {
+  const [general, overrides] = [levelOf(probe, id, config), overridesOf(probe, id, config)];
+  if (path !== undefined) return overrides.findLast(({ glob }) => matchesGlob(glob, path))?.level ?? general;
+  return LEVELS.findLast((level) => level === general || overrides.some((one) => one.level === level)) ?? general;
+}
+
 /** The secret scan, or a security rule that blocks by default or by the config. An allow comment on it is signed for. */
 export function isGuarded(probe: Probe, config: Config): boolean {
   return isSecurity({ probe }) &&
-    (probe.rule.severity !== "warning" || levelOf(probe, probe.rule.id, config) === "error");
+    (probe.rule.severity !== "warning" || levelAt(probe, probe.rule.id, config) === "error");
 }
 
 /** Whether a person must approve an exception to it, be that an allow comment or an edit of its rule. */
 export function needsApproval(probe: Probe, config: Config): boolean {
   if (probe.standing !== "built_in") return needsReview(probe.rule);
-  return isGuarded(probe, config) || idsOf(probe).some((id) => levelOf(probe, id, config) === "error");
+  return isGuarded(probe, config) || idsOf(probe).some((id) => levelAt(probe, id, config) === "error");
 }
 
 /** The level in one run. A check that is off only by default warns when it is asked for by its id. */
-export function selectedLevel(probe: Probe, id: string, config: Config, { rules }: Selection): Level {
+export function selectedLevel(
+  probe: Probe,
+  id: string,
+  config: Config,
+  { rules, path }: Selection & { path?: string },
+): Level {
   if (!selects(rules, id) && !selects(rules, groupOf(probe))) return "off";
-  const isAskedFor = rules?.includes(id) && !(config.checks[id] ?? config.checks[groupOf(probe)]);
-  const level = levelOf(probe, id, config);
+  const isAskedFor = rules?.includes(id) && !(config.checks[id] ?? config.checks[groupOf(probe)]) &&
+    overridesOf(probe, id, config).length === 0;
+  const level = levelAt(probe, id, config, path);
   return level === "off" && isAskedFor ? "warning" : level;
 }
 
-export function isSelected(probe: Probe, id: string, config: Config, selection: Selection): boolean {
+export function isSelected(
+  probe: Probe,
+  id: string,
+  config: Config,
+  selection: Selection & { path?: string },
+): boolean {
   if (probe.standing !== "built_in") return selects(selection.rules, id);
   return selectedLevel(probe, id, config, selection) !== "off";
 }

@@ -93,13 +93,13 @@ export function touchesOf(files: ChangedFile[]): Touch[] {
   });
 }
 
-/** Only an edit of Aegis's own files, a move, or a link in place of a file can make the rules hold less. */
+/** Only an edit of Aegis's own files or git's attributes, a move, or a link in place of a file can make the rules hold less. */
 export function mayWeaken({ files, beyond }: Change): boolean {
   if (beyond && (beyond.movedOut.length > 0 || beyond.outerFolder !== undefined)) return true;
   const mayHideMove = files.some(({ status }) => status === "added");
   return files.some(({ path, status, source }) =>
     status === "renamed" || (status === "deleted" && mayHideMove) || (status === "modified" && !source) ||
-    (status !== "unchanged" && /\.(aegis|soma)\//.test(path))
+    (status !== "unchanged" && /\.(aegis|soma)\/|(^|\/)\.gitattributes$/.test(path))
   );
 }
 

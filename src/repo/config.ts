@@ -10,6 +10,8 @@ export type Level = typeof LEVELS[number];
 export interface Config {
   /** Levels of built-in checks, by id. */
   checks: Record<string, Level>;
+  /** Levels for some paths only. Of those that hold for a path and name a check or its group, the last one counts. */
+  overrides?: { paths: string[]; checks: Record<string, Level> }[];
   /** Everything reports, and nothing blocks. */
   observe: boolean;
   /** A change that touches only `.aegis/` may weaken rules with an `Aegis-Weaken` trailer, where no signer is listed. */

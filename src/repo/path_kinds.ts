@@ -161,7 +161,9 @@ export const KINDS = {
   bundle: [/(^|\/)dist\/|\.min\.\w+$/],
   /** Mostly a tool's output, but some projects keep source in a folder of such a name. */
   build_folder: [/(^|\/)(build|out|target|coverage|venv|\.(git|tox|next))\//],
-  generated: [/(_pb2(_grpc)?|_pb|[._](pb|gen|generated))\.\w+$/, /(^|\/)(gen|(__)?generated(__)?)\//],
+  generated: [/(_pb2(_grpc)?|_pb|[._](pb|gen|generated))\.\w+$/, /(^|\/)(__)?generated(__)?\//],
+  /** A generator's output, or the generator itself. */
+  gen_folder: [/(^|\/)gen\//],
   /** A format of its own, which need not hold a NUL. */
   media: [
     /\.(pdf|e?ps|ai|png|jpe?g|gif|webp|bmp|ico|tiff?|p[bgp]m|mp[34]|wav|ogg|zip|t?gz|bz2|xz|der|crt|cer|p12|pkl|pickle|bin)$/i,
@@ -193,6 +195,7 @@ export const KIND_WORDS: Partial<Record<PathKind, string[]>> = {
   vendored: ["vendor", "third"],
   installed: [...INSTALLED_FOLDERS, "site-packages"],
   bundle: ["dist/", ".min."],
+  generated: ["pb", "gen"],
 };
 
 function isAnyOf(path: string, ...asked: PathKind[]): boolean {
@@ -261,12 +264,17 @@ export function isSkippedFolder(name: string): boolean {
   return name === ".git" || INSTALLED_FOLDERS.includes(name);
 }
 
+/** Of the built-in checks only the secret scan reads it. A header does not count, since any change could add one. */
+export function isGeneratedOrVendored(path: string): boolean {
+  return isAnyOf(path, "installed", "vendored", "bundle", "generated");
+}
+
 const GENERATED_HEADER = /@generated|\bdo not (edit|modify)\b|\b(auto-?|automatically |code )generated\b/i;
 const HEADER_LENGTH = 1500;
 
 /** By its name, or by what its first lines say. */
 export function isGenerated(path: string, text: string): boolean {
-  return isAnyOf(path, "generated") || GENERATED_HEADER.test(text.slice(0, HEADER_LENGTH));
+  return isAnyOf(path, "generated", "gen_folder") || GENERATED_HEADER.test(text.slice(0, HEADER_LENGTH));
 }
 
 /** It cannot be saved as UTF-8, so bytes that are not are no fault of it. What is text in it is still read. */

@@ -63,5 +63,6 @@ export function checkJson(verdict: Verdict) {
     baseline: baselineJson(verdict),
     rules_base: verdict.ruleSet.base && baseJson(verdict.ruleSet.base),
     files: checkedPaths(verdict),
+    generated_files: verdict.generated?.length ? verdict.generated : undefined,
   };
 }

@@ -50,5 +50,11 @@ function scopeOf(verdict: Verdict): string {
 
 /** One line, such as "Failed: 1 error. Rules applied to 3 files (staged)." */
 export function summaryOf(verdict: Verdict): string {
-  return `${verdict.passed ? "Passed" : "Failed"}: ${countsOf(verdict)}. Rules applied to ${scopeOf(verdict)}.`;
+  const count = verdict.generated?.length ?? 0;
+  const spared = count > 0
+    ? ` Built-in checks read ${plural(count, "generated or vendored file")} only for secrets.`
+    : "";
+  return `${verdict.passed ? "Passed" : "Failed"}: ${countsOf(verdict)}. Rules applied to ${
+    scopeOf(verdict)
+  }.${spared}`;
 }

@@ -43,6 +43,8 @@ export interface Verdict {
   ruleSet: RuleSet;
   /** The paths of the change's files that a rule or built-in check applied to. */
   judged: string[];
+  /** Those of them that are generated, minified or vendored, of which most built-in checks read none. */
+  generated?: string[];
   /** Further fields of the JSON document. */
   details: Record<string, unknown>;
   /** Printed before the findings, and in a CI step summary. */

@@ -5,6 +5,7 @@ import { type Finding, problemAt } from "../../repo/finding.ts";
 import { CONFIG_PATH } from "../../repo/stored_files.ts";
 import { JsonSyntaxError, type ParsedJson, parseJsonFile } from "../../system/json.ts";
 import {
+  closedMap,
   describePath,
   flag,
   jsonSchemaOf,
@@ -14,6 +15,7 @@ import {
   loadValidKeys,
   oneOf,
   optional,
+  someOf,
 } from "../../system/schema.ts";
 import { fieldsOf, isRecord } from "../../system/shape.ts";
 import { nearest } from "../../system/spelling.ts";
@@ -54,12 +56,21 @@ const EXPIRY = section({
   per_type: unused,
 });
 
+const levels = z.record(z.string(), oneOf(LEVELS), 'Write an object, as in {"test_deleted": "error"}.');
+
+const OVERRIDE_HELP = 'Write a list, as in [{"paths": ["scripts/**"], "checks": {"security": "warning"}}].';
+const override = closedMap({ paths: someOf(z.string(OVERRIDE_HELP), OVERRIDE_HELP), checks: levels }, OVERRIDE_HELP);
+
 const CONFIG_SCHEMA = section({
   $schema: z.optional(z.unknown()),
   v: z.optional(z.literal(1, 'This Aegis reads version 1 of the config. Update Aegis, or write "v": 1.')),
   checks: optional(
-    z.record(z.string(), oneOf(LEVELS), 'Write an object, as in {"test_deleted": "error"}.'),
+    levels,
     "The level of a built-in check, an audit detector or a shell guard, by its id.",
+  ),
+  overrides: optional(
+    z.array(override, OVERRIDE_HELP),
+    "Levels of built-in checks for some paths only. The last wins.",
   ),
   observe: key(flag(), "Report everything, and block nothing."),
   weaken_by_trailer: key(flag(), "Let an Aegis-Weaken trailer approve a weakening, where no signer is listed."),
@@ -75,10 +86,11 @@ export function configJsonSchema(): object {
 }
 
 function toConfig(
-  { checks, observe, weaken_by_trailer, requires, jit, expiry }: z.output<typeof CONFIG_SCHEMA>,
+  { checks, overrides, observe, weaken_by_trailer, requires, jit, expiry }: z.output<typeof CONFIG_SCHEMA>,
 ): Config {
   return {
     checks: checks ?? {},
+    ...overrides?.length ? { overrides } : {},
     observe: observe ?? DEFAULT_CONFIG.observe,
     weakenByTrailer: weaken_by_trailer ?? DEFAULT_CONFIG.weakenByTrailer,
     requires: VERSION_FORM.exec(String(requires))?.[1] ?? DEFAULT_CONFIG.requires,

@@ -4,6 +4,7 @@ import { builtInLevels, groupOf, idsOf } from "../../../engine/selection.ts";
 import { type Config, LEVELS } from "../../../repo/config.ts";
 import { CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { isOlder } from "../../../system/build.ts";
+import { loweredForPaths } from "./spared_paths.ts";
 import type { Weakening } from "./weakenings.ts";
 
 /** Without the members that only fall with their group, where that says it all. */
@@ -39,5 +40,8 @@ export function configWeakenings(before: Config, after: Config, builtIns: Probe[
       ]
     ),
   ];
-  return lowered.flatMap((one) => one ? [{ code: "config", rule: one[0], path: CONFIG_PATH, message: one[1] }] : []);
+  return [
+    ...lowered.flatMap((one) => one ? [{ code: "config", rule: one[0], path: CONFIG_PATH, message: one[1] }] : []),
+    ...loweredForPaths(before, after, builtIns),
+  ];
 }

@@ -1,6 +1,6 @@
 // A weakening is one way in which a change makes the rules enforce less: a rule is deleted or loosened (`rule.ts`), a
-// file moves out of its reach (`moves.ts`), a setting is lowered (`config.ts`), or the baseline grows (`baseline.ts`).
-// What cannot be proved as strict counts as weaker.
+// file moves out of its reach (`moves.ts`), a setting is lowered (`config.ts`), the built-in checks spare more paths
+// (`spared_paths.ts`), or the baseline grows (`baseline.ts`). What cannot be proved as strict counts as weaker.
 import type { BuiltIn } from "../../../engine/check.ts";
 import { builtInProbes } from "../../../engine/selection.ts";
 import { type Change, pathsOf } from "../../../repo/change.ts";
@@ -15,12 +15,13 @@ import { leftRuleWeakenings } from "./migration.ts";
 import { movedOutOfReach, movedOutOfWorkspace } from "./moves.ts";
 import { placedWeakenings } from "./packages.ts";
 import { isChanged, type RuleEdit, ruleEdits } from "./rule_edits.ts";
+import { newlySpared } from "./spared_paths.ts";
 
 /** It becomes a finding once it is known whether it is approved. `rule` may be the name of a setting. */
 export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
   /**
    * `deleted`, `rank`, `coverage`, `severity`, `scope`, `allow`, `detect`, `applies_to`, `unknown_key`, `config`,
-   * `text`, `baseline`, `policy`, `team`, or the key of a predicate.
+   * `text`, `baseline`, `generated`, `policy`, `team`, or the key of a predicate.
    */
   code: string;
   /** It comes of an edit of the rule's own file. */
@@ -63,6 +64,7 @@ async function weighBetween(
     ...movedOutOfWorkspace(change, kept),
     ...await renamedBannedModules(change, kept),
     ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
+    ...await newlySpared(change, { before, after }, await builtInProbes(builtIns)),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
   return { before, after, edits, weakenings };
