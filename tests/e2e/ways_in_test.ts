@@ -42,7 +42,7 @@ const BROKEN_FILE = ".aegis/rules/traps/broken.md";
 
 const NEVER_BASELINED = {
   ways: ["check --write-baseline"],
-  why: "A baseline never covers a secret or a security rule",
+  why: "A baseline never covers a secret",
   findings: [],
 };
 
@@ -130,7 +130,6 @@ const STORIES = [
     base: noSleep(),
     change: { "app.py": "import pickle\nuser = pickle.loads(body)\n" },
     findings: [error("sec-py-pickle-loads", "app.py:2")],
-    except: [NEVER_BASELINED],
   },
   {
     name: "a secret",
