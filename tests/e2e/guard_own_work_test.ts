@@ -453,3 +453,12 @@ sandboxTest(
     assert.deepEqual(await agent.stop(), SILENT);
   },
 );
+
+sandboxTest("a moved file keeps its owners, also one that is not copied or is reworked later", async (box) => {
+  const secret = 'password = "SXRVxfCQGgXkH1zxFUbE"\neval(mine)\n';
+  const agent = await started(box, { "mine.py": secret });
+  const moves = { "mine.py": null, "lib/mine.py": secret, "old.py": null, "lib/old.py": "eval(old)\n" };
+  assert.deepEqual(errors(await agent.calls(moves)), []);
+  await agent.calls({ "lib/old.py": "eval(old)\na = 1\nb = 2\neval(own)\n" });
+  assert.deepEqual(errors(await agent.stop()), ["lib/old.py:4"]);
+});

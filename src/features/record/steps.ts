@@ -41,7 +41,7 @@ export interface Step extends FileChange {
   carried?: { own: string[]; others: string[] };
   /** It only carried them, and wrote nothing. */
   isCarried?: boolean;
-  /** Its path before HEAD moved. */
+  /** Its path before HEAD moved, or before the call moved it unchanged. */
   from?: string;
 }
 
@@ -207,6 +207,9 @@ export async function attributedSteps(
   const [was, is] = [filesByPath(snapshots.before), filesByPath(snapshots.after)];
   const isMerged = part.hasMerged || undefined;
   const formerPaths = new Map(snapshots.moved.map(({ before, after }) => [after?.path, before?.path]));
+  const vacated = new Map(
+    changes.flatMap(({ path, before, after }) => before?.id && !after ? [[before.id, path]] : []),
+  );
   const reverts = changes.length > 0
     ? revertsSince(repositoryOf(workspace), snapshots.before.time, [...part.made.keys()])
     : [];
@@ -218,7 +221,7 @@ export async function attributedSteps(
     isMerged,
     isReverted: reverted.has(change.path) || undefined,
     committed: change.before?.lack && was.get(change.path)?.committed,
-    from: change.before ? undefined : formerPaths.get(change.path),
+    from: change.before ? undefined : formerPaths.get(change.path) ?? vacated.get(change.after?.id ?? ""),
   }));
   // What an undo brings back is whose it was.
   const restored = new Map(restoredSince(store, snapshots.before.time).map(({ path, after }) => [path, after]));
