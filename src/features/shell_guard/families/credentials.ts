@@ -20,7 +20,7 @@ import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { filesSearched } from "./credential_searches.ts";
 import { CONSUMERS, FILTERS, isExposed } from "./exposure.ts";
-import { covers, entryAt, inHome, matchesName, matchesOf, zoneOf } from "./places.ts";
+import { covers, entryAt, inHome, matchesIn, matchesName, zoneOf } from "./places.ts";
 import { isListed } from "./rows.ts";
 import { searchOf } from "./searches.ts";
 import { COPY, copyEnds, ddFiles, GREP, RIPGREP, RSYNC, SED } from "./syntaxes.ts";
@@ -49,7 +49,7 @@ function isCredentialPath(path: string, line: ShellLine): boolean {
 }
 
 function globMatchesOne(path: string, line: ShellLine): boolean {
-  const matches = line.once(`matches ${path}`, () => matchesOf(path, line.giveUp));
+  const matches = matchesIn(line, path);
   if (matches.length === 0 && USUAL_ENV_FILES.some((name) => matchesName(basename(path), name))) return true;
   const inside = inHome(path, line);
   const isSameDepth = (known: string) => known.split("/").length === inside?.split("/").length;

@@ -16,8 +16,8 @@ import {
   entryAt,
   isProtected,
   isVitalElsewhere,
+  matchesIn,
   matchesName,
-  matchesOf,
   TEMPORARY_FOLDERS,
   throughMount,
   zoneOf,
@@ -33,7 +33,7 @@ function losingWork(targets: Word[], where: Whereabouts, line: ShellLine): Findi
   const paths = targets.filter((word) => zoneOf(word, where, line) === "inside").flatMap(({ text, isGlob }) => {
     const path = throughMount(pathFrom(where.cwd, text) ?? "", where, line);
     // `src/*` empties the folder as surely as `src` removes it.
-    return isGlob ? line.once(`matches ${path}`, () => matchesOf(path.replace(/\/\*+$/, ""), line.giveUp)) : [path];
+    return isGlob ? matchesIn(line, path.replace(/\/\*+$/, "")) : [path];
   });
   if (!paths.some((path) => entryAt(path)?.isDirectory)) return undefined;
   const about = holdingWork(paths, line);
@@ -54,7 +54,7 @@ function deletingTrees(
 function emptying(targets: Word[], where: Whereabouts, line: ShellLine): Finding | undefined {
   const globs = targets.filter(({ text, isGlob }) => isGlob && /(^|\/)\*(\.\*)?$/.test(text) && !where.runsOn);
   const paths = globs.flatMap(({ text }) => pathFrom(where.cwd, text) ?? [])
-    .flatMap((path) => line.once(`matches ${path}`, () => matchesOf(path, line.giveUp)));
+    .flatMap((path) => matchesIn(line, path));
   const files = paths.filter((path) => !entryAt(path)?.isDirectory).slice(0, MAX_FILES);
   return holdingWork(files, line) ? guardFinding("rm-uncommitted-work", texts(globs).join(" ")) : undefined;
 }

@@ -10,7 +10,7 @@ import { guardedChildren, guardedFileKind, mayBeGuarded } from "../guarded_files
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type FileEffect, fileEffects } from "./file_effects.ts";
-import { DISK, entryAt, inHome, isElsewhere, matchesOf, throughMount } from "./places.ts";
+import { DISK, entryAt, inHome, isElsewhere, matchesIn, throughMount } from "./places.ts";
 import { searchOf } from "./searches.ts";
 
 // The files on which the guard itself rests.
@@ -59,7 +59,7 @@ async function judgeChange(
 ): Promise<Finding | undefined> {
   if (truncates && STARTUP_FILES.test(inHome(path, line) ?? "")) return guardFinding("overwrite-shell-startup", path);
   if ((how === "remove" || how === "disable") && isGitHook(path, line)) return guardFinding("git-disable-hooks", path);
-  const paths = target.isGlob ? line.once(`matches ${path}`, () => matchesOf(path, line.giveUp)) : [path];
+  const paths = target.isGlob ? matchesIn(line, path) : [path];
   for (const suspect of paths.filter((one) => mayBeGuarded(one, line.workspace))) {
     const about = await guardedAt(suspect, how === "remove", line);
     if (about) return guardFinding("guard-edit", about);

@@ -90,6 +90,11 @@ export function matchesOf(glob: string, giveUp: ShellLine["giveUp"]): string[] {
   );
 }
 
+/** The same, from one look at the disk for the whole line. */
+export function matchesIn(line: ShellLine, glob: string): string[] {
+  return line.once(`matches ${glob}`, () => matchesOf(glob, line.giveUp));
+}
+
 function zoneInTree(inside: string, isGlob: boolean): Zone {
   const parts = inside.split("/");
   if (inside === "" || (isGlob && parts.every((part) => EVERYTHING.test(part)))) return "root";

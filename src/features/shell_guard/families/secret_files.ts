@@ -12,14 +12,14 @@ import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type Destruction, losesOnlyCopy } from "../only_copies.ts";
 import { fileEffects } from "./file_effects.ts";
-import { entryAt, isElsewhere, matchesOf, throughMount } from "./places.ts";
+import { entryAt, isElsewhere, matchesIn, throughMount } from "./places.ts";
 
 /** A link at the end of a path is followed only by what writes into it. */
 function filesNamed({ text, isGlob }: Word, invocation: Invocation, line: ShellLine, followsLink = false): string[] {
   const named = pathFrom(invocation.cwd, text);
   const path = named && throughMount(named, invocation, line);
   if (!path || isElsewhere(path, invocation, line)) return [];
-  const paths = isGlob ? line.once(`matches ${path}`, () => matchesOf(path, line.giveUp)) : [path];
+  const paths = isGlob ? matchesIn(line, path) : [path];
   return paths.map((one) => attempt(() => followsLink ? realPath(one) : join(realPath(dirname(one)), basename(one))))
     .filter((one): one is string => one !== undefined);
 }
