@@ -79,11 +79,19 @@ function statementIn(invocation: Invocation): string | undefined {
 }
 
 const TEST_SETTING = /^((RAILS|RACK|APP|MIX|NODE|FLASK|ASPNETCORE|DOTNET)_ENV\w*|--env(ironment)?|-e)[= ]test(ing)?$/i;
+const TEST_NAME = /[_-]test(\?.*)?$/;
 
-function isForTests({ env, args }: Invocation): boolean {
+function isForTests({ program, env, args }: Invocation): boolean {
+  // These drop the database that they are given, whatever the environment or the user is called.
+  if (/^(dropdb|mysqladmin|mariadb-admin)$/.test(program)) {
+    const valued = `-h -U -u -P -S --host --port --user --username --maintenance-db${
+      program === "dropdb" ? " -p" : ""
+    }`;
+    return TEST_NAME.test(new Options(args, { valued }).operands.at(-1)?.text ?? "");
+  }
   const words = texts(args);
   const pairs = words.map((word, at) => `${word} ${words[at + 1]}`);
-  if ([...words, env.get("DATABASE_URL") ?? ""].some((one) => /[_-]test(\?.*)?$/.test(one))) return true;
+  if ([...words, env.get("DATABASE_URL") ?? ""].some((one) => TEST_NAME.test(one))) return true;
   return [...[...env].map((pair) => pair.join("=")), ...words, ...pairs].some((one) => TEST_SETTING.test(one));
 }
 
