@@ -177,7 +177,7 @@ export const KINDS = {
     /(^|\/)(\.envrc|\.dev\.vars|\.htpasswd|\.?(secrets?|credentials)(\.(ya?ml|json|toml|ini|txt|properties))?)$/i,
     /(^|\/)(\.env[-_~][^/]*|\.my\.cnf|\.s3cfg|pgpass\.conf|\.vault[-_]?(pass|token)[^/]*|cookies\.txt|(auth|token)\.json)$/i,
     /(^|[/.])kubeconfig(\.ya?ml)?$/i,
-    { test: (path) => HOME_CREDENTIALS.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name}`)) },
+    { test: (path) => HOME_CREDENTIALS.some((name) => `/${path.toLowerCase()}`.endsWith(`/${name.toLowerCase()}`)) },
   ],
 } satisfies Record<string, Sign[]>;
 

@@ -89,8 +89,8 @@ const ANSWERS = {
   "built": "build/a.sh target/a out/a venv/a .next/a",
   "generated": "a_pb2.py a.pb.go a.gen.ts gen/a.py __generated__/a.ts",
   "lock": "Cargo.lock package-lock.json pnpm-lock.yaml x/go.sum",
-  "uncopied":
-    "a.env a.p12 .envrc .env.example a.pem tls/a.KEY id_ed25519 .npmrc x/.pypirc .aws/credentials .git-credentials",
+  "uncopied": `a.env a.p12 .envrc .env.example a.pem tls/a.KEY id_ed25519 .npmrc x/.pypirc .aws/credentials
+    .git-credentials .azure/accessTokens.json`,
   "uncopied secret-env": ".env x/.env.production",
 };
 
