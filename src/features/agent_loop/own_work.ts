@@ -40,6 +40,10 @@ function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
   return found;
 }
 
+function ownAmong(steps: SourcedStep[] = []): SourcedStep[] {
+  return steps.filter(({ isOwn }) => isOwn);
+}
+
 function startsClean({ before }: Step): boolean {
   return before !== null && isFromGit(before);
 }
@@ -62,7 +66,7 @@ export class OwnWork {
     const { store, store: { workspace } } = this;
     const files: ChangedFile[] = [];
     for (const [path, steps] of this.asked) {
-      const own = steps.filter(({ isOwn }) => isOwn);
+      const own = ownAmong(steps);
       const first = await this.startOf(own);
       if (!first) continue;
       const looking = { info: fileInfo(workspace, path), earlier: known.get(path)?.state, keeps: false };
@@ -89,7 +93,7 @@ export class OwnWork {
 
   /** A file as it was before the agent's uncommitted changes. */
   originOf(path: string): Version | undefined {
-    const own = this.all.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const own = ownAmong(this.all.get(path));
     const first = own.findLast(startsClean) ?? own[0];
     return first?.before ? this.versionBefore(first) : undefined;
   }
@@ -125,7 +129,7 @@ export class OwnWork {
 
   /** Of the findings that are new in those files, whether this one is not due to somebody else's lines. */
   async answersFor({ path, line, end_line, excerpt }: Finding): Promise<boolean> {
-    const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const steps = ownAmong(this.asked.get(path));
     const [first] = steps;
     // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
     if (!first) return true;
@@ -160,7 +164,7 @@ export class OwnWork {
 
   /** Whether these lines are one of the agent's, as a formatter has wrapped it or with a comment added. */
   private async isRewrapped(path: string, from = 1, to?: number): Promise<boolean> {
-    const steps = this.all.get(path)?.filter(({ isOwn }) => isOwn).slice(-MAX_STEPS) ?? [];
+    const steps = ownAmong(this.all.get(path)).slice(-MAX_STEPS);
     const [text = ""] = await textsAt(this.store, [this.sourceOf(path)]);
     const [own, present] = [await this.linesAdded(path), new Set(lineKeys(text))];
     if (!own || [...own].every((key) => present.has(key))) return false;
@@ -182,7 +186,7 @@ export class OwnWork {
    */
   async changesOf(path: string): Promise<ChangedFile[] | undefined> {
     const { store } = this;
-    const steps = this.all.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const steps = ownAmong(this.all.get(path));
     const present = await lookAt(store, path, { info: fileInfo(store.workspace, path), keeps: false });
     const nextStates = [...steps.slice(1).map(({ before }) => before), ...this.isAside ? [] : [present]];
     const isDisturbed = nextStates.some((next, at) => !hasSameContent(steps[at]?.after ?? null, next));
@@ -198,7 +202,7 @@ export class OwnWork {
 
   /** Whether a finding is old only in that the agent has removed a line like it, and has written this one since. */
   async hasRewritten({ path, line, excerpt }: Finding): Promise<boolean> {
-    const steps = this.asked.get(path)?.filter(({ isOwn }) => isOwn) ?? [];
+    const steps = ownAmong(this.asked.get(path));
     if (steps.length < 2 || !excerpt) return false;
     const present = await this.linesOf(path) ?? [];
     const own = await this.linesAdded(path);

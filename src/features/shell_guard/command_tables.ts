@@ -1,7 +1,7 @@
 // The commands of other people's tools that a guard stops, one table for each. Every hook reads the programs' names,
 // so the rows are plain text. `families/rows.ts` matches them.
 
-export interface Conditions {
+interface Conditions {
   /** Options that take a value which could be mistaken for a subcommand. Each list has spaces between its items. */
   valued?: string;
   /** One of these options must be there. */

@@ -25,6 +25,10 @@ export function standingOf(env: Environment, file: string): Standing | undefined
   });
 }
 
+export function hasEnvFileName(path: string): boolean {
+  return isSecretEnvFile(path) || isOtherEnvFile(path);
+}
+
 /** One that is committed as it stands is as public as the source around it. */
 export function isPrivateEnvFile(file: string, standing: () => Standing | undefined): boolean {
   // A Python environment is often called `.env` too.
@@ -42,13 +46,15 @@ export function ignoredEnvFilesIn(env: Environment, folder: string): string[] {
     const paths = records(
       git(repository, [...listing, relative(repository.top, real) || "."], { readsWorkTree: true }),
     );
-    return paths.filter((path) => isSecretEnvFile(path) || isOtherEnvFile(path)).map((path) =>
-      join(repository.top, path)
-    );
+    return paths.filter(hasEnvFileName).map((path) => join(repository.top, path));
   }) ?? [];
 }
 
+/** Empty where it cannot be read, which the agent then cannot either. */
+export function readableText(file: string): string {
+  return attempt(() => readText(file)) ?? "";
+}
+
 export function holdsLogin(file: string): boolean {
-  const text = attempt(() => readText(file)) ?? "";
-  return /(password|token|api_?key|secret)"? ?[:=>] *"?[^\s$<{"]{6}/i.test(text);
+  return /(password|token|api_?key|secret)"? ?[:=>] *"?[^\s$<{"]{6}/i.test(readableText(file));
 }

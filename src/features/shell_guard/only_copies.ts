@@ -15,7 +15,7 @@ import { committedText, fileInfo, lineCounts, lineKeys, lookAt } from "../record
 import type { Steps } from "../record/steps.ts";
 import { LIMITS, Store } from "../record/store.ts";
 import { lineKeysOf } from "../record/texts.ts";
-import { isPrivateEnvFile, standingOf } from "./credential_files.ts";
+import { isPrivateEnvFile, readableText, standingOf } from "./credential_files.ts";
 
 export interface Destruction {
   /** Real and absolute. */
@@ -51,11 +51,10 @@ function losesCredential({ file, text = "", byGit }: Destruction, { env, root }:
   const isLogin = isHomeCredential(home && below(home, file) || "");
   const isIgnored = () => standingOf(env, file) === "ignored" ? "ignored" : "committed";
   if (byGit || !(isLogin || isPrivateEnvFile(file, isIgnored))) return false;
-  const read = (path: string) => attempt(() => readText(path)) ?? "";
-  const templates = TEMPLATE_ENDS.flatMap((end) => [file + end, `${dirname(file)}/.env${end}`]).map(read);
+  const templates = TEMPLATE_ENDS.flatMap((end) => [file + end, `${dirname(file)}/.env${end}`]).map(readableText);
   const original = `${root}/${basename(file)}`;
-  const kept = new Set([text, ...templates, original === file ? "" : read(original)].flatMap(lineKeys));
-  return lineKeys(read(file).replace(/^\s*#.*/gm, "")).some((key) => key !== "" && !kept.has(key));
+  const kept = new Set([text, ...templates, original === file ? "" : readableText(original)].flatMap(lineKeys));
+  return lineKeys(readableText(file).replace(/^\s*#.*/gm, "")).some((key) => key !== "" && !kept.has(key));
 }
 
 /** Git is asked only about a file whose name or text shows a secret. The agent may take back this turn's work. */

@@ -54,6 +54,7 @@ async function weighBetween(
   const touched = new Set(pathsOf(change));
   const wasBroken = (path: string) =>
     !touched.has(path) && after.problems.some((one) => one.path === path && one.severity === "error");
+  const probes = await builtInProbes(builtIns);
   const weakenings = [
     ...enforced.filter((edit) => isChanged(edit) && !wasBroken(edit.before.path)).flatMap((edit) =>
       placedWeakenings(change, edit, after)
@@ -63,8 +64,8 @@ async function weighBetween(
     ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
     ...await renamedBannedModules(change, kept),
-    ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, await builtInProbes(builtIns)),
-    ...await newlySpared(change, { before, after }, await builtInProbes(builtIns)),
+    ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, probes),
+    ...await newlySpared(change, { before, after }, probes),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
   ];
   return { before, after, edits, weakenings };

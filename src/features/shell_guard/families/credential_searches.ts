@@ -2,10 +2,8 @@
 import { type Invocation, pathFrom, texts } from "../../../parse/shell/invocation.ts";
 import { Options } from "../../../parse/shell/options.ts";
 import { HOME_CREDENTIALS, HOME_SETTINGS } from "../../../repo/path_kinds.ts";
-import { attempt } from "../../../system/errors.ts";
-import { readText } from "../../../system/files.ts";
 import { basename, below, join } from "../../../system/paths.ts";
-import { ignoredEnvFilesIn } from "../credential_files.ts";
+import { ignoredEnvFilesIn, readableText } from "../credential_files.ts";
 import type { ShellLine } from "../line.ts";
 import { entryAt, matchesName, matchesOf } from "./places.ts";
 import { GREP, RIPGREP } from "./syntaxes.ts";
@@ -16,9 +14,7 @@ const MAX_FOLDERS = 10;
 function mayMatch(patterns: string[], path: string): boolean {
   const alternatives = patterns.flatMap((one) => one.toLowerCase().split(/\\?\|/))
     .map((one) => one.split(/\\.|\[.*?\]|[^\w=/:@-]/).filter(Boolean));
-  const lines = (attempt(() => readText(path)) ?? "").toLowerCase().split("\n").filter((one) =>
-    /^[^#]*[=:>]./.test(one)
-  );
+  const lines = readableText(path).toLowerCase().split("\n").filter((one) => /^[^#]*[=:>]./.test(one));
   return lines.some((one) => alternatives.some((pieces) => pieces.every((piece) => one.includes(piece))));
 }
 

@@ -7,15 +7,19 @@ import {
   HOME_CREDENTIALS,
   HOME_SETTINGS,
   isHomeCredential,
-  isOtherEnvFile,
   isSecretEnvFile,
   PUBLIC_IN_SSH,
 } from "../../../repo/path_kinds.ts";
-import { attempt } from "../../../system/errors.ts";
-import { readText } from "../../../system/files.ts";
 import { basename, below } from "../../../system/paths.ts";
 import { TOKEN_PRINTERS } from "../command_tables.ts";
-import { holdsLogin, isPrivateEnvFile, type Standing, standingOf } from "../credential_files.ts";
+import {
+  hasEnvFileName,
+  holdsLogin,
+  isPrivateEnvFile,
+  readableText,
+  type Standing,
+  standingOf,
+} from "../credential_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { filesSearched } from "./credential_searches.ts";
@@ -104,6 +108,7 @@ function sources(syntax: OptionSyntax): Reader {
     const options = new Options(args, syntax);
     const { sources: copied, target } = copyEnds(options);
     if (!target || options.has("--dry-run", "--dryrun") || (program === "rsync" && options.has("-n"))) return [];
+    if (!copied.some(({ text }) => hasEnvFileName(text))) return copied;
     const landing = pathFrom(invocation.cwd, target.text) ?? "";
     const { repository } = line.workspace;
     const trees = repository ? allWorkTrees(repository).map(({ top }) => top) : [];
@@ -114,10 +119,9 @@ function sources(syntax: OptionSyntax): Reader {
       );
     const isInProject = runsOn !== undefined || isOtherTree || zoneOf(target, invocation, line) === "inside";
     const keepsName = target.text.endsWith("/") || entryAt(landing)?.isDirectory;
-    const isEnvFile = (text: string) => isSecretEnvFile(text) || isOtherEnvFile(text);
     const stays = isInProject && !target.text.includes(":") &&
-      (isEnvFile(target.text) || (keepsName && syntax === COPY && isOtherTree));
-    return copied.filter(({ text }) => !(stays && isEnvFile(text)));
+      (hasEnvFileName(target.text) || (keepsName && syntax === COPY && isOtherTree));
+    return copied.filter(({ text }) => !(stays && hasEnvFileName(text)));
   };
 }
 
@@ -239,7 +243,7 @@ const SECRET_NAME = /KEY|SECRET|TOKEN|PASS|DSN|DATABASE_URL/i;
 /** Whether the line goes on to print what it has loaded from an env file. */
 function printsLoaded({ program, args: [file], cwd }: Invocation, line: ShellLine): boolean {
   if (!file || !/^(source|\.)$/.test(program) || !isCredential(file, cwd, line)) return false;
-  const text = attempt(() => readText(pathFrom(cwd, file.text) ?? "")) ?? "";
+  const text = readableText(pathFrom(cwd, file.text) ?? "");
   const names = (text.match(/\w+(?==.)/g) ?? []).filter((name) => SECRET_NAME.test(name));
   const lists = ({ program, args, isWrapper }: Invocation) =>
     /^(print)?env$/.test(program) && !isWrapper && texts(args).every((name) => names.includes(name));

@@ -19,7 +19,7 @@ const PICKERS = /^([efz]?grep|rg|g?sed|[gmn]?awk|[jy]q)$/;
 const NAME_PATTERN = /^\^(\\w|\[\^=\]|\[[\w-]+\]|\w|\\?[*+]|\\?[()|])+=?$/;
 
 /** A count, a test, or the names of an env file alone. */
-export function showsNoValue({ program, args }: Invocation): boolean {
+function showsNoValue({ program, args }: Invocation): boolean {
   if (/^([efz]?grep|rg)$/.test(program)) {
     const options = new Options(args, program === "rg" ? RIPGREP : GREP);
     const isQuiet = options.has("-q", "--quiet", "--silent", "-c", "--count", "-l", "--files-with-matches") ||
