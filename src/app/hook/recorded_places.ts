@@ -44,6 +44,16 @@ function innerOf({ env, root, repository }: Workspace, command: string): Workspa
   return [...workTreesAt(env, submodules), ...workTreesAt(env, linked)];
 }
 
+/** Those that climb with `../`, or are absolute. Word by word, since one regex took minutes over a long word. */
+function globsReachingOut(command: string): string[] {
+  return command.split(/[\s"';|&()]/).filter((word) => /[*?]/.test(word)).flatMap((word) => {
+    const climb = word.indexOf("../");
+    if (climb >= 0 && /[*?]/.test(word.slice(climb))) return word.slice(word.lastIndexOf("=", climb) + 1);
+    const start = word.search(/(?<=^|=)\//);
+    return start >= 0 && word.includes("*", start) ? word.slice(start, word.lastIndexOf("*") + 1) : [];
+  });
+}
+
 /** The project's other work trees that a command names, and those in which the session has worked. */
 function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, cwd: string): Workspace[] {
   if (!repository || event.action?.kind !== "shell") return [];
@@ -51,8 +61,7 @@ function reachedFrom({ env, repository, prefix }: Workspace, event: HostEvent, c
   const others = allWorkTrees(repository).slice(1).map(({ top }) => top);
   const worked = others.length > 0 ? rootsRecorded(env, turnFile(event.session)) : [];
   const isNamed = (name: string) => new RegExp(`(?<![\\w.-])${regexFor(name)}(?![\\w.-])`).test(command);
-  const globs = command.match(/[^\s"';|&()=]*\.\.\/[^\s"';|&()]*[*?][^\s"';|&()]*|(?<![^\s"'=])\/[^\s"';|&()]*\*/g) ??
-    [];
+  const globs = globsReachingOut(command);
   const isMatched = (top: string) =>
     globs.some((glob) =>
       matchesGlob(resolve(cwd, glob).split("/", top.split("/").length).join("/").slice(1), top.slice(1))
