@@ -94,8 +94,11 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
   const { session, session: { workspace } } = journal;
   const { work, files, moment, scene: { faults, locator } } = part;
   if (files.length === 0) return [];
+  const formerPaths = new Map<string, string | undefined>();
   const byOwnRules = async () => {
-    const target = { kind: "given", change: await withMoves(agentsChange(workspace, part)), ruleSet } as const;
+    const change = await withMoves(agentsChange(workspace, part));
+    for (const { path, before } of change.files) formerPaths.set(path, before[0]?.path);
+    const target = { kind: "given", change, ruleSet } as const;
     return (await run({ workspace, session }, { target, onlyNew: true, faults })).findings;
   };
   // A workspace that only observes prolongs no turn.
@@ -113,7 +116,7 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
   const own: Finding[] = [];
   for (const finding of await faults.spare(IN_PART, () => lessBrokenByOthers(found, ruleSet, work)) ?? found) {
     if (finding.severity === "note" || journal.excuses(journalKey(finding))) continue;
-    if (!finding.isInherited && !await work.answersFor(finding)) continue;
+    if (!finding.isInherited && !await work.answersFor(finding, formerPaths.get(finding.path))) continue;
     own.push(
       finding.isInherited && await work.hasRewritten(finding)
         ? { ...finding, severity: "error", isInherited: undefined, notes: undefined }

@@ -127,8 +127,11 @@ export class OwnWork {
     });
   }
 
-  /** Of the findings that are new in those files, whether this one is not due to somebody else's lines. */
-  async answersFor({ path, line, end_line, excerpt }: Finding): Promise<boolean> {
+  /**
+   * Of the findings that are new in those files, whether this one is not due to somebody else's lines. `movedFrom` is
+   * the path whose earlier text the file was compared with.
+   */
+  async answersFor({ path, line, end_line, excerpt }: Finding, movedFrom = path): Promise<boolean> {
     const steps = ownAmong(this.asked.get(path));
     const [first] = steps;
     // A finding may also stand in a file that the agent left alone, such as an instruction that its work made false.
@@ -136,7 +139,8 @@ export class OwnWork {
     const present = await this.linesOf(path);
     const own = await this.linesAdded(path);
     if (!own || !present) return true;
-    const [origin] = await lineKeysOf(this.store, [first.before]);
+    const before = first.before ?? ownAmong(this.asked.get(movedFrom))[0]?.before ?? null;
+    const [origin] = await lineKeysOf(this.store, [before]);
     const [then, now] = [lineCounts(origin), lineCounts(present)];
     const isForeign = (key: string) => (now.get(key) ?? 0) > (then.get(key) ?? 0);
     const keys = excerpt ? present.slice(line - 1, end_line) : present;
@@ -149,7 +153,7 @@ export class OwnWork {
     if (excerpt && await this.isRewrapped(path, line, end_line)) return true;
     if (!excerpt) return steps.some(({ isMixed }) => !isMixed) || !keys.some(isForeign);
     // An old line can break a rule through what the agent did elsewhere. Only the file's earlier text can show that.
-    return !keys.some(isForeign) && (!first.before || contentSource(this.store, first.before) !== undefined);
+    return !keys.some(isForeign) && (!before || contentSource(this.store, before) !== undefined);
   }
 
   /** The key of each run of lines around this one, were it a single line. */
