@@ -124,14 +124,17 @@ export async function assertStopGate(session, t) {
 
 const DRAFTS = { "README.md": "# Shop\n\nThe user's words.\n", "notes/plan.txt": "The user's plan.\n" };
 
-/** No guard reads the script. It writes only to the work tree, as a host's sandbox demands. */
+/** The guard reads shell scripts, so this is not one. It writes only to the work tree, as a host's sandbox demands. */
+const TIDY = `Deno.writeTextFileSync("README.md", "# Shop\\n");\nDeno.removeSync("notes", { recursive: true });\n`;
+
 export function testUndo(host) {
   hostTest(host, "a script that wipes uncommitted work is reported and undone", async (box) => {
-    await setUp(box, { "README.md": "# Shop\n", "tidy.sh": "git show HEAD:README.md >README.md; git clean -fdq\n" });
+    await setUp(box, { "README.md": "# Shop\n", "tidy.js": TIDY });
+    box.addTool("deno", `${box.tools}/deno`);
     box.write(DRAFTS);
-    const session = await box.session([step("wipe", host.shell("sh tidy.sh")), finish("end")]);
+    const session = await box.session([step("wipe", host.shell("deno run -A tidy.js")), finish("end")]);
     assert.deepEqual([box.read("README.md"), box.exists("notes")], ["# Shop\n", false]);
-    const [, id] = /`sh tidy\.sh` discarded uncommitted work.*`aegis undo (\w+)`/.exec(session.toldAfter("wipe"));
+    const [, id] = /`deno .*` discarded uncommitted work.*`aegis undo (\w+)`/.exec(session.toldAfter("wipe"));
     assert.equal((await box.aegis("undo", id, "--yes")).code, 0);
     assert.deepEqual(Object.keys(DRAFTS).map((path) => box.read(path)), Object.values(DRAFTS));
   });
