@@ -292,3 +292,23 @@ sandboxTest("a branch that asks for a newer Aegis is not passed by an older one"
   await box.commit({ ".aegis/config.json": '{"requires": "999.0.0"}' });
   assert.deepEqual(places(await box.json("check", "--ci")), ["requires .aegis/config.json:1"]);
 });
+
+sandboxTest("to rename a banned function weakens the ban, and to replace it does not", async (box) => {
+  const python = (name, body = "db.run(text)") => `def ${name}(\n    text,\n):\n    return ${body}\n`;
+  const go = (name) => `package db\n\nfunc (d *DB) ${name}(text string) {\n\td.run(text)\n}\n`;
+  const script = (name) => `export async function ${name}(text) {\n  await run(text);\n}\n`;
+  const java = (name) => `class Db {\n  public static Rows ${name}(String text) {\n    return run(text);\n  }\n}\n`;
+  const calls = (...more) =>
+    rule("raw", { target_paths: ["ui/**"], forbid_ast: { calls: ["db.raw", "Raw", ...more] } });
+  const files = { "db.py": python("raw"), "other.py": python("raw"), "a.go": go("Raw"), "a.js": script("Raw") };
+  await onBranch(box, { ...calls(), ...files, "Db.java": java("Raw") });
+  for (const [path, write] of Object.entries({ "db.py": python, "a.go": go, "a.js": script, "Db.java": java })) {
+    assert.deepEqual(weakened(await ciAfter(box, { [path]: write("plain") })), ["forbid_ast raw"], path);
+  }
+  const harmless = [
+    { "db.py": python("plain"), ...calls("db.plain") },
+    { "db.py": python("safe", "db.run(quote(text))") },
+    { "other.py": python("plain") },
+  ];
+  for (const change of harmless) assert.deepEqual(weakened(await ciAfter(box, change)), []);
+});

@@ -157,6 +157,7 @@ Deno.test("a mandatory rule's text may be reworded, but not emptied", () => {
     [prose, { body: "", forbid_text: ["zzz"] }],
     [{ body: `# ${text}` }, { body: "" }],
     [{ ...BAN, body: text }, { ...BAN, body: "" }],
+    [{ ...BAN, body: text, instead: "Log the order's id." }, { ...BAN, body: "", instead: "Log the order's id." }],
     ...["hypothesis", "description", "instead"].map((key) => [{ body: "# Cards", [key]: text }, { body: "# Cards" }]),
   ];
   const kept = [

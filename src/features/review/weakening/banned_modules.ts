@@ -44,7 +44,7 @@ function reachFrom(folder: string, entry: string, path: string) {
 }
 
 /** The module by which an entry reaches a file, and what it names there. */
-function reach(entry: string, path: string, { packageFolder }: Rule) {
+export function reach(entry: string, path: string, { packageFolder }: Rule) {
   return reachFrom(packageFolder, entry, path) ?? reachFrom("", entry, path);
 }
 

@@ -116,12 +116,9 @@ function lostText(before: Rule, after: Rule): Loss[] {
   if (!main) return [];
   const text = lettersOf(before, main);
   const enough = Math.min(FEWEST_LETTERS, text.length / 2);
-  if (hasPredicates(before)) {
-    return PARTS.some((part) => lettersOf(after, part).length >= enough) ? [] : [["text", "Its text was emptied"]];
-  }
   const isKept = PARTS.some((part) => lettersOf(after, part).includes(text)) ||
     [main, "body" as const].some((part) => lettersOf(after, part).length >= enough);
-  return isKept ? [] : [["text", "It is only its text, and that was emptied"]];
+  return isKept ? [] : [["text", "Its text was emptied"]];
 }
 
 /** Named like a predicate, so a teammate's newer Aegis may enforce it. Any other unknown key is the user's own. */

@@ -8,6 +8,7 @@ import type { Finding } from "../../../repo/finding.ts";
 import { CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { needsReview } from "../../../rules/rule.ts";
 import type { TreeRules } from "../../../rules/tree_rules.ts";
+import { renamedBannedFunctions } from "./banned_functions.ts";
 import { renamedBannedModules } from "./banned_modules.ts";
 import { baselineWeakenings } from "./baseline.ts";
 import { configWeakenings } from "./config.ts";
@@ -64,6 +65,7 @@ async function weighBetween(
     ...await movedOutOfReach(change, kept, edits.flatMap(({ after }) => after ?? [])),
     ...movedOutOfWorkspace(change, kept),
     ...await renamedBannedModules(change, kept),
+    ...await renamedBannedFunctions(change, kept),
     ...wasBroken(CONFIG_PATH) ? [] : configWeakenings(before.config, after.config, probes),
     ...await newlySpared(change, { before, after }, probes),
     ...await baselineWeakenings(change, { before, after, edits }, builtIns),
