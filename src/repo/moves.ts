@@ -54,8 +54,11 @@ function pairsOf(deleted: Map<Version, string>, added: Map<Version, string>, par
   return pairs;
 }
 
-/** The same change, with each deleted file and its like on the disk as one renamed file. */
-export async function withMoves(change: Change): Promise<Change> {
+/**
+ * The same change, with each deleted file and its like on the disk as one renamed file. `formerPaths` gives those that
+ * a file is known to have had, however it has changed since.
+ */
+export async function withMoves(change: Change, formerPaths?: (path: string) => string[]): Promise<Change> {
   const { workspace, files } = change;
   const added = files.filter(({ status, source }) => status === "added" && source && "file" in source);
   if (added.length === 0) return change;
@@ -63,7 +66,14 @@ export async function withMoves(change: Change): Promise<Change> {
   const around = change.moment === "files" && workspace.repository ? uncommittedChange(workspace).files : files;
   const deleted = around.filter(({ status }) => status === "deleted").flatMap(({ before }) => before.slice(0, 1));
   if (deleted.length === 0) return change;
-  const pairs = pairsOf(await readTexts(workspace, deleted), await readTexts(workspace, added));
+  const byPath = new Map(deleted.map((version) => [version.path, version]));
+  const known = new Map<Version, Version>(added.flatMap((file) => {
+    const [earlier] = formerPaths?.(file.path).flatMap((path) => byPath.get(path) ?? []) ?? [];
+    return earlier ? [[file, earlier] as const] : [];
+  }));
+  const paired = new Set([...known].flat());
+  const textsLeft = (versions: Version[]) => readTexts(workspace, versions.filter((one) => !paired.has(one)));
+  const pairs = new Map([...known, ...pairsOf(await textsLeft(deleted), await textsLeft(added))]);
   const movedFrom = new Set([...pairs.values()].map(({ path }) => path));
   const moved = files.filter(({ path, status }) => status !== "deleted" || !movedFrom.has(path)).map(
     (file): ChangedFile => {

@@ -89,3 +89,17 @@ sandboxTest("the entry of a line that was fixed covers no new line of the branch
   await box.git("push", "-q", "--no-verify", "origin", "topic:main");
   assert.deepEqual(errorPaths(await box.json("check", "--all")), ["b.txt"], "nor once it is merged");
 });
+
+for (const [from, verdict] of [["tests/a.py", "continue"], ["lib/a.py", "pass"]]) {
+  sandboxTest(`${from} is moved about and then mostly rewritten, and is judged by where it came from`, async (box) => {
+    await box.commit({ ...RULES, [from]: SHELL + FILLER });
+    const agent = new Agent(box);
+    await agent.start();
+    await agent.calls({ [from]: null, "src/a.py": SHELL + FILLER });
+    for (const [gone, path] of ["ab", "ba", "ab"]) {
+      await agent.calls({ [`src/${gone}.py`]: null, [`src/${path}.py`]: SHELL + FILLER });
+    }
+    await agent.calls({ "src/b.py": SHELL + Array.from({ length: 20 }, (_, n) => `x${n} = ${n}\n`).join("") });
+    assert.equal((await agent.stop()).verdict, verdict);
+  });
+}

@@ -96,7 +96,7 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
   if (files.length === 0) return [];
   const formerPaths = new Map<string, string | undefined>();
   const byOwnRules = async () => {
-    const change = await withMoves(agentsChange(workspace, part));
+    const change = await withMoves(agentsChange(workspace, part), (path) => work.formerPaths(path));
     for (const { path, before } of change.files) formerPaths.set(path, before[0]?.path);
     const target = { kind: "given", change, ruleSet } as const;
     return (await run({ workspace, session }, { target, onlyNew: true, faults })).findings;

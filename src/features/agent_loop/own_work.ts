@@ -98,6 +98,13 @@ export class OwnWork {
     return first?.before ? this.versionBefore(first) : undefined;
   }
 
+  /** Those from which calls have moved a file, the latest first. */
+  formerPaths(path: string): string[] {
+    const paths = new Set([path]);
+    for (const one of paths) for (const { from } of this.all.get(one) ?? []) if (from) paths.add(from);
+    return [...paths].slice(1);
+  }
+
   /** Whether findings are taken to be of texts that are not on disk. */
   get isAside(): boolean {
     return this.aside.size > 0;
