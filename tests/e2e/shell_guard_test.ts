@@ -99,6 +99,8 @@ sandboxTest("a script that a command names is judged by what it runs in any case
     wipe: "prisma migrate reset",
     clean: "rm -rf",
     loop: "yarn loop",
+    "db:wipe": "dropdb shop",
+    all: "run-s clean 'db:*'",
   };
   await box.commit({
     ...NO_EVAL,
@@ -109,7 +111,15 @@ sandboxTest("a script that a command names is judged by what it runs in any case
   });
   const agent = new Agent(box);
   assert.match((await agent.before("cd tools && pnpm fresh")).text, /in: pnpm run fresh: prisma migrate reset\n/);
-  for (const line of ["tools/drop.sh shop", "bash -e tools/drop.sh shop", "npm run clean -- ~"]) {
+  for (
+    const line of [
+      "tools/drop.sh shop",
+      "bash -e tools/drop.sh shop",
+      "npm run clean -- ~",
+      "npm run all",
+      "npx concurrently npm:wipe",
+    ]
+  ) {
     assert.equal((await agent.before(line)).verdict, "deny", line);
   }
   for (const line of ["tools/db.sh status", "npm run clean -- dist", "yarn loop", "sh absent.sh", "npm run toString"]) {
@@ -122,6 +132,8 @@ sandboxTest("a credential file is found below a folder, behind a script and once
     ...NO_EVAL,
     ".gitignore": ".env\n",
     "api/.env.example": "API_KEY=\n",
+    "api/compose.yaml": "services: { api: { environment: { KEY: '${API_KEY}' } } }\n",
+    "api/plain.yaml": "services: { api: { image: shop } }\n",
     "api/package.json": JSON.stringify({
       name: "@shop/api",
       scripts: { setup: "test -f .env || cp .env.example .env", wipe: "dropdb shop" },
@@ -146,6 +158,23 @@ sandboxTest("a credential file is found below a folder, behind a script and once
     "source api/.env && echo $API_KEY": "deny",
     "set -a; . api/.env; env | grep API": "deny",
     'source api/.env && echo "${#API_KEY} ${API_KEY:+set}" && curl -u "$API_KEY" example.com': "pass",
+    "cd api && docker compose config": "deny",
+    "cd api && docker compose config -q; docker-compose config --services; docker compose -f plain.yaml config": "pass",
+    [`cd api; node -e "require('dotenv').config(); console.log('key', process.env.API_KEY)"`]: "deny",
+    [`cd api; node -e "require('dotenv').config(); console.log(!!process.env.API_KEY, process.env.PORT)"`]: "pass",
+    "node --env-file=api/.env -p process.env": "deny",
+    "node --env-file=api/.env server.js": "pass",
+    [`python -c "from dotenv import dotenv_values; print(dotenv_values('api/.env'))"`]: "deny",
+    [`python -c "from dotenv import dotenv_values; print(dotenv_values('api/.env').keys())"`]: "pass",
+    [`cd api; python -c "import os, dotenv; dotenv.load_dotenv(); print(os.getenv('API_KEY'))"`]: "deny",
+    [`cd api; python -c "import os, dotenv; dotenv.load_dotenv(); print(len(os.getenv('API_KEY')))"`]: "pass",
+    "find . -name '.env*' -delete": "ask",
+    "find . -name '.env*'; find tools -name .env -delete; find . -name '*.env.bak' -delete": "pass",
+    "cd api && npx vercel env pull .env --yes": "ask",
+    "cd api && vercel env pull": "pass",
+    "curl -fsSLo api/.env https://example.com/env": "ask",
+    "yes | ssh-keygen -t ed25519 -f ~/.kube/config": "ask",
+    "ssh-keygen -lf ~/.kube/config": "pass",
     "rm -rf api": "ask",
     "bash tools/setup.sh": "ask",
     "npm run setup -w api": "pass",
@@ -156,4 +185,14 @@ sandboxTest("a credential file is found below a folder, behind a script and once
   for (const [line, verdict] of Object.entries(expected)) {
     assert.equal((await agent.before(line)).verdict, verdict, line);
   }
+});
+
+sandboxTest("removing a work tree asks where it has an env file of its own", async (box) => {
+  await box.commit({ ...NO_EVAL, ".gitignore": ".env\n" });
+  await box.git("worktree", "add", "-q", "../other");
+  box.write({ ".env": "API_KEY=live\n", "../other/.env": "API_KEY=live\n" });
+  const agent = new Agent(box);
+  assert.deepEqual(await agent.before("git worktree remove ../other"), SILENT);
+  box.write({ "../other/.env": "API_KEY=another\n" });
+  assert.equal((await agent.before("git worktree remove ../other")).verdict, "ask");
 });

@@ -155,6 +155,8 @@ export const TOKEN_PRINTERS: CommandRow[] = [
   ["heroku", "^(auth:token|config|config:get|pg:credentials:url)"],
   ["railway", "^variables$", { unless: "--set" }],
   ["doppler", "^secrets( get| download|$)", { unless: "--only-names" }],
+  ["dotenvx", "^get"],
+  ["dotenv", "^(list|get)", { valued: "-f --file -e -q --quote" }],
   ["vault", "^kv get"],
   ["kubectl oc", String.raw`^get secrets?(/\S+)?`, {
     ...KUBECTL,
@@ -169,6 +171,19 @@ export const TOKEN_PRINTERS: CommandRow[] = [
   ["secret-tool", "^lookup"],
   ["git", "^credential fill"],
 ];
+
+/** The options by which a program is given a file to write whole. */
+export const OUTPUT_OPTIONS = new Map([
+  ["curl", "-o --output"],
+  ["wget", "-O --output-document"],
+  ["openssl", "-out -keyout"],
+  ["sort", "-o --output"],
+  ["gpg", "-o --output"],
+  ["age", "-o --output"],
+  ["sops", "--output"],
+  ["op", "-o --out-file"],
+  ["ssh-keygen", "-f"],
+]);
 
 /** Whether a table has a row for the invocation's program. */
 export function isIn(table: CommandRow[]): (invocation: { program: string }) => boolean {

@@ -5,11 +5,11 @@ import type { Caller } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { hintsAtCredential } from "../../repo/path_kinds.ts";
 import { type Faults, IN_PART } from "../../system/faults.ts";
-import { DATABASE_WIPES, DESTROYERS, DISK_WIPES, isIn, TOKEN_PRINTERS } from "./command_tables.ts";
+import { DATABASE_WIPES, DESTROYERS, DISK_WIPES, isIn, OUTPUT_OPTIONS, TOKEN_PRINTERS } from "./command_tables.ts";
 import type { ShellSetting } from "./judge.ts";
 import { type ShellLine, surroundingsOf } from "./line.ts";
 
-const INTERPRETERS = /^(python[\d.]*|py|pypy3?|node(js)?|tsx|ts-node|bun|deno|ruby|perl|php)$/;
+export const INTERPRETERS = /^(python[\d.]*|py|pypy3?|node(js)?|tsx|ts-node|bun|deno|ruby|perl|php)$/;
 const TERMINAL_DRIVERS = /^(script|expect|tmux|screen|zellij|socat|ssh|faketty|dtach|osascript|xterm|at)$/;
 export const DATABASE_CLIENTS =
   /^(psql|pgcli|mysql|mariadb|mycli|sqlite3?|litecli|duckdb|sqlcmd|cqlsh|clickhouse(-client)?|cockroach|usql|turso|wrangler)$/;
@@ -39,12 +39,28 @@ function mayNameCredentials({ args, redirections, cwd = "" }: Invocation): boole
     hintsAtCredential(cwd) || /\/\.(config|local|cache)\b/.test(cwd);
 }
 
+export function showsComposeFile({ program, args }: Invocation): boolean {
+  const words = /^(docker|podman)(-compose)?$/.test(program) ? [program, ...texts(args)] : [];
+  return words.some((word) => word.endsWith("compose")) && words.includes("config");
+}
+
+function namesDotenv({ program, args, stdin }: Invocation): boolean {
+  return INTERPRETERS.test(program) && [...args, stdin].some((word) => /dotenv|--env-file/.test(word?.text ?? ""));
+}
+
 function mayPrintToken(invocation: Invocation): boolean {
   return invocation.program === "git" ? invocation.args[0]?.text === "credential" : isIn(TOKEN_PRINTERS)(invocation);
 }
 
-export function changesFiles({ program, args, redirections }: Invocation): boolean {
-  return FILE_CHANGERS.test(program) || (program === "git" && /^(rm|mv)$/.test(args[0]?.text ?? "")) ||
+function namesOutput({ program, args }: Invocation): boolean {
+  if (program === "vercel") return texts(args).includes("pull");
+  return OUTPUT_OPTIONS.has(program) && args.some(({ text }) => /^-(\w*[oO]|-?(key)?out\S*|f)$/.test(text));
+}
+
+export function changesFiles(invocation: Invocation): boolean {
+  const { program, args, redirections } = invocation;
+  return FILE_CHANGERS.test(program) || namesOutput(invocation) ||
+    (program === "git" && /^(rm|mv)$/.test(args[0]?.text ?? "")) ||
     redirections.some(({ mode, target }) => mode !== "read" && target.text !== "/dev/null");
 }
 
@@ -53,7 +69,8 @@ function launches({ program, args }: Invocation): boolean {
   if (program === "git") return args[0]?.text === "rebase" && args.some(({ text }) => /^(-\w*x|--exec)/.test(text));
   if (program === UNKNOWN) return /^-[a-z]*c$/.test(args[0]?.text ?? "");
   if (program === "uv") return args[0]?.text === "run" && args.at(-1)?.text === "-";
-  return /^(ssh|wsl|cmd|parallel|concurrently|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/.test(program);
+  return /^(ssh|wsl|cmd|parallel|concurrently|run-[sp]|npm-run-all|aws-vault|doppler|dotenvx|infisical|mise|op|railway)$/
+    .test(program);
 }
 
 /** `npm test` and the other subcommands of a package manager keep the fast path. */
@@ -96,8 +113,9 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   [runsScript, async () => (await import("./families/scripts.ts")).judgeScript],
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
   [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
+  [named(/^(find|fd(find)?)$/), async () => (await import("./families/secret_files.ts")).judgeFoundFiles],
   [
-    either(mayNameCredentials, searchesFolders),
+    either(mayNameCredentials, searchesFolders, showsComposeFile, namesDotenv),
     async () => (await import("./families/credentials.ts")).judgeCredentials,
   ],
   [mayPrintToken, async () => (await import("./families/credentials.ts")).judgeTokenPrinter],

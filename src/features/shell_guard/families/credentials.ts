@@ -12,18 +12,12 @@ import {
 } from "../../../repo/path_kinds.ts";
 import { basename, below } from "../../../system/paths.ts";
 import { TOKEN_PRINTERS } from "../command_tables.ts";
-import {
-  hasEnvFileName,
-  holdsLogin,
-  isPrivateEnvFile,
-  readableText,
-  type Standing,
-  standingOf,
-} from "../credential_files.ts";
+import { hasEnvFileName, holdsLogin, isPrivateEnvFile, type Standing, standingOf } from "../credential_files.ts";
 import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { filesSearched } from "./credential_searches.ts";
 import { CONSUMERS, FILTERS, isExposed } from "./exposure.ts";
+import { loadedAndPrinted } from "./loaded_env.ts";
 import { covers, entryAt, inHome, matchesIn, matchesName, zoneOf } from "./places.ts";
 import { isListed } from "./rows.ts";
 import { searchOf } from "./searches.ts";
@@ -238,24 +232,10 @@ function isFoundBySearch(word: Word, line: ShellLine): boolean {
   });
 }
 
-const SECRET_NAME = /KEY|SECRET|TOKEN|PASS|DSN|DATABASE_URL/i;
-
-/** Whether the line goes on to print what it has loaded from an env file. */
-function printsLoaded({ program, args: [file], cwd }: Invocation, line: ShellLine): boolean {
-  if (!file || !/^(source|\.)$/.test(program) || !isCredential(file, cwd, line)) return false;
-  const text = readableText(pathFrom(cwd, file.text) ?? "");
-  const names = (text.match(/\w+(?==.)/g) ?? []).filter((name) => SECRET_NAME.test(name));
-  const lists = ({ program, args, isWrapper }: Invocation) =>
-    /^(print)?env$/.test(program) && !isWrapper && texts(args).every((name) => names.includes(name));
-  const echoes = (name: string) =>
-    new RegExp(String.raw`\b(echo|printf)\b[^;&|\n']*\$(${name}\b|\{${name}\})[^;&|\n>]*($|[;&\n])`).test(line.command);
-  return names.some(echoes) ||
-    (names.length > 0 && line.invocations.some((one) => lists(one) && isExposed(one, "token", line)));
-}
-
 export function judgeCredentials(invocation: Invocation, line: ShellLine): Finding | undefined {
   const { program, redirections, cwd } = invocation;
-  if (printsLoaded(invocation, line)) return guardFinding("read-credentials", invocation.args[0]?.text);
+  const loaded = loadedAndPrinted(invocation, line, (word) => isCredential(word, cwd, line));
+  if (loaded) return guardFinding("read-credentials", loaded.text);
   const named = READERS.find(([programs]) => programs.test(program))?.[1](invocation, line) ?? [];
   const fed = CONSUMERS.test(program)
     ? []

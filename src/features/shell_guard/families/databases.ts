@@ -78,10 +78,26 @@ function statementIn(invocation: Invocation): string | undefined {
     : undefined;
 }
 
-const TEST_SETTING = /^((RAILS|RACK|APP|MIX|NODE|FLASK|ASPNETCORE|DOTNET)_ENV\w*|--env(ironment)?|-e)[= ]test(ing)?$/i;
+/** The variable by which a tool chooses its database. Prisma, for one, reads none of them. */
+const ENVIRONMENT_NAMES: [programs: RegExp, variable: RegExp][] = [
+  [/^(rails|rake)$/, /^(RAILS|RACK)_ENV$/],
+  [/^(artisan|sail|console|symfony)$/, /^APP_ENV$/],
+  [/^mix$/, /^MIX_ENV$/],
+  [/^(sequelize(-cli)?|knex|ace)$/, /^NODE_ENV$/],
+  [/^dotnet(-ef)?$/, /^(ASPNETCORE|DOTNET)_ENVIRONMENT$/],
+];
+const TEST_OPTION = /^(--env(ironment)?|-e)=test(ing)?$|\.env\.test(ing)?(\.local)?$/i;
 const TEST_NAME = /[_-]test(\?.*)?$/;
 
-function isForTests({ program, env, args }: Invocation): boolean {
+/** Each option with the word that may be its value, as `--name=value`. */
+function optionsOf({ args, wrapper }: Invocation): string[] {
+  const words = texts(args);
+  const own = words.flatMap((word, at) => word.startsWith("-") ? [word, `${word}=${words[at + 1]}`] : []);
+  return wrapper && /^(dotenvx?|env-cmd)$/.test(wrapper.program) ? [...own, ...optionsOf(wrapper)] : own;
+}
+
+function isForTests(invocation: Invocation): boolean {
+  const { program, env, args } = invocation;
   // These drop the database that they are given, whatever the environment or the user is called.
   if (/^(dropdb|mysqladmin|mariadb-admin)$/.test(program)) {
     const valued = `-h -U -u -P -S --host --port --user --username --maintenance-db${
@@ -89,10 +105,13 @@ function isForTests({ program, env, args }: Invocation): boolean {
     }`;
     return TEST_NAME.test(new Options(args, { valued }).operands.at(-1)?.text ?? "");
   }
-  const words = texts(args);
-  const pairs = words.map((word, at) => `${word} ${words[at + 1]}`);
-  if ([...words, env.get("DATABASE_URL") ?? ""].some((one) => TEST_NAME.test(one))) return true;
-  return [...[...env].map((pair) => pair.join("=")), ...words, ...pairs].some((one) => TEST_SETTING.test(one));
+  const options = optionsOf(invocation);
+  // Rake takes variables as arguments too.
+  const settings = [...env, ...texts(args).map((word) => word.split("="))];
+  const [, variable] = ENVIRONMENT_NAMES.find(([programs]) => programs.test(program)) ?? [];
+  return [...options, env.get("DATABASE_URL") ?? ""].some((one) => TEST_NAME.test(one)) ||
+    options.some((one) => TEST_OPTION.test(one)) ||
+    settings.some(([name = "", value = ""]) => variable?.test(name) && /^test(ing)?$/i.test(value));
 }
 
 export function judgeDatabases(invocation: Invocation): Finding | undefined {

@@ -4,6 +4,7 @@ import { Options } from "../../../parse/shell/options.ts";
 import { outputOf } from "../../../parse/shell/outputs.ts";
 import type { Surroundings } from "../../../parse/shell/state.ts";
 import { basename } from "../../../system/paths.ts";
+import { OUTPUT_OPTIONS } from "../command_tables.ts";
 import { entryAt } from "./places.ts";
 import { COPY, copyEnds, ddFiles, PERL, RSYNC, SED } from "./syntaxes.ts";
 
@@ -63,6 +64,20 @@ function git(invocation: Invocation): FileEffect[] {
   return subcommand?.text === "rm" ? each(options.operands, "remove", !options.has("-f", "--force")) : [];
 }
 
+function outputs({ program, args, stdin }: Invocation): Word[] {
+  if (program === "vercel") {
+    const [group, action, file] = new Options(args, { valued: "--environment --git-branch -t --token" }).operands;
+    return group?.text === "env" && action?.text === "pull" ? [file ?? { text: ".env.local" }] : [];
+  }
+  const valued = OUTPUT_OPTIONS.get(program);
+  if (!valued) return [];
+  const options = new Options(args, { valued, hasNoBundles: program === "openssl" });
+  // It replaces a key only when it makes one, and is answered yes.
+  if (program === "ssh-keygen" && (!stdin || options.has("-y", "-l", "-p", "-Y", "-R", "-F"))) return [];
+  // `sort -o FILE FILE` keeps every line.
+  return options.values(...valued.split(" ")).filter(({ text }) => !options.operands.some((one) => one.text === text));
+}
+
 function byProgram(invocation: Invocation): FileEffect[] {
   const { program, args } = invocation;
   if (/^(rm|rimraf|unlink|shred)$/.test(program)) return each(new Options(args).operands, "remove");
@@ -73,7 +88,7 @@ function byProgram(invocation: Invocation): FileEffect[] {
   if (program === "dd") return each(ddFiles(args, "of"), "overwrite");
   if (program === "tee") return tee(invocation);
   if (program === "git") return git(invocation);
-  if (!/^(g?sed|perl)$/.test(program)) return [];
+  if (!/^(g?sed|perl)$/.test(program)) return each(outputs(invocation), "overwrite");
   const options = new Options(args, program === "perl" ? PERL : SED);
   return options.has("-i", "--in-place") ? each(options.operands, "edit") : [];
 }

@@ -113,16 +113,17 @@ export const checkoutIndex: GitJudge = (options, invocation, line) => {
 export const readTree: GitJudge = (options, invocation, line) =>
   options.has("--reset") && options.has("-u") ? discards("tracked", [], invocation, line) : undefined;
 
-/** Without `--force`, git itself refuses. It also takes the last parts of a work tree's path for its name. */
-export const workTree: GitJudge = (options, { cwd }, line) => {
+/** Without `--force`, git refuses to lose any but ignored files. It takes the last parts of a path for its name too. */
+export const workTree: GitJudge = async (options, { cwd }, line) => {
   const [action, named] = texts(options.operands);
   const { repository } = line.workspace;
-  if (action !== "remove" || !named || !repository || !options.has("-f", "--force")) return undefined;
+  if (action !== "remove" || !named || !repository) return undefined;
   const path = pathFrom(cwd, named) ?? "";
   const isMeant = (top: string) =>
     named.includes(UNKNOWN) || (path.split("/").length === top.split("/").length && covers(path, top, true)) ||
     top.endsWith(`/${named}`);
-  const holder = linkedWorkTrees(repository).map(({ top }) => top).filter((top) => isMeant(top) && entryAt(top))
-    .find((top) => hasChanges({ cwd: top }, "any", [], line));
-  return holder ? guardFinding("rm-uncommitted-work", holder) : undefined;
+  const tops = linkedWorkTrees(repository).map(({ top }) => top).filter((top) => isMeant(top) && entryAt(top));
+  const holder = options.has("-f", "--force") && tops.find((top) => hasChanges({ cwd: top }, "any", [], line));
+  if (holder) return guardFinding("rm-uncommitted-work", holder);
+  return await (await import("./secret_files.ts")).losingEnvFilesIn(tops, line);
 };

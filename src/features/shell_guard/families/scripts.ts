@@ -9,7 +9,7 @@ import { readText, stat } from "../../../system/files.ts";
 import { ancestors, dirname, join } from "../../../system/paths.ts";
 import { fieldsOf, tryParseJson } from "../../../system/shape.ts";
 import type { ShellLine } from "../line.ts";
-import { matchesOf } from "./places.ts";
+import { matchesName, matchesOf } from "./places.ts";
 
 const MAX_SCRIPT_BYTES = 16 * 1024;
 const MAX_MANIFEST_BYTES = 256 * 1024;
@@ -56,11 +56,21 @@ function packageScripts({ program, args, cwd }: Invocation, line: ShellLine): Sc
     : ancestors(start).find((one) => attempt(() => stat(join(one, "package.json"))));
   if (!folder) return [];
   const scripts = fieldsOf(manifestIn(folder).scripts);
-  return [`pre${name}`, name, `post${name}`].flatMap((one) => {
-    const text = scripts[one];
-    if (typeof text !== "string" || !Object.hasOwn(scripts, name)) return [];
-    return { name: `${program} run ${one}`, text: one === name ? `${text} "$@"` : text, parameters: rest, cwd: folder };
-  });
+  // `run-s` and its like take a pattern, whose single star stays between colons.
+  const isNamed = (one: string) =>
+    matchesName(name, one) && (name.includes("**") || one.split(":").length === name.split(":").length);
+  return Object.keys(scripts).filter(isNamed).flatMap((main) =>
+    [`pre${main}`, main, `post${main}`].flatMap((one) => {
+      const text = scripts[one];
+      if (typeof text !== "string") return [];
+      return {
+        name: `${program} run ${one}`,
+        text: one === main ? `${text} "$@"` : text,
+        parameters: rest,
+        cwd: folder,
+      };
+    })
+  );
 }
 
 function shellScripts({ program, name, args, cwd }: Invocation): Script[] {

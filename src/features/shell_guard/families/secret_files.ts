@@ -12,7 +12,8 @@ import { guardFinding } from "../guards.ts";
 import type { ShellLine } from "../line.ts";
 import { type Destruction, losesOnlyCopy } from "../only_copies.ts";
 import { fileEffects } from "./file_effects.ts";
-import { entryAt, isElsewhere, matchesIn, throughMount } from "./places.ts";
+import { entryAt, isElsewhere, matchesIn, matchesName, throughMount } from "./places.ts";
+import { searchOf } from "./searches.ts";
 
 /** A link at the end of a path is followed only by what writes into it. */
 function filesNamed({ text, isGlob }: Word, invocation: Invocation, line: ShellLine, followsLink = false): string[] {
@@ -40,6 +41,20 @@ export function restoring(paths: Word[], byGit: Destruction["byGit"], invocation
   const spelled = paths.map((word) => ({ ...word, text: word.text.replace(/^:\//, () => `${line.top}/`) }));
   const files = spelled.flatMap((word) => filesNamed(word, invocation, line));
   return destroying(files.map((file) => ({ file, byGit })), line);
+}
+
+/** Deleting these folders, or of their files those with one of these names. */
+export function losingEnvFilesIn(folders: string[], line: ShellLine, names = ["*"]): Promise<Finding | undefined> {
+  const files = folders.flatMap((folder) => ignoredEnvFilesIn(line.workspace.env, folder))
+    .filter((file) => names.some((name) => matchesName(basename(name), basename(file), true)));
+  return destroying(files.map((file) => ({ file })), line);
+}
+
+export function judgeFoundFiles(invocation: Invocation, line: ShellLine): Promise<Finding | undefined> | undefined {
+  const { starts = [], names = [], deletes } = searchOf(invocation) ?? {};
+  const picking = names.filter((name) => /env|local|vars/.test(name));
+  if (!deletes || picking.length === 0) return undefined;
+  return losingEnvFilesIn(starts.flatMap((word) => filesNamed(word, invocation, line, true)), line, picking);
 }
 
 /** The walk takes every branch, also that of `[ -f .env ] || cp .env.example .env`. */

@@ -94,7 +94,12 @@ function startedBy(invocation: Invocation, line: ShellLine): Inner[] {
     case "ssh":
       return ssh(invocation, line);
     case "concurrently":
-      return new Options(args, { valued: "-n --names -c --prefix-colors" }).operands.map((script) => ({ script }));
+      return new Options(args, { valued: "-n --names -c --prefix-colors" }).operands
+        .map((word) => ({ script: { ...word, text: word.text.replace(/^(npm|pnpm|yarn|bun):/, "$1 run ") } }));
+    case "run-s":
+    case "run-p":
+    case "npm-run-all":
+      return new Options(args).operands.map((word) => ({ script: { ...word, text: `npm run ${word.text}` } }));
     case UNKNOWN: // "$SHELL" -c
       return [{ words: [{ text: "sh" }, ...args] }];
     case "git":
