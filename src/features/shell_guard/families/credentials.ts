@@ -172,10 +172,11 @@ const gitReader: Reader = (invocation, line) => {
   const options = new Options(args, { valued: "-S -G --grep" });
   if (subcommand?.text === "log" && !options.has("-p", "--patch")) return [];
   if (options.has("--stat", "--name-only", "--name-status", "--quiet")) return [];
-  // Git has no version of an untracked file to compare.
+  // Git has no version of an untracked or absent file to compare.
   const isBeyondGit = ({ text }: Word) =>
     subcommand?.text === "diff" && !options.has("--no-index") && options.dashesAt !== undefined &&
-    /^(ignored|untracked)$/.test(standingAt(pathFrom(invocation.cwd, text) ?? "", line) ?? "");
+    invocation.cwd !== undefined && !text.includes("*") &&
+    standingAt(pathFrom(invocation.cwd, text) ?? "", line) !== "changed";
   return options.operands.filter((word) =>
     !/^:[!^(]/.test(word.text) && !(isSecretEnvFile(word.text) && isBeyondGit(word))
   )

@@ -38,6 +38,8 @@ export function isVitalElsewhere(path: string): boolean {
 type Zone = "root" | "git" | "outside" | "inside" | "scratch" | "unknown";
 
 export const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+/** Where `$TMPDIR` is on macOS, which a host may not hand to its hooks. */
+const IN_MAC_TEMP = /^(\/private)?\/var\/folders\/\w+\/\w+\/T\/./;
 const HOME_CACHES =
   /^(\.cache|\.npm|\.pnpm-store|\.(yarn|bun\/install)\/cache|\.gradle\/caches|\.m2\/repository|\.cargo\/(registry|git)|go\/pkg\/mod|Library\/(Caches|Developer\/Xcode\/DerivedData))(\/|$)/;
 const EVERYTHING = /^(\*+|\*\.\*|\?\*|!\(.*\))$/;
@@ -112,7 +114,7 @@ function zoneOfPath(path: string, isGlob: boolean, { top, home, temp, workspace 
   if (inHome && HOME_CACHES.test(inHome)) return "scratch";
   // Home may itself lie in a temporary folder, or hold one.
   const temps = [temp, ...TEMPORARY_FOLDERS].filter((folder) => !inHome || below(home, folder));
-  return temps.some((folder) => below(folder, path)) ? "scratch" : "outside";
+  return temps.some((folder) => below(folder, path)) || IN_MAC_TEMP.test(path) ? "scratch" : "outside";
 }
 
 /** Where images usually have the project, which may be the work tree itself, mounted. */

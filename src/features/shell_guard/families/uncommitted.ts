@@ -7,7 +7,7 @@ import { attempt } from "../../../system/errors.ts";
 import { listFolder, realPath } from "../../../system/files.ts";
 import { below } from "../../../system/paths.ts";
 import type { ShellLine } from "../line.ts";
-import { entryAt } from "./places.ts";
+import { entryAt, zoneOf } from "./places.ts";
 
 interface LineState {
   /** How often git has been asked. */
@@ -31,9 +31,19 @@ const MAX_QUESTIONS = 12;
 
 type Where = Pick<Invocation, "cwd"> & Partial<Pick<Invocation, "env">>;
 
+/** A folder that is merely absent is another matter: the `cd` fails, and git runs where the shell was. */
+function isNewScratch(folder: string, line: ShellLine): boolean {
+  if (entryAt(folder) || zoneOf({ text: folder }, { cwd: line.cwd }, line) !== "scratch") return false;
+  const makes = ({ program, args, cwd }: Invocation) =>
+    (program === "mkdir" || (program === "git" && /^(clone|init|worktree)$/.test(args[0]?.text ?? ""))) &&
+    args.some(({ text }) => pathFrom(cwd, text) === folder);
+  return /\/tmp\.X+(\/|$)/.test(folder) || line.invocations.some(makes);
+}
+
 function ask({ cwd, env }: Where, args: string[], line: ShellLine): string | undefined {
   const state = lineState(line);
   if (!cwd || env?.has("GIT_WORK_TREE") || env?.has("GIT_DIR") || state.hasUnstashed) return undefined;
+  if (isNewScratch(cwd, line)) return "";
   if (args.some((arg) => arg.includes(UNKNOWN))) return undefined;
   return line.once(`git ${cwd} ${args.join("\0")}`, () => {
     if (++state.questions > MAX_QUESTIONS || !entryAt(cwd)) return undefined;
