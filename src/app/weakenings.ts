@@ -1,5 +1,6 @@
 // What a change does to the rules. CI refuses a weakening that nobody has approved, and the other ways in warn of it.
 // With no remote a commit is its own review, so there a weakening needs a person's word before it is committed.
+import { marksIn } from "../engine/generated.ts";
 import { recordDenial, useOverride } from "../features/agent_loop/overrides.ts";
 import { teamWeakenings } from "../features/lanes/changes.ts";
 import { policyWeakenings } from "../features/policy/changes.ts";
@@ -75,6 +76,10 @@ export async function relaxedRules(asked: Change, ruleSet: RuleSet): Promise<Rul
     pending: ruleSet.pending.filter((rule) => !editOf(rule)),
     config: weakenings.some(({ code }) => code === "config") ? after.config : ruleSet.config,
     baseline: after.baseline,
+    approved: {
+      marks: weakenings.some(({ code }) => code === "generated") ? marksIn(asked.after) : undefined,
+      entries: weakenings.flatMap(({ code, items = [] }) => code === "baseline" ? items : []),
+    },
   };
 }
 

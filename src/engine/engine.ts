@@ -167,7 +167,7 @@ export async function applyChecks(
     isThorough: options.thorough === true,
     levelOf: (id) => selectedLevel(probe, id, ruleSet.config, options),
   });
-  const isGenerated = probes.some(sparesGenerated) ? generatedFiles(change, ruleSet.base) : () => false;
+  const isGenerated = probes.some(sparesGenerated) ? generatedFiles(change, ruleSet) : () => false;
   const reads = (probe: Probe, path: string) => !isGenerated(path) || !sparesGenerated(probe);
   const inspector = options.inspector ?? new Inspector(change.workspace, probes, options);
   const inspect: Inspect = async (versions, only) => {

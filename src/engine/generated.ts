@@ -5,6 +5,7 @@ import type { Base } from "../repo/base.ts";
 import { type Change, pathsOf } from "../repo/change.ts";
 import { isGeneratedOrVendored } from "../repo/path_kinds.ts";
 import { commitTree, type Tree } from "../repo/tree.ts";
+import type { RuleSet } from "../rules/rule_set.ts";
 import { lstat, readText } from "../system/files.ts";
 import { basename, foldersHolding, join } from "../system/paths.ts";
 import { isBuiltIn } from "./check.ts";
@@ -48,8 +49,8 @@ function reviewedMarks(change: Change, base: Base | undefined): GeneratedMark[] 
 }
 
 /** Tells whether a path is generated, minified or vendored, for a check of this change. */
-export function generatedFiles(change: Change, base: Base | undefined): (path: string) => boolean {
-  const marks = reviewedMarks(change, base);
+export function generatedFiles(change: Change, { base, approved }: RuleSet): (path: string) => boolean {
+  const marks = approved?.marks ?? reviewedMarks(change, base);
   const known = new Map<string, boolean>();
   return (path) => {
     if (!known.has(path)) known.set(path, isGeneratedFile(path, marks));

@@ -136,10 +136,11 @@ function helpFor(candidate: Candidate, { ruleSet: { config }, change: { moment }
   return isGuarded ? `${advice} An exception needs a person's approval.` : advice;
 }
 
-/** An entry for a security rule covers only old code, so that one which is left over excuses no new call. */
-function mayBeBaselined(candidate: Candidate, { predecessors }: Circumstances): boolean {
+/** An entry for a security rule covers only old or signed code, so that one which is left over excuses no new call. */
+function mayBeBaselined(candidate: Candidate, { predecessors, ruleSet: { approved } }: Circumstances): boolean {
   if (candidate.kind !== "violation" || candidate.probe.check.id === "secrets") return false;
-  return !isSecurity(candidate) || predecessors.has(candidate);
+  return !isSecurity(candidate) || predecessors.has(candidate) ||
+    (approved?.entries.includes(candidate.fingerprint ?? "") ?? false);
 }
 
 export function grade(candidate: Candidate, circumstances: Circumstances): Finding {

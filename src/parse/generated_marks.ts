@@ -42,10 +42,23 @@ function matchesNames(parts: string[], names: string[]): boolean {
   return reached.includes(names.length);
 }
 
-export function isMarkOf({ path: file, pattern }: GeneratedMark, path: string): boolean {
-  const folder = file.slice(0, file.lastIndexOf("/") + 1);
-  // To git a pattern that ends in a slash matches no file, and braces are no choice.
-  if (!path.startsWith(folder) || /\/$|[{}]/.test(pattern)) return false;
-  const parts = (pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`).split("/");
-  return matchesNames(parts, path.slice(folder.length).split("/"));
+function folderOf({ path }: GeneratedMark): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** Below its file's folder. To git a pattern that ends in a slash matches no file, and braces are no choice. */
+function namesOf({ pattern }: GeneratedMark): string[] {
+  if (/\/$|[{}]/.test(pattern)) return [];
+  return (pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`).split("/");
+}
+
+/** The glob of each name in the paths that it marks. Empty where it marks none. */
+export function markedNames(mark: GeneratedMark): string[] {
+  const names = namesOf(mark);
+  return names.length > 0 ? [...folderOf(mark).split("/").slice(0, -1), ...names] : [];
+}
+
+export function isMarkOf(mark: GeneratedMark, path: string): boolean {
+  const folder = folderOf(mark);
+  return path.startsWith(folder) && matchesNames(namesOf(mark), path.slice(folder.length).split("/"));
 }

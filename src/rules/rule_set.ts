@@ -1,5 +1,6 @@
 // Everything that governs a workspace right now, as plain data, and how to find a rule in it by the id that a person
 // types.
+import type { GeneratedMark } from "../parse/generated_marks.ts";
 import type { Base } from "../repo/base.ts";
 import type { Config } from "../repo/config.ts";
 import type { Finding } from "../repo/finding.ts";
@@ -51,6 +52,8 @@ export interface RuleSet {
   baseline?: ContentSource;
   /** The one that the branch began with, where that is another. It covers old code that the target has fixed since. */
   baselineAtFork?: ContentSource;
+  /** With a branch's weakenings approved: its own marks of generated files, and its signed entries of the baseline. */
+  approved?: { marks?: GeneratedMark[]; entries: string[] };
   /** Where the base has this workspace, if the branch has moved it. */
   movedFrom?: string;
   /** Undefined outside git, where the work tree is all there is. */

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { Agent } from "../support/agent.ts";
 import { places, rule, sandboxTest } from "../support/sandbox.ts";
+import { approve, newSigner } from "../support/signers.ts";
 import { random } from "../support/tokens.ts";
 
 const CODE = "export const run = (text) => eval(text);\n";
@@ -56,7 +57,12 @@ sandboxTest("a new mark, and a move into a generated path, are weakenings", asyn
   assert.deepEqual(await refused(box, { "x/.gitattributes": "* linguist-vendored\n" }), ["weakening x/.gitattributes"]);
   assert.deepEqual(await refused(box, { ".gitattributes": "lib/** linguist-generated\n" }), attributes);
   assert.deepEqual(await refused(box, { ".gitattributes": marks.split("\n").reverse().join("\n") }), attributes);
-  assert.deepEqual(await refused(box, { ".gitattributes": `*.png binary\n${marks}` }), []);
+  const harmless = [
+    `*.png binary\n${marks}uv.lock linguist-generated\nvendor/** linguist-vendored\n`,
+    marks.replace("lib/**", "lib/api/*.js"),
+    null,
+  ];
+  for (const text of harmless) assert.deepEqual(await refused(box, { ".gitattributes": text }), [], text);
   assert.deepEqual(await refused(box, { "a.js": null, "lib/a.js": CODE }), ["weakening lib/a.js"]);
   assert.deepEqual(await refused(box, { "a.js": null, "vendor/a.js": CODE }), ["weakening vendor/a.js"]);
   assert.deepEqual(await refused(box, { "dist/b.js": null, "b.js": "eval(b);\n" }), ["forbid_ast b.js"]);
@@ -87,6 +93,57 @@ sandboxTest("CI weighs a level for some paths like any lowering", async (box) =>
   assert.deepEqual(await withOverrides(RELEASE, SCRIPTS), lowered);
   assert.deepEqual(await withOverrides(SCRIPTS, RELEASE, { paths: "src/**", checks: { secrets: "off" } }), lowered);
   assert.deepEqual(await withOverrides(RELEASE), []);
+  assert.deepEqual(await withOverrides({ ...SCRIPTS, paths: "scripts/dev/**" }), []);
   assert.deepEqual(await refused(box, { "a.js": null, "scripts/a.js": CODE }), ["weakening scripts/a.js"]);
   assert.deepEqual(await refused(box, { "scripts/b.js": null, "b.js": "eval(b);\n" }), ["forbid_ast b.js"]);
+});
+
+const OFF = { paths: "scripts/**", checks: { security: "off" } };
+const MARK = "lib/** linguist-generated\n";
+const marked = (text) => ({ ".gitattributes": text });
+
+/** What is signed, what the branch does next, and whether CI then passes. */
+const AFTER_SIGNING = {
+  "an override loses its exception": [config({ overrides: [OFF, RELEASE] }), config({ overrides: [OFF] }), false],
+  "an override gains one": [config({ overrides: [OFF] }), config({ overrides: [OFF, RELEASE] }), true],
+  "an override narrows": [
+    config({ overrides: [OFF] }),
+    config({ overrides: [{ ...OFF, paths: "scripts/a/*" }] }),
+    true,
+  ],
+  "a level loses its exception": [
+    config({ checks: OFF.checks, overrides: [RELEASE] }),
+    config({ checks: OFF.checks }),
+    false,
+  ],
+  "a file moves under an override": [config({ overrides: [OFF] }), { "a.js": null, "scripts/a.js": CODE }, false],
+  "a mark loses its exception": [marked(`${MARK}lib/own.js -linguist-generated\n`), marked(MARK), false],
+  "a mark loses one in another file": [{ ...marked(MARK), "lib/.gitattributes": "own.js -linguist-generated\n" }, {
+    "lib/.gitattributes": null,
+  }, false],
+  "a mark narrows": [marked(MARK), marked("lib/api/** linguist-generated\n"), true],
+  "generated code arrives under a mark": [marked(MARK), { "lib/b.js": "eval(b);\n" }, true],
+};
+
+sandboxTest("an approval covers the paths that the signer gave up, and no others", async (box) => {
+  await onBranch(box, { allowed_signers: await newSigner(box), "a.js": CODE });
+  for (const [name, [signed, next, passes]] of Object.entries(AFTER_SIGNING)) {
+    await box.git("reset", "-q", "--hard", "main");
+    await box.commit(signed);
+    await approve(box);
+    await box.commit(next);
+    assert.equal((await box.aegis("check", "--ci", "--no-exec")).code, passes ? 0 : 1, name);
+  }
+});
+
+sandboxTest("a signed entry of the baseline covers a security finding in its own branch", async (box) => {
+  await onBranch(box, { allowed_signers: await newSigner(box), "vendor/a.js": CODE });
+  await box.commit({ "vendor/a.js": null, "a.js": CODE });
+  await box.aegis("check", "--write-baseline", "--yes");
+  await box.commit({});
+  assert.equal((await box.aegis("check", "--ci", "--no-exec")).code, 1);
+  await approve(box);
+  assert.equal((await box.aegis("check", "--ci", "--no-exec")).code, 0);
+  await box.commit({ "b.js": CODE });
+  assert.deepEqual(places(await box.json("check", "--ci", "--no-exec")), ["sec-js-eval b.js:1"]);
 });

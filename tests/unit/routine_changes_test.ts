@@ -36,6 +36,10 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
   for (
     const [from, to, more] of [
       ["tests/test_a.py", "tests/test_sum.py", pytest("testpaths = tests")],
+      ["tests/test_a.py", "tests/test_a_more.py", { files: { "a.py": "# As in unittest.\nignore = more\n" } }],
+      ["tests/test_a.py", "tests/test_b.py", { files: { ".pre-commit-config.yaml": "exclude: tests/test_a.py\n" } }],
+      ["src/url.test.ts", "src/urls.test.ts", { files: { ".github/workflows/a.yml": "run: npm test | grep url\n" } }],
+      ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
       ["tests/test_a.py", "tests/test_b.py", { edited: `import os\n${PY}\ndef test_c():\n    assert 1\n` }],
       ["src/a/x.test.ts", "src/b/y.test.ts", script("vitest run src/**/*.test.ts")],

@@ -2,10 +2,13 @@
 import { isSubset } from "../../system/collections.ts";
 import { type GlobPart, parseGlob, triesLastPart } from "./glob_syntax.ts";
 
+/** One of ours, or one of git's by its names: there only `**` crosses folders. */
+export type PathGlob = string | { names: string[] };
+
 /** The paths that match one of `include` and none of `exclude`. */
 interface PathSet {
-  include: string[];
-  exclude?: string[];
+  include: PathGlob[];
+  exclude?: PathGlob[];
 }
 
 type Test = (code: number) => boolean;
@@ -29,10 +32,14 @@ class Automaton {
   readonly start: State;
   private count = 0;
 
-  constructor(lists: string[][]) {
+  constructor(lists: PathGlob[][]) {
     this.start = this.state();
     lists.forEach((globs, list) => {
       for (const glob of globs) {
+        if (typeof glob !== "string") {
+          this.byNames(glob.names).accepts = list;
+          continue;
+        }
         const parts = parseGlob(glob);
         this.chain(this.start, parts, () => true).accepts = list;
         if (!triesLastPart(parts)) continue;
@@ -40,6 +47,15 @@ class Automaton {
         this.chain(inFolder, parts, (code) => code !== SLASH).accepts = list;
       }
     });
+  }
+
+  private byNames(names: string[]): State {
+    return this.after(names.reduce((from, name, at) => {
+      const isLast = at === names.length - 1;
+      if (name === "**") return this.chain(from, [{ kind: isLast ? "anything" : "folders" }], () => true);
+      const named = this.chain(from, parseGlob(name), (code) => code !== SLASH);
+      return isLast ? named : this.literal(named, SLASH, () => true);
+    }, this.start));
   }
 
   private state(): State {

@@ -109,12 +109,16 @@ function isWeighed(path: string, { prefix, before, after }: WeighedPart): boolea
   return inside === BASELINE_PATH || (inside === CONFIG_PATH && unweighed(before) === unweighed(after));
 }
 
-function otherWeakenings(part: WeighedPart): Loss[] {
+function otherWeakenings(repository: Repository, part: WeighedPart): Loss[] {
   return part.weakenings.filter(({ isRuleEdit, items }) => items || !isRuleEdit).flatMap((one) => {
     const path = part.prefix + one.path;
-    return (one.items ?? [one.message]).map((item) =>
-      asWeakening(governanceChange(categoryOf(path) ?? "moves", path, "", [one.code, one.rule, item]), one, part)
-    );
+    const lossOf = (identity: unknown[]) =>
+      asWeakening(governanceChange(categoryOf(path) ?? "moves", path, "", [one.code, ...identity]), one, part);
+    const { signing } = one;
+    if (!signing) return (one.items ?? [one.message]).map((item) => lossOf([one.rule, item]));
+    const [from, to] = [part.before, part.after].map(({ tree }) => blobIdOf(repository, tree.version(one.path)));
+    const isWithin = (signed: EditTexts[]) => signed.some((texts) => signing.isWithinEdit(texts));
+    return { ...lossOf([signing.subject]), edit: { from, to, isWithin } };
   });
 }
 
@@ -187,7 +191,7 @@ export async function governanceLosses(whole: Change, parts: WeighedPart[]): Pro
   );
   const isWorkflow = ({ path }: FileEdit) => WORKFLOW_FILE.test(path);
   return [
-    ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(part)])
+    ...parts.flatMap((part) => [...ruleLosses(repository, part), ...otherWeakenings(repository, part)])
       .map((loss) => withDestination(whole, loss)),
     ...edits.filter((edit) => !isWorkflow(edit)).flatMap((edit) => fileLosses(repository, edit)),
     ...await workflowLosses(whole, edits.filter(isWorkflow)),

@@ -4,12 +4,9 @@ import type { Finding } from "../../../repo/finding.ts";
 import type { FileMove } from "../../../repo/git/differences.ts";
 import { distinctBy } from "../../../system/collections.ts";
 import { sha256Hex } from "../../../system/hash.ts";
-import type { Weakening, Weighing } from "../weakening/weakenings.ts";
+import type { SignedTexts, Weakening, Weighing } from "../weakening/weakenings.ts";
 
-/** A file's text on each side of an edit. A side is absent where the file is. */
-export interface EditTexts {
-  from?: string;
-  to?: string;
+export interface EditTexts extends SignedTexts {
   /** It was signed as a step towards the loss, and covers nothing by itself. */
   isStep?: boolean;
 }

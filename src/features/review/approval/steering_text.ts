@@ -19,6 +19,8 @@ function testPartOfPackage(text: string): string {
 const BESIDE_THE_POINT: readonly [file: RegExp, part: RegExp][] = [
   [/./, /^[ \t]*(#|\/\/ ).*/gm],
   [/^\.github\/workflows\//, /^( {0,6}(- )?name| +branches): .*/gm],
+  [/(^|\/)\.pre-commit-config\.yaml$/, /^ *(exclude|files): *([|>].*(\n {8,}.*)*|.*)/gm],
+  [/(^|\/)\.(golangci|goreleaser|codecov|rubocop|eslintrc|markdownlint|readthedocs|coderabbit)\.ya?ml$/, /[^]+/g],
   [/(^|\/)go\.mod$/, /^(module .*|require (\([^)]*\)|.*))/gm],
   [/(^|\/)pom\.xml$/, /<(dependencies|description)>[^]*?<\/\1>/g],
   [/\.gradle(\.kts)?$/, /^dependencies \{[^{}]*\}/gm],

@@ -3,7 +3,7 @@
 import { captures } from "../../../parse/code/searches.ts";
 import { matchesGlob } from "../../../parse/glob/glob.ts";
 import { normalizeGlob } from "../../../parse/glob/glob_syntax.ts";
-import { isForeign, isMedia, mayBeBuilt } from "../../../repo/path_kinds.ts";
+import { isForeign, isMedia, isTestPath, mayBeBuilt } from "../../../repo/path_kinds.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
@@ -57,11 +57,12 @@ const RUNNER_FILE = new RegExp(
 );
 /** With the list that follows it, which may run over several lines. */
 const FILTER =
-  /(ignore|exclude|include|skip|select|filter(?!warnings)|grep|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
-const PLAIN_RUNNER = /"test","(\w+=\S+ |npx |cross-env )*(jest|vitest|mocha|node [^"&]*--test|(bun|deno) test)\b/;
+  /(ignore|exclude|include|skip|select|filter(?!warnings)|-grep|grep(?:Invert)?["']?:|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
+const PLAIN_RUNNER =
+  /"test","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |cross-env )*(jest|vitest|mocha|node [^"&]*--test|(bun|deno) test)\b/;
 /** JavaScript settings that are taken from elsewhere. */
 const BORROWED =
-  /extends|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|jest|ts-jest|node:|path\b)/;
+  /extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|jest|ts-jest|node:|path\b)/;
 /** A runner's name, its command, or a pattern of tests. */
 const STEERS_TESTS =
   /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
@@ -231,9 +232,11 @@ function isNamed(part: string, text: string): boolean {
   return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
 }
 
-function tellsApart(text: string, { from, to }: TestMove): boolean {
+/** In a program that is no setting, such words as `ignore` are about tests only on a line that is. */
+function tellsApart(text: string, { from, to }: TestMove, isProgram = false): boolean {
   const parts = [...ownParts(from, to), ...ownParts(to, from)];
-  const filtered = wordsOf(text.match(FILTER)?.join(" ") ?? "");
+  const steering = isProgram ? text.split("\n").filter((line) => STEERS_TESTS.test(line)).join("\n") : text;
+  const filtered = wordsOf(steering.match(FILTER)?.join(" ") ?? "");
   const isFiltered = (word: string) =>
     filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
@@ -248,11 +251,16 @@ const otherScriptsIn = memoized((tree: Tree) => {
   const known = new Set(settingsIn(tree));
   return scriptsWhere(
     tree,
-    (text, path) => STEERS_TESTS.test(text) && !known.has(path) && !hasCollectedName(path) && !isForeign(path),
+    (text, path) =>
+      STEERS_TESTS.test(text) && !known.has(path) && !isForeign(path) && !hasCollectedName(path) &&
+      !(isTestPath(path) && /^\s*(it|test|describe)[.(]/m.test(text)),
   );
 });
 
-async function whySettingsDiffer(move: TestMove, differs: (text: string) => boolean): Promise<string | undefined> {
+async function whySettingsDiffer(
+  move: TestMove,
+  differs: (text: string, isProgram?: boolean) => boolean,
+): Promise<string | undefined> {
   for (const [tree, test] of [[move.before, move.from], [move.after, move.to]] as const) {
     const settings = settingsOver(tree, test);
     await tree.prefetch(settings);
@@ -264,7 +272,7 @@ async function whySettingsDiffer(move: TestMove, differs: (text: string) => bool
   }
   const others = await otherScriptsIn(move.after);
   if (!others) return "this partial clone lacks files that may choose tests";
-  const [other] = [...others].find(([path, text]) => path !== move.to && differs(text)) ?? [];
+  const [other] = [...others].find(([path, text]) => path !== move.to && differs(text, true)) ?? [];
   return other && `${other} may tell the two paths apart`;
 }
 
@@ -350,5 +358,5 @@ export async function whyNotCollected(move: TestMove): Promise<string | undefine
   if (!isInReach) return "the runner may not look there";
   const owner = unsharedOwner(move);
   if (owner) return `${owner} applies to only one of the two places`;
-  return await whySettingsDiffer(move, (text) => tellsApart(text, move));
+  return await whySettingsDiffer(move, (text, isProgram) => tellsApart(text, move, isProgram));
 }

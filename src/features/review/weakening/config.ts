@@ -8,7 +8,7 @@ import { loweredForPaths } from "./spared_paths.ts";
 import type { Weakening } from "./weakenings.ts";
 
 /** Without the members that only fall with their group, where that says it all. */
-function loweredChecks(before: Config, after: Config, builtIns: Probe[]): [id: string, message: string][] {
+function loweredChecks(before: Config, after: Config, builtIns: Probe[]): Weakening[] {
   const old = builtInLevels(builtIns, before);
   const next = builtInLevels(builtIns, after);
   const groups = new Map(builtIns.flatMap((probe) => idsOf(probe).map((id) => [id, groupOf(probe)] as const)));
@@ -19,15 +19,19 @@ function loweredChecks(before: Config, after: Config, builtIns: Probe[]): [id: s
     .filter((id) => LEVELS.indexOf(to(id)) < LEVELS.indexOf(from(id)));
   const followsGroup = (id: string, group = groups.get(id) ?? id) =>
     group !== id && fallen.includes(group) && before.checks[id] === after.checks[id];
-  return fallen.filter((id) => !followsGroup(id)).map((
-    id,
-  ) => [id, `"${id}" was lowered from ${from(id)} to ${to(id)}`]);
+  return fallen.filter((id) => !followsGroup(id)).map((id) => {
+    const message = `"${id}" was lowered from ${from(id)} to ${to(id)}`;
+    // The paths that keep a higher level are part of what is signed.
+    const isAbout = (other: string) => other === id || groups.get(other) === id || groups.get(id) === other;
+    const kept = after.overrides?.filter(({ checks }) => Object.keys(checks).some(isAbout)) ?? [];
+    const items = kept.length > 0 ? [JSON.stringify([message, kept])] : undefined;
+    return { code: "config", rule: id, path: CONFIG_PATH, message, items };
+  });
 }
 
 export function configWeakenings(before: Config, after: Config, builtIns: Probe[]): Weakening[] {
   const slots = { maxTokens: "tokens", maxRules: "rules", maxMandatory: "mandatory rules" } as const;
   const lowered: ([id: string, message: string] | false)[] = [
-    ...loweredChecks(before, after, builtIns),
     after.observe && !before.observe && ["observe", "Observing was switched on, so nothing would block"],
     after.weakenByTrailer && !before.weakenByTrailer && ["weaken_by_trailer", "A trailer could now weaken any rule"],
     isOlder(after.requires, before.requires) &&
@@ -41,6 +45,7 @@ export function configWeakenings(before: Config, after: Config, builtIns: Probe[
     ),
   ];
   return [
+    ...loweredChecks(before, after, builtIns),
     ...lowered.flatMap((one) => one ? [{ code: "config", rule: one[0], path: CONFIG_PATH, message: one[1] }] : []),
     ...loweredForPaths(before, after, builtIns),
   ];

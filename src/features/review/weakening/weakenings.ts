@@ -31,6 +31,14 @@ export interface Weakening extends Pick<Finding, "rule" | "path" | "message"> {
   items?: string[];
   /** What a signer is shown besides the message, a line each. */
   details?: string[];
+  /** For one that is signed as the edit of its file, since its extent depends on the file's other lines. */
+  signing?: { subject: string; isWithinEdit(signed: SignedTexts): boolean };
+}
+
+/** A file's text on each side of an edit. A side is absent where the file is. */
+export interface SignedTexts {
+  from?: string;
+  to?: string;
 }
 
 /** What a change does to one workspace's rules. */
