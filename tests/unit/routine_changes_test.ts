@@ -39,6 +39,9 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["tests/test_a.py", "tests/test_a_more.py", { files: { "a.py": "# As in unittest.\nignore = more\n" } }],
       ["tests/test_a.py", "tests/test_b.py", { files: { ".pre-commit-config.yaml": "exclude: tests/test_a.py\n" } }],
       ["src/url.test.ts", "src/urls.test.ts", { files: { ".github/workflows/a.yml": "run: npm test | grep url\n" } }],
+      ["a/x_test.go", "b/x_test.go", {
+        files: { "words.go": 'var words = []string{\n"a",\n"mocha",\n}', ".gitignore": "/a\n" },
+      }],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
       ["tests/test_a.py", "tests/test_b.py", { edited: `import os\n${PY}\ndef test_c():\n    assert 1\n` }],
@@ -135,6 +138,8 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["test/a.test.js", "test/more/a.test.js", script("node --test test/*.test.js")],
       ["test/a.test.js", "test/more/a.test.js", script("mocha")],
       ["tests/unit/test_a.py", "tests/api/test_a.py", { files: { "run.py": 'pytest.main(["tests/unit"])' } }],
+      ["t/unit/test_a.py", "t/api/test_a.py", { files: { "run.py": 'pytest.main([\n  "t/unit",\n])' } }],
+      ["tests/unit/test_a.py", "tests/api/test_a.py", { files: { "run.py": 'A = ["tests/unit"]\npytest.main(A)' } }],
       ["x1.test.ts", "y1.test.ts", { files: { "config/base.ts": 'export default { include: ["x*.test.ts"] };' } }],
       ["test/a.test.js", "test/b.test.js", script("node test/a.test.js")],
       ["tests/check_a.py", "tests/a.py", { ...pytest("python_files = check_*.py"), text: "def check_a(): ..." }],

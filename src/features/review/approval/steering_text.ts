@@ -7,6 +7,23 @@ import { testSettings } from "./test_settings.ts";
 const SPEAKS_OF_TESTS = /(?<!la)test|spec|mocha|jest|phpunit/i;
 const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
 
+/** A runner's name, its command, or a pattern of tests. */
+export const STEERS_TESTS =
+  /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
+const TEST_PLACE = /\b(tests?|specs?|e2e|__tests__)(\/|["'] *[,/])|[._](test|spec)\.\w|\btest_\w+\.py/;
+
+/** Of a program, whose other words only happen to be folders' names: the lines about tests, and the lists that they open. */
+export function partAboutTests(text: string): string {
+  const lines = text.split("\n");
+  const depthOf = (line = "") => line.search(/\S/);
+  return lines.flatMap((line, start) => {
+    if (!STEERS_TESTS.test(line) && !TEST_PLACE.test(line)) return [];
+    let end = start + 1;
+    while (/[[({,\\]\s*$/.test(line) && depthOf(lines[end]) > depthOf(line)) end++;
+    return lines.slice(start, end);
+  }).join("\n");
+}
+
 /** Its runners' settings, the scripts that speak of tests, and those that these start. */
 function testPartOfPackage(text: string): string {
   const scripts = Object.entries(fieldsOf(fieldsOf(tryParseJson(text)).scripts)).map((entry) => entry.join(" "));
@@ -44,6 +61,7 @@ export function steeringText(tree: Tree, path: string, { isScript }: { isScript:
     return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
   }
   if (!isScript) return text;
+  if (/\.([cm]?[jt]s|go)$/.test(path)) return partAboutTests(text);
   const lines = SPEAKS_OF_TESTS.test(whole) ? text.split("\n") : [];
   return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
 }

@@ -3,12 +3,12 @@
 import { captures } from "../../../parse/code/searches.ts";
 import { matchesGlob } from "../../../parse/glob/glob.ts";
 import { normalizeGlob } from "../../../parse/glob/glob_syntax.ts";
-import { isForeign, isMedia, isTestPath, mayBeBuilt } from "../../../repo/path_kinds.ts";
+import { isForeign, isGeneratedOrVendored, isMedia, mayBeBuilt, mayBeTest } from "../../../repo/path_kinds.ts";
 import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
 import { scriptsWhere } from "./scripts.ts";
-import { steeringText } from "./steering_text.ts";
+import { partAboutTests, steeringText, STEERS_TESTS } from "./steering_text.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
 interface TestMove {
@@ -63,9 +63,6 @@ const PLAIN_RUNNER =
 /** JavaScript settings that are taken from elsewhere. */
 const BORROWED =
   /extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|jest|ts-jest|node:|path\b)/;
-/** A runner's name, its command, or a pattern of tests. */
-const STEERS_TESTS =
-  /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
 const PASSED_OVER = /^([._](?!_tests__$)|(CVS|\{arch\}|bin|obj|helpers?|support|cypress|e2e|resources)$)|\.egg$/i;
 const TEST_FOLDER = /^(.*?(?:^|\/)([^/]*(?:[Tt]est|[Ss]pec|e2e)[^/]*))\//;
 
@@ -232,11 +229,9 @@ function isNamed(part: string, text: string): boolean {
   return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
 }
 
-/** In a program that is no setting, such words as `ignore` are about tests only on a line that is. */
-function tellsApart(text: string, { from, to }: TestMove, isProgram = false): boolean {
+function tellsApart(text: string, { from, to }: TestMove): boolean {
   const parts = [...ownParts(from, to), ...ownParts(to, from)];
-  const steering = isProgram ? text.split("\n").filter((line) => STEERS_TESTS.test(line)).join("\n") : text;
-  const filtered = wordsOf(steering.match(FILTER)?.join(" ") ?? "");
+  const filtered = wordsOf(text.match(FILTER)?.join(" ") ?? "");
   const isFiltered = (word: string) =>
     filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
@@ -246,20 +241,26 @@ function tellsApart(text: string, { from, to }: TestMove, isProgram = false): bo
     globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
 }
 
+function mayIgnore(text: string, { from, to }: TestMove): boolean {
+  return ownParts(to, from).some((part) => isNamed(part, text)) ||
+    globsIn(text).some((glob) => isSelected(glob, to) && !isSelected(glob, from));
+}
+
 /** Any other file that may start a runner or be imported by its settings. */
 const otherScriptsIn = memoized((tree: Tree) => {
   const known = new Set(settingsIn(tree));
   return scriptsWhere(
     tree,
     (text, path) =>
-      STEERS_TESTS.test(text) && !known.has(path) && !isForeign(path) && !hasCollectedName(path) &&
-      !(isTestPath(path) && /^\s*(it|test|describe)[.(]/m.test(text)),
+      STEERS_TESTS.test(text) && !known.has(path) && !isForeign(path) && !isGeneratedOrVendored(path) &&
+      !hasCollectedName(path) &&
+      !(mayBeTest(path) && /^\s*(it|test|describe)[.(]/m.test(text)),
   );
 });
 
 async function whySettingsDiffer(
   move: TestMove,
-  differs: (text: string, isProgram?: boolean) => boolean,
+  differs: (text: string) => boolean,
 ): Promise<string | undefined> {
   for (const [tree, test] of [[move.before, move.from], [move.after, move.to]] as const) {
     const settings = settingsOver(tree, test);
@@ -267,12 +268,14 @@ async function whySettingsDiffer(
     for (const path of settings) {
       const text = tree.read(path);
       if (tree.unreadable.has(path)) return `${path} cannot be read`;
-      if (text && differs(settingsText(tree, path))) return `${path} may tell the two paths apart`;
+      // To leave an ignored place loses nothing.
+      const isBeside = basename(path) === ".gitignore" && !mayIgnore(text ?? "", move);
+      if (text && !isBeside && differs(settingsText(tree, path))) return `${path} may tell the two paths apart`;
     }
   }
   const others = await otherScriptsIn(move.after);
   if (!others) return "this partial clone lacks files that may choose tests";
-  const [other] = [...others].find(([path, text]) => path !== move.to && differs(text, true)) ?? [];
+  const [other] = [...others].find(([path, text]) => path !== move.to && differs(partAboutTests(text))) ?? [];
   return other && `${other} may tell the two paths apart`;
 }
 
@@ -358,5 +361,5 @@ export async function whyNotCollected(move: TestMove): Promise<string | undefine
   if (!isInReach) return "the runner may not look there";
   const owner = unsharedOwner(move);
   if (owner) return `${owner} applies to only one of the two places`;
-  return await whySettingsDiffer(move, (text, isProgram) => tellsApart(text, move, isProgram));
+  return await whySettingsDiffer(move, (text) => tellsApart(text, move));
 }
