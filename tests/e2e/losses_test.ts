@@ -113,6 +113,14 @@ const STORIES = {
   "a further folder": [EXCLUDE, [], [[RULE, "src/b/**", "src/c/**"]], false],
   "main bans more, in the excluded folders too": [EXCLUDE, [[RULE, "# more", "- gamma"]], [UPDATE], false],
   "main bans another word": [DROP_ALPHA, [[RULE, "# more", "- gamma"]], [UPDATE], true],
+  "the branch renames the rule": [DROP_ALPHA, [], [renamed("terms", WORDS.replace("- alpha\n", ""))], true],
+  "the branch renames it to an excused id": [DROP_ALPHA, [], [
+    renamed("git-reset-hard", WORDS.replace("- alpha\n", "")),
+    config({ checks: { "git-reset-hard": "error" } }),
+  ], false],
+  "the branch renames and loosens it": [DROP_ALPHA, [], [
+    renamed("terms", WORDS.replace("alpha", "gamma").replace("beta", "delta")),
+  ], false],
   "main renames the rule": [DROP_ALPHA, [renamed("terms")], [UPDATE], true],
   "main renames the file of an exception": [
     { "src/long.txt": LONG + ALLOWED },

@@ -48,7 +48,7 @@ function takenTester(review: Review, list: ShownLosses, textsOf: (signed: Signed
   const args = ["--first-parent", "-m", "--no-renames", range, "--"];
   const differences = logDifferences(repository, "", { format: "%H", args }).flatMap(({ differences }) => differences);
   return (loss: Loss, signed: SignedEdit) => {
-    const paths = [loss.path, loss.weighedPath];
+    const paths = [loss.path, loss.weighedPath, loss.edit?.fromPath];
     const held = differences.filter((one) => paths.includes(pathOfDifference(one))).map(({ after }) => after?.oid);
     if (isMerged || held.includes(signed.to)) return true;
     const { from, to } = loss.edit && held.length > 1 ? textsOf(signed) : {};
@@ -80,10 +80,11 @@ function worthOfEdits(review: Review, oid: string, list: ShownLosses): Worth {
   const movesSince = (from: string, to: string) =>
     mayHaveMoved && resolveCommit(repository, from) ? movesBetween(repository, "", { from, to }) : [];
   const onBase = movesSince(list.base, base.commit);
-  // Only an exception is the same wherever its file lies.
+  // Only an exception, and the edit of a rule that the base has, are the same wherever the file lies.
   const onBranch = movesSince(oid, base.head);
   const signed = losses.flatMap((loss) => {
-    const keys = [[], onBase, loss.category === "exceptions" ? onBranch : []].map((moves) => keyBefore(loss, moves));
+    const follows = loss.category === "exceptions" || loss.edit?.fromPath;
+    const keys = [[], onBase, follows ? onBranch : []].map((moves) => keyBefore(loss, moves));
     const edit = keys.map((key) => list.edits.get(key)).find(Boolean);
     return edit ? [{ loss, edit }] : [];
   });
