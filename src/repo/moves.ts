@@ -19,9 +19,12 @@ function linesOf(text = ""): Set<string> {
 }
 
 /** Each word with the next. A formatter changes none of these pairs, and adding types only some. */
+export function wordPairs(words: string[]): string[] {
+  return words.slice(1).map((word, at) => `${words[at]} ${word}`);
+}
+
 function phrasesOf(text = ""): Set<string> {
-  const words = text.match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const phrases = new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
+  const phrases = new Set(wordPairs(text.match(/[\p{L}\p{N}_]+/gu) ?? []));
   return phrases.size < MIN_PHRASES ? linesOf(text) : phrases;
 }
 
@@ -52,6 +55,11 @@ function pairsOf(deleted: Map<Version, string>, added: Map<Version, string>, par
     taken.add(from);
   }
   return pairs;
+}
+
+/** The same, also where a file was reformatted. */
+export function movedTexts(deleted: Map<Version, string>, added: Map<Version, string>): Map<Version, Version> {
+  return new Map([...pairsOf(deleted, added, phrasesOf), ...pairsOf(deleted, added)]);
 }
 
 /**
@@ -106,8 +114,7 @@ export async function unseenMoves(
     return old && text && [linesOf, phrasesOf].every(isMostlyGone) ? [[old, text] as const] : [];
   }));
   if (emptied.size === 0) return [];
-  const arrived = await readTexts(workspace, added);
-  const pairs = new Map([...pairsOf(emptied, arrived, phrasesOf), ...pairsOf(emptied, arrived)]);
+  const pairs = movedTexts(emptied, await readTexts(workspace, added));
   return [...pairs].map(([file, old]) => ({ ...file, status: "renamed", before: [old] }));
 }
 

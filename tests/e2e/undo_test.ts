@@ -414,3 +414,23 @@ sandboxTest("a value that a command stores as a secret is not in its label", asy
   assert.match(stdout, /wrangler secret put/);
   assert.doesNotMatch(stdout, /opensesame/);
 });
+
+sandboxTest("work that longer text replaces is told, and a reformat or a rework is not", async (box) => {
+  const code = (...names) =>
+    [1, 2, 3].map((n) => `def ${names[0]}_${n}(self):\n    if not self.${names[1]}:\n        return None\n`).join("");
+  const mine = code("find_invoice", "customers");
+  const other = "class Cache:\n    def get(self, key):\n        return self.rows[key] if key is not None else None\n";
+  const agent = await started(box);
+  const told = async (path, before, after) => {
+    box.write({ [path]: before });
+    return /discarded uncommitted work/.test((await agent.calls({ [path]: after })).notice);
+  };
+  const note = "Ask the bank if the fee for March is due, and then send the invoice to the client.\n";
+  const prose = "The parser reads the file, and the cache is then filled for the next run if it has to be.\n";
+  assert.ok(await told("new.py", mine, other.repeat(5)));
+  assert.ok(await told("note.txt", note, prose.repeat(2)));
+  assert.ok(await told("a.txt", `one\n${mine}`, `one\n${other.repeat(5)}`));
+  assert.ok(await told("b.txt", `one\n${note.repeat(9)}${mine}`, `one\n${note.repeat(9)}${other.repeat(5)}`));
+  assert.ok(!await told("wrapped.py", mine, mine.replaceAll(/[(.:]/g, "$&\n") + other.repeat(5)));
+  assert.ok(!await told("renamed.py", mine, code("load_bill", "clients") + other.repeat(5)));
+});

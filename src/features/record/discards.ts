@@ -1,9 +1,12 @@
 // Finds the uncommitted work that a call has thrown away, as against editing, moving, committing or stashing it.
 import { blobIds } from "../../repo/git/blobs.ts";
 import { abandonedCommits } from "../../repo/git/commits.ts";
+import { renamesSince } from "../../repo/git/differences.ts";
 import { allWorkTrees, type Repository } from "../../repo/git/repository.ts";
-import { tally } from "../../system/collections.ts";
-import { attempt } from "../../system/errors.ts";
+import { wordPairs } from "../../repo/moves.ts";
+import { repositoryOf } from "../../repo/workspace.ts";
+import { inBoth, tally } from "../../system/collections.ts";
+import { attempt, orNoExcuse } from "../../system/errors.ts";
 import { readText } from "../../system/files.ts";
 import { firstFew, regexFor } from "../../system/text.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
@@ -19,6 +22,8 @@ const MAX_COMPARED = 200;
 /** An edit of one short line replaces all its words, and discards nothing. */
 const FEWEST_WORDS = 8;
 const MOST = 0.8;
+/** Of the letters of a text's distinct words. Unrelated code of the same project seldom has as many. */
+const REWORK_KEEPS = 0.4;
 const MAX_WORK_TREES = 20;
 /** These take back whatever the agent itself has made. `git clean` may take more than it meant. */
 const TIDIES = /(?<!\bgit )\bclean\b|--abort\b/;
@@ -46,6 +51,14 @@ function isMostlyGone(committed: string[], before: string[], after: string[]): b
 
 const wordsOf = (text: string): string[] => text.match(/[\p{L}_][\p{L}\p{N}_]*|\p{N}{3,}/gu) ?? [];
 
+/** Any long text has many of the words of another. A rework also keeps their order, or else the rarer, longer ones. */
+function isReplaced(words: string[], others: string[]): boolean {
+  if (isMostlyGone([], words, others)) return true;
+  const letters = (some: Set<string>) => [...some].join("").length;
+  return words.length >= FEWEST_WORDS && isMostlyGone([], wordPairs(words), wordPairs(others)) &&
+    letters(inBoth(words, new Set(others))) < letters(new Set(words)) * REWORK_KEEPS;
+}
+
 /** By lines, to follow a move, and by words, so that formatting and renaming lose nothing. */
 async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): Promise<Suspect[]> {
   if (suspects.length === 0) return [];
@@ -67,9 +80,8 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
     const isSlight = added.length === 1 && now.length === work.length &&
       beyond(workWords, oldWords).length < FEWEST_WORDS;
     if (isSlight && !isWiped) return beyond(workWords, nowWords).length === workWords.length;
-    return isWiped && beyond(workWords, oldWords).length === 0
-      ? !isReflow
-      : isMostlyGone(oldWords, workWords, nowWords);
+    if (isWiped && beyond(workWords, oldWords).length === 0) return !isReflow;
+    return isMostlyGone(oldWords, workWords, nowWords) || (!committed && isReplaced(workWords, nowWords));
   });
   const { repository, prefix } = store.workspace;
   const others = repository && lost.length > 0 ? allWorkTrees(repository).slice(1, MAX_WORK_TREES) : [];
@@ -82,22 +94,38 @@ async function mostlyLost(store: Store, suspects: Suspect[], created: State[]): 
   });
 }
 
-function hasShrunk({ before, after }: FileChange): boolean {
-  return parseInt(after?.stamp ?? "") < parseInt(before?.stamp ?? "");
+/** The lines of `text` that have these keys, each as often as its key is given. */
+function linesWith(keys: string[], text: string): string {
+  const [spare, all] = [tally(keys, (key) => key), lineKeys(text)];
+  return text.split("\n").filter((_, at) => {
+    const count = spare.get(all[at] ?? "") ?? 0;
+    spare.set(all[at] ?? "", count - 1);
+    return count > 0;
+  }).join("\n");
 }
 
-/** As when a stale copy is written over a file. `origin` is the file before the agent's own latest changes. */
-async function losesPart(store: Store, { committed, before, after }: Suspect, origin: State, others: State[]) {
-  const [old = "", work, now, theirs] = await textsOf(store, [committed, before, after, origin]);
-  if (work === undefined || now === undefined || theirs === undefined) return false;
-  const gone = beyond(lineKeys(work), lineKeys(now));
-  const lost = beyond(gone, beyond(gone, beyond(lineKeys(theirs), lineKeys(old))));
-  if (lost.length < FEWEST_LINES) return false;
-  const moved = (await lineKeysOf(store, others)).flatMap((keys) => keys ?? []);
-  const keys = new Set(beyond(lost, moved));
-  const lines = theirs.split("\n").filter((line) => keys.has(lineKeys(line)[0] ?? ""));
-  return beyond(lost, moved).length >= FEWEST_LINES &&
-    beyond(wordsOf(work), wordsOf(now)).length > wordsOf([...new Set(lines)].join("\n")).length * MOST;
+/** As when a stale copy is written over a file. What the agent's own latest `runs` have added is no loss. */
+async function partlyLost(store: Store, suspects: Suspect[], runs: Runs, changes: FileChange[]): Promise<Suspect[]> {
+  const texts = await textsOf(
+    store,
+    suspects.flatMap(({ path, committed, before, after }) => [committed, before, after, runs.originOf(path, before)]),
+  );
+  const losses = suspects.flatMap((suspect, at) => {
+    const [old = "", work, now, theirs] = texts.slice(at * 4, at * 4 + 4);
+    if (work === undefined || now === undefined || theirs === undefined) return [];
+    const [had, has] = [lineKeys(work), lineKeys(now)];
+    const gone = beyond(had, has);
+    const lost = beyond(gone, beyond(gone, beyond(lineKeys(theirs), lineKeys(old))));
+    const isLoss = lost.length >= FEWEST_LINES &&
+      isReplaced(wordsOf(linesWith(lost, work)), wordsOf(linesWith(beyond(has, had), now)));
+    return isLoss ? { suspect, lost } : [];
+  });
+  const others = losses.length > 0 ? changes.slice(0, MAX_COMPARED) : [];
+  const keys = await lineKeysOf(store, others.map(({ after }) => after));
+  return losses.filter(({ suspect, lost }) => {
+    const moved = others.flatMap(({ path }, at) => path === suspect.path ? [] : keys[at] ?? []);
+    return beyond(lost, moved).length >= FEWEST_LINES;
+  }).map(({ suspect }) => suspect);
 }
 
 /** An agent may replace a file of its own making, and take back its own work by name. */
@@ -158,11 +186,8 @@ export async function discardedBy(
   // Most calls lose nothing, and then no commit need be searched.
   if (suspects.length <= MAX_COMPARED) {
     const lost = await mostlyLost(store, suspects, created);
-    for (const one of suspects.filter((suspect) => !lost.includes(suspect) && hasShrunk(suspect))) {
-      const others = changes.filter(({ path }) => path !== one.path).slice(0, MAX_COMPARED).map(({ after }) => after);
-      if (await losesPart(store, one, runs.originOf(one.path, one.before), others)) lost.push(one);
-    }
-    return await notHeld(lost);
+    const standing = suspects.filter((one) => one.after && !lost.includes(one));
+    return await notHeld([...lost, ...await partlyLost(store, standing, runs, changes)]);
   }
   const left = await notHeld(suspects);
   const lost = await mostlyLost(store, left.slice(0, MAX_COMPARED), created);
@@ -181,12 +206,14 @@ export async function droppedStashText(store: Store, { call, snapshots }: Stretc
       0,
       MAX_COMPARED,
     );
-    const present = await lookAtAll(store, held.map(({ path }) => path));
+    const renames = await orNoExcuse(() => renamesSince(repositoryOf(store.workspace), store.workspace.prefix, stash));
+    const placeOf = (path: string) => renames?.find(({ from }) => from === path)?.to ?? path;
+    const present = await lookAtAll(store, held.map(({ path }) => placeOf(path)));
     const suspects = held.map(({ path, before, after }) => ({
       path,
       committed: before,
       before: after,
-      after: present.get(path) ?? null,
+      after: present.get(placeOf(path)) ?? null,
     })).filter(({ before, after }) => !hasSameContent(before, after));
     const lost = (await mostlyLost(store, suspects, [])).map(({ path }) => path);
     if (lost.length === 0) continue;

@@ -84,10 +84,19 @@ export interface FileMove {
   to: string;
 }
 
-export function movesBetween(repository: Repository, prefix: string, range: { from: string; to: string }): FileMove[] {
-  return commitDifferences(repository, prefix, range).flatMap(({ before, after }) =>
+function movesAmong(differences: Difference[]): FileMove[] {
+  return differences.flatMap(({ before, after }) =>
     before && after && before.path !== after.path ? { from: before.path, to: after.path } : []
   );
+}
+
+export function movesBetween(repository: Repository, prefix: string, range: { from: string; to: string }): FileMove[] {
+  return movesAmong(commitDifferences(repository, prefix, range));
+}
+
+/** From a commit to the tracked files of the work tree. */
+export function renamesSince(repository: Repository, prefix: string, commit: string): FileMove[] {
+  return movesAmong(workTreeDifferences(repository, prefix, commit));
 }
 
 /** How many fields stand before the path in each kind of `status --porcelain=v2` row. */
