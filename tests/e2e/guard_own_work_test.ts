@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { Agent, SILENT } from "../support/agent.ts";
 import { NO_EVAL, rule, sandboxTest } from "../support/sandbox.ts";
 
+const LONG_AGO = { GIT_AUTHOR_DATE: "2020-01-01T00:00:00", GIT_COMMITTER_DATE: "2020-01-01T00:00:00" };
+
 const errors = ({ text }) => [...text.matchAll(/^(\S+:\d+):\d+ error/gm)].map(([, place]) => place);
 
 async function started(box, uncommitted = {}) {
@@ -376,7 +378,7 @@ for (
     const agent = await started(box);
     await box.git("clone", "-q", ".", "../theirs");
     await box.run(["sh", "-ec", "cd ../theirs; echo 'eval(x)' >> app.py; git commit -qam Theirs"], {
-      env: { GIT_AUTHOR_DATE: "2020-01-01T00:00:00", GIT_COMMITTER_DATE: "2020-01-01T00:00:00" },
+      env: LONG_AGO,
     });
     await box.commit({ "b.py": "x = 1\n" });
     const command = `git fetch -q ../theirs && git ${line}`;
@@ -462,3 +464,62 @@ sandboxTest("a moved file keeps its owners, also one that is not copied or is re
   await agent.calls({ "lib/old.py": "eval(old)\na = 1\nb = 2\neval(own)\n" });
   assert.deepEqual(errors(await agent.stop()), ["lib/old.py:4"]);
 });
+
+const MODULE = ["a", "b", "c"].map((name) => around(name, "pass")).join("");
+const [ADD, RENAME] = ["echo 'eval(x)' >> lib.py", "git mv lib.py new.py"];
+
+/** Who does what, and whether the line in new.py is then the agent's. A teammate commits on the branch `side`. */
+const RENAMES = [
+  [[`mate ${RENAME}`, `user ${ADD}`, "agent git stash", "agent git merge side", "agent git stash pop"], false],
+  [[`mate ${RENAME}`, `agent ${ADD}`, "agent git stash", "agent git merge side", "agent git stash pop"], true],
+  [[`mate ${ADD}`, `user ${RENAME}; git commit -qm mv`, "agent git merge --no-edit side"], false],
+  [[`mate ${ADD}`, `user ${RENAME}; git commit -qm mv`, "agent git cherry-pick side"], false],
+  [[`mate ${ADD}`, `agent ${RENAME}; git commit -qm mv`, "agent git rebase side"], false],
+  [[`mate ${RENAME}`, `agent ${ADD}`, "user git rebase --autostash side"], true],
+  [[`agent ${ADD}`, `user ${RENAME}; git commit -qam mv`, "agent touch other"], true],
+  [[`agent ${ADD}`, "user mv lib.py mid.py", "agent echo 'y = 1' >> mid.py", "user mv mid.py new.py"], true],
+  [[`agent ${ADD}`, "user mv lib.py new.py; echo 'from new import *' > lib.py"], true],
+  [[`user ${ADD}`, "agent echo 'y = 1' >> lib.py", "user mv lib.py new.py"], false],
+  [[`user ${ADD}; mv lib.py new.py`, "agent cp new.py copy.py", "user rm copy.py"], false],
+];
+
+for (const [acts, isOwn] of RENAMES) {
+  sandboxTest(`a line keeps its owner across a rename: ${acts.join(", ")}`, async (box) => {
+    await box.commit({ "lib.py": MODULE });
+    const agent = await started(box);
+    for (const [, actor, line] of acts.map((act) => /(\w+) (.*)/.exec(act))) {
+      if (actor === "agent") assert.equal((await agent.runsScript(line)).notice, undefined);
+      else if (actor === "user") await box.run(["sh", "-ec", line]);
+      else {
+        const script = `git switch -qc side; ${line}; git commit -qam Theirs; git switch -q main`;
+        await box.run(["sh", "-ec", script], { env: LONG_AGO });
+      }
+    }
+    assert.match(box.read("new.py"), /eval/);
+    assert.deepEqual(errors(await agent.stop()), isOwn ? ["new.py:13"] : []);
+  });
+}
+
+sandboxTest("an edit stays the agent's when the user renames its folder", async (box) => {
+  const agent = await started(box);
+  await agent.write("lib/a.py", MODULE);
+  box.write({ "lib/a.py": `${MODULE}eval(x)\n` });
+  await agent.calls({});
+  await box.run(["sh", "-ec", "mv lib src; echo 'eval(mine)' >> src/a.py; git add -A; git commit -qm mv"]);
+  assert.deepEqual(errors(await agent.stop()), ["src/a.py:13"]);
+});
+
+for (const flag of ["", "--squash"]) {
+  sandboxTest(`what git subtree brings is its authors'${flag && ", also squashed"}`, async (box) => {
+    const agent = await started(box);
+    const theirs = (line) =>
+      box.run(["sh", "-ec", `git init -q ../dep; cd ../dep; ${line} >> app.py; git add .; git commit -qm Theirs`], {
+        env: LONG_AGO,
+      });
+    await theirs("echo 'eval(a)'");
+    assert.deepEqual(await agent.runsScript(`git subtree add -P dep ../dep HEAD ${flag}`), SILENT);
+    await theirs("echo 'eval(b)'");
+    await agent.runsScript(`git subtree pull -P dep ../dep HEAD -m Pull ${flag} && echo 'eval(own)' >> dep/app.py`);
+    assert.deepEqual(errors(await agent.stop()), ["dep/app.py:3"]);
+  });
+}

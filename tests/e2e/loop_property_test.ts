@@ -42,6 +42,17 @@ const ACTS = [
   "chmod 700 a.py; rm -f link; printf '\\0\\377\\r\\n'$$ >data.bin",
 ];
 
+/** A teammate's comes with `THEIRS!`. The file has enough lines for git to know it again. */
+const RENAME = "git mv b.py c.py || git mv c.py b.py";
+const RENAMES = [
+  RENAME,
+  `${RENAME}; ${COMMIT}`,
+  "mv b.py c.py || mv c.py b.py",
+  "THEIRS!; git pull -q --rebase --autostash origin main",
+  "THEIRS!; git stash -qu; git pull -q --no-rebase --no-edit origin main; git stash pop -q",
+];
+const FILLER = Array.from({ length: 30 }, (_, n) => `value_${n} = ${n}\n`).join("");
+
 /** What the user does, and then the agent. Random acts too seldom fall in such an order. */
 const HANDOVERS = [
   ["WRITE; git stash -qu", "git stash pop -q"],
@@ -55,6 +66,7 @@ class Session {
 
   constructor(box, seed) {
     Object.assign(this, { box, pick: chooser(seed), agent: new Agent(box) });
+    this.acts = seed > 100 ? [...ACTS, ...RENAMES] : ACTS;
   }
 
   sh(line) {
@@ -62,15 +74,19 @@ class Session {
   }
 
   writing(owner) {
-    const [path, line] = [this.pick(FILES), `eval(${owner}_${++this.lines})`];
+    const isRenamed = this.box.exists(owner === "teammate" ? "../clone/c.py" : "c.py");
+    const path = this.pick(FILES).replace("b.py", isRenamed ? "c.py" : "b.py");
+    const line = `eval(${owner}_${++this.lines})`;
     return `mkdir -p new; touch '${path}'; printf '%s\\n' '${line}' >>'${path}'`;
   }
 
   /** A teammate pushes before the call begins. */
-  async prepared(owner, act = this.pick(ACTS)) {
-    const theirs = `cd ../clone; ${this.writing("teammate")}; ${COMMIT}; git push -q`;
+  async prepared(owner, act = this.pick(this.acts)) {
+    const theirs = `cd ../clone; ${this.writing("teammate")}; ${
+      act.startsWith("THEIRS!") ? RENAME : ":"
+    }; ${COMMIT}; git push -q`;
     if (act.startsWith("THEIRS")) await this.sh(theirs);
-    const line = act.replace("THEIRS; ", "").replace("WRITE", () => this.writing(owner));
+    const line = act.replace(/THEIRS!?; /, "").replace("WRITE", () => this.writing(owner));
     this.story.push(`${owner}: ${line}`);
     return `${line}; git rebase --abort; git cherry-pick --quit`;
   }
@@ -92,7 +108,7 @@ class Session {
   }
 
   linesOf(owner) {
-    return FILES.filter((path) => this.box.exists(path)).flatMap((path) =>
+    return [...FILES, "c.py"].sort().filter((path) => this.box.exists(path)).flatMap((path) =>
       this.box.read(path).split("\n").flatMap((line, at) => line.includes(`(${owner}_`) ? `${path}:${at + 1}` : [])
     );
   }
@@ -153,7 +169,10 @@ class Session {
     const { notice } = await this.agent.stop(true);
     const named = [...notice.matchAll(/no-eval at (.+?:\d+)/g)].map(([, place]) => place);
     const count = named.length + Number(/and (\d+) more/.exec(notice)?.[1] ?? 0);
+    // After the lines on disk come those that the agent has left on a branch.
     const own = this.linesOf("agent");
+    const left = (await this.sh("git -c core.quotePath=false grep -n '(agent_' side")).stdout;
+    own.push(...named.slice(own.length).filter((place) => left.includes(`side:${place}:`)));
     assert.deepEqual([named, count], [own.slice(0, 10), own.length], `${this.story.join("\n")}\n${notice}`);
   }
 }
@@ -162,7 +181,7 @@ for (const seed of SEEDS) {
   sandboxTest(`random session ${seed}`, async (box) => {
     const session = new Session(box, seed);
     Deno.symlinkSync("a.py", box.path("link"));
-    await box.commit({ ...NO_EVAL, ".gitattributes": "*.py merge=union\n", "a.py": "eval(old_0)\n", "b.py": "" });
+    await box.commit({ ...NO_EVAL, ".gitattributes": "*.py merge=union\n", "a.py": "eval(old_0)\n", "b.py": FILLER });
     await box.commit({}, "Start");
     await box.git("branch", "side");
     await box.git("clone", "-q", "-c", "user.email=mate@example.com", await box.addRemote(), "../clone");

@@ -140,7 +140,8 @@ interface Latest {
 /** In the files that the latest calls have changed. `inherited` are the old findings there that are somebody else's. */
 export async function latestFindings(journal: WorkJournal, latest: Latest) {
   const { store, all, stretches, snapshot, scene, isAside } = latest;
-  const work = new OwnWork(store, all, stretches);
+  const changed = stretches.flatMap(({ steps }) => steps.flatMap(({ path, isOwn }) => isOwn ? path : []));
+  const work = await new OwnWork(store, all, stretches).followingRenames([...new Set(changed)]);
   const onDisk = await work.files(snapshot);
   const files = isAside ? work.filesAside(work.stepsLeft(onDisk).filter((step) => step.isAside)) : onDisk;
   const paths = files.map(({ path }) => path);
@@ -165,8 +166,9 @@ export async function latestFindings(journal: WorkJournal, latest: Latest) {
   };
 }
 
-export function inheritedFromOthers(session: Session, findings: Finding[]): Promise<Finding[]> {
-  return new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches).inherited(findings);
+export async function inheritedFromOthers(session: Session, findings: Finding[]): Promise<Finding[]> {
+  const work = new OwnWork(new Store(session.workspace), new WorkJournal(session).stretches);
+  return await (await work.followingRenames([...new Set(findings.map(({ path }) => path))])).inherited(findings);
 }
 
 /** Each of the files that the agent has changed before, against what it found there. */

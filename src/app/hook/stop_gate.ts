@@ -54,7 +54,7 @@ async function outsideScope(workspace: Workspace, event: HostEvent, work: { rule
 async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, event: HostEvent, scene: Scene) {
   const { faults } = scene;
   const { workspace } = store;
-  const work = new OwnWork(store, journal.stretches);
+  const work = await new OwnWork(store, journal.stretches).followingRenames();
   const files = await work.files(calls?.lastSnapshot);
   const paths = files.map(({ path }) => path);
   const ruleSet = await loadRuleSet(workspace, { paths });
@@ -62,7 +62,7 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
   const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work", scene });
   const loadRuns = () => import("../../features/shell_guard/required_runs/required_runs.ts");
   // A pass that the user's later edit has outdated is not the agent's to repeat.
-  const changed = paths.filter((path) => journal.unstopped.has(path));
+  const changed = paths.filter((path) => work.wasAt(path, journal.unstopped));
   const runs = requiresRuns(ruleSet) && !ruleSet.config.observe && await faults.spare(
     "did not check the required runs",
     async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),

@@ -22,6 +22,7 @@ import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
 import { contentSource, lineKeysOf, textsAt, textsOf } from "../record/texts.ts";
 import { type Counts, LineHistory, raise } from "./line_history.ts";
+import type { Missing } from "./renamed_work.ts";
 
 /** Each costs a check of the file. */
 const MAX_STEPS = 30;
@@ -29,13 +30,16 @@ const MAX_WRAPPED = 20;
 /** Fewer are alike by chance. */
 const MIN_LETTERS = 5;
 
-/** With the commits from which its call can have taken lines. */
-type SourcedStep = Step & Pick<Steps, "near" | "tips">;
+/** With the commits from which its call can have taken lines, and the path that the file had then. */
+type SourcedStep = Step & Omit<Steps, "steps"> & { pathThen: string };
 
-function byPath(stretches: Steps[]): Map<string, SourcedStep[]> {
+function byPath(stretches: Steps[], renames: Map<string, string>): Map<string, SourcedStep[]> {
   const found = new Map<string, SourcedStep[]>();
-  for (const { steps, near, tips } of stretches) {
-    for (const step of steps) append(found, step.path, { ...step, near, tips });
+  for (const { steps, ...stretch } of stretches) {
+    for (const step of steps) {
+      const path = renames.get(step.path) ?? step.path;
+      append(found, path, { ...step, ...stretch, path, pathThen: step.path });
+    }
   }
   return found;
 }
@@ -55,9 +59,44 @@ export class OwnWork {
   private readonly histories = new Map<string, Promise<LineHistory | undefined>>();
 
   /** `stretches` are the whole session's. Only the work of those `asked` about is judged. */
-  constructor(readonly store: Store, stretches: Steps[], asked = stretches) {
-    this.all = byPath(stretches);
-    this.asked = asked === stretches ? this.all : byPath(asked);
+  constructor(
+    readonly store: Store,
+    private readonly stretches: Steps[],
+    private readonly askedStretches = stretches,
+    renames = new Map<string, string>(),
+  ) {
+    this.all = byPath(stretches, renames);
+    this.asked = askedStretches === stretches ? this.all : byPath(askedStretches, renames);
+  }
+
+  /** The same work, under the names that others have given its files since. `among` spares a search for new files. */
+  async followingRenames(among?: string[]): Promise<OwnWork> {
+    const { store } = this;
+    const moved = new Set([...this.all.values()].flat().map(({ from }) => from));
+    const missing: Missing[] = [];
+    for (const [path, steps] of this.all) {
+      const { after: left, head, time } = steps.findLast(({ isOwn }) => isOwn) ?? {};
+      if (!left || moved.has(path)) continue;
+      const info = fileInfo(store.workspace, path);
+      // A stub may have taken its place.
+      const mayBeStub = info && !among && info.size < parseInt(left.stamp ?? "") && !await this.holdsOwnLine(path);
+      if (!info || mayBeStub) missing.push({ path, left, head, time });
+    }
+    if (missing.length === 0 || among?.length === 0) return this;
+    const { successorsOf } = await import("./renamed_work.ts");
+    const renames = new Map<string, string>();
+    for (const { from, to, text } of await orNoExcuse(() => successorsOf(store, missing, among)) ?? []) {
+      const keys = lineKeys(text);
+      const own = await this.linesAdded(from, keys);
+      // Without those lines, the work is on another branch or in a stash, under its old name.
+      if (!own?.size || keys.some((key) => own.has(key))) renames.set(from, to);
+    }
+    return renames.size > 0 ? new OwnWork(store, this.stretches, this.askedStretches, renames) : this;
+  }
+
+  /** Whether the agent has changed this file under one of these paths. */
+  wasAt(path: string, paths: Set<string>): boolean {
+    return this.all.get(path)?.some(({ pathThen }) => paths.has(pathThen)) ?? false;
   }
 
   /** Each file that still holds some of that work, against what it held before. A snapshot spares reading them. */
@@ -289,16 +328,21 @@ export class OwnWork {
   }
 
   private async linesBrought(step: SourcedStep, keys: string[]): Promise<Counts> {
-    const { path, from, after, isMixed, isReverted, near, tips } = step;
+    const { pathThen: path, from, sources = [], after, isMixed, isReverted, near, tips } = step;
     const { workspace } = this.store;
     const paths = [path, ...from ? [from] : []].filter((one) => !one.includes("\n"));
     const commits = [...near, ...isMixed && !isReverted ? tips : []];
-    if (commits.length === 0) return new Map();
+    if (commits.length + sources.length === 0) return new Map();
     const file = { path: workspace.prefix + path, oid: after?.id ?? "" };
     if (!isReverted && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return lineCounts(keys);
-    const sources = commits.flatMap((commit) => paths.map((one) => ({ oid: `${commit}:${workspace.prefix}${one}` })));
+    const names = [
+      ...commits.flatMap((commit) => paths.map((one) => `${commit}:${workspace.prefix}${one}`)),
+      ...sources,
+    ];
     const brought: Counts = new Map();
-    for (const text of new Set(await textsAt(this.store, sources))) raise(brought, lineKeys(text ?? ""));
+    for (const text of new Set(await textsAt(this.store, names.map((oid) => ({ oid }))))) {
+      raise(brought, lineKeys(text ?? ""));
+    }
     return brought;
   }
 }

@@ -4,6 +4,7 @@ import { blobIds } from "../../repo/git/blobs.ts";
 import { fetchedCommits, incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
 import { pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
+import { resolveCommit } from "../../repo/git/refs.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import {
   checkedOutCommits,
@@ -14,8 +15,10 @@ import {
 } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { reachable } from "../../system/collections.ts";
+import { attempt } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
+import { renamedSources, subtreeSources } from "./other_paths.ts";
 import { restoredSince } from "./points.ts";
 import { type FileChange, filesByPath, headDifferences } from "./snapshot.ts";
 import { hasSameContent, isFromGit, isSameState, type State, stateOfEntry } from "./states.ts";
@@ -43,12 +46,16 @@ export interface Step extends FileChange {
   isCarried?: boolean;
   /** Its path before HEAD moved, or before the call moved it unchanged. */
   from?: string;
+  /** Where commits that git may have taken lines from have the file under another path, as `COMMIT:PATH`. */
+  sources?: string[];
 }
 
 export interface Steps {
   steps: Step[];
   /** No step is older. */
   time?: number;
+  /** HEAD after them. */
+  head?: string;
   /** Commits that the call did not make. It can have taken lines from the `near` ones unseen. */
   near: string[];
   /** The ends of branches, from which git takes lines only by staging or committing them. */
@@ -183,6 +190,30 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
   return new Set(written.filter((step) => !brought.has(step)));
 }
 
+/** Finds the `sources` of own steps. A file that is just as a merged subtree has it is not the call's own. */
+async function traceOtherPaths(workspace: Workspace, steps: Step[], { made, near, tips }: GitsPart): Promise<void> {
+  const mixed = steps.filter(({ path, isOwn, isMixed, isReverted }) =>
+    isOwn && isMixed && !isReverted && !path.includes("\n")
+  );
+  if (mixed.length === 0) return;
+  // Nothing is renamed in a stash's untracked files.
+  const commits = [...new Set([...near, ...tips])].filter((one) => !one.endsWith("^3"));
+  const edited = mixed.flatMap(({ path, before, after, from }) => after && (before || from) ? path : []);
+  const renamed = await renamedSources(workspace, commits, edited);
+  for (const step of mixed) step.sources = renamed.get(step.path);
+  for (const [merge, [, other]] of made) {
+    if (!other || made.has(other)) continue;
+    const merged = changesIn(workspace, [merge]).map(({ path }) => path).filter((path) => !path.includes("\n"));
+    const sources = await subtreeSources(workspace, other, merged);
+    const grafted = mixed.flatMap((step) => sources.has(step.path) ? { step, name: sources.get(step.path) ?? "" } : []);
+    const ids = await blobIds(repositoryOf(workspace), grafted.map(({ name }) => name));
+    for (const [at, { step, name }] of grafted.entries()) {
+      step.sources = [name, ...step.sources ?? []];
+      step.isOwn &&= ids[at] !== step.after?.id;
+    }
+  }
+}
+
 /** Amends the steps on disk, by what the session's other work trees know of them. */
 type Amend = (steps: Step[]) => Promise<void>;
 
@@ -198,6 +229,7 @@ export async function attributedSteps(
     return {
       steps: changes.map((change) => ({ ...change, isOwn: true })),
       time: workspace.env.now(),
+      head: workspace.repository && attempt(() => resolveCommit(repositoryOf(workspace), "HEAD")),
       near: [],
       tips: [],
       saved: new Set(),
@@ -237,10 +269,12 @@ export async function attributedSteps(
     const isNew = after && !hasSameContent(after, before) && !hasSameContent(after, left.get(path) ?? null);
     return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];
   });
-  const steps = [...hidden.reverse(), ...onDisk.filter(({ isOwn, before }) => isOwn || (before && !isFromGit(before)))];
+  const steps = [...hidden.reverse(), ...onDisk];
+  await traceOtherPaths(workspace, steps, part);
   return {
-    steps,
+    steps: steps.filter(({ isOwn, before }) => isOwn || (before && !isFromGit(before))),
     time: snapshots.before.time,
+    head: snapshots.after.head,
     near: part.near,
     tips: part.tips,
     saved: new Set(aside.map(({ path }) => path)),

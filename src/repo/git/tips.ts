@@ -65,22 +65,25 @@ export function hasCommittedSince({ gitDir }: Repository, time: number): boolean
 
 /**
  * The commits that were written here between two moments. One that a remote has was fetched, unless it was pushed. One
- * that a rebase, a cherry-pick or `git am` has only replayed keeps the time of its writing.
+ * that a rebase, a cherry-pick or `git am` has only replayed keeps the time of its writing, and one that `git subtree`
+ * has squashed names its source.
  */
 export function commitsMade(repository: Repository, before: RefsAt, after: RefsAt): MadeCommits {
   const old = [before.head ?? [], before.tips.branches, before.tips.stashes].flat();
   const fresh = [after.head ?? [], after.tips.branches].flat().filter((commit) => !old.includes(commit));
   if (fresh.length === 0) return new Map();
   const range = ["--ignore-missing", `--since=@${Math.floor(before.time / 1000)}`, ...fresh, "--not", ...old];
-  const rows = git(repository, ["log", "--format=%H %P%x00%ce%x00%at", ...range, "--"]).split("\n").filter(Boolean);
+  const format = "--format=%H %P%x00%ce%x00%at%x00%(trailers:key=git-subtree-split,separator=%x20)";
+  const rows = git(repository, ["log", format, ...range, "--"]).split("\n").filter(Boolean);
   if (rows.length === 0) return new Map();
   const unpushed = git(repository, ["rev-list", ...range, "--remotes", "--"]);
   const hasCommitted = hasCommittedSince(repository, before.time);
   const own = hasCommitted ? ownAddress(repository) : undefined;
   return new Map(rows.flatMap((row) => {
-    const [ids = "", address, authored] = row.split("\0");
+    const [ids = "", address, authored, split] = row.split("\0");
     const [id = "", ...parents] = ids.trim().split(" ");
-    const isReplayed = !hasCommitted && Number(authored) < Math.floor(before.time / 1000);
+    const isReplayed = (split && parents.length < 2) ||
+      (!hasCommitted && Number(authored) < Math.floor(before.time / 1000));
     return !isReplayed && (unpushed.includes(id) || address === own) ? [[id, parents] as const] : [];
   }));
 }
