@@ -523,3 +523,15 @@ for (const flag of ["", "--squash"]) {
     assert.deepEqual(errors(await agent.stop()), ["dep/app.py:3"]);
   });
 }
+
+sandboxTest("the person is told once of the agent's errors that its turn leaves in a stash", async (box) => {
+  const agent = await started(box, { "app.py": "eval(mine)\n" });
+  await agent.calls({ "app.py": "eval(mine)\neval(x)\n", "new.py": "eval(y)\n" });
+  await agent.runsScript("git stash -qu");
+  const { verdict, notice } = await agent.stop();
+  assert.equal(verdict, "pass");
+  assert.match(notice, /in a stash that breaks these rules: no-eval at app\.py:2, no-eval at new\.py:1\.$/);
+  await agent.prompt();
+  await agent.calls({ "b.py": "x = 1\n" });
+  assert.deepEqual(await agent.stop(), SILENT);
+});

@@ -166,7 +166,7 @@ class Session {
     }
     // The last line is new, so the gate asks for it twice and then names all that stands.
     for (const isContinued of [false, true]) assert.equal((await this.agent.stop(isContinued)).verdict, "continue");
-    const { notice } = await this.agent.stop(true);
+    const [notice] = (await this.agent.stop(true)).notice.split("in a stash that breaks");
     const named = [...notice.matchAll(/no-eval at (.+?:\d+)/g)].map(([, place]) => place);
     const count = named.length + Number(/and (\d+) more/.exec(notice)?.[1] ?? 0);
     // After the lines on disk come those that the agent has left on a branch.

@@ -1,8 +1,8 @@
-// An agent may commit its work on a branch, and end its turn on another.
-import type { OwnWork } from "../../features/agent_loop/own_work.ts";
+// An agent may commit its work on a branch and end its turn on another, or leave it in a stash.
+import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { WorkSnapshot } from "../../features/record/snapshot.ts";
-import { heldBy, type Step } from "../../features/record/steps.ts";
+import { heldBy, type Step, treesOfStashes } from "../../features/record/steps.ts";
 import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
 import type { ChangedFile } from "../../repo/change.ts";
 import { isKnownSession, Session } from "../../repo/context.ts";
@@ -46,6 +46,22 @@ interface LeftWork {
   onDisk: ChangedFile[];
   snapshot: WorkSnapshot | undefined;
   scene: Scene;
+}
+
+/** The errors in this turn's work that only a stash holds. It may never be applied, so they hold no turn. */
+export async function errorsInStashes(journal: WorkJournal, left: LeftWork): Promise<Finding[]> {
+  const { session: { workspace }, stretches, unstopped } = journal;
+  const { onDisk, snapshot, scene } = left;
+  const steps = left.work.stepsLeft(onDisk).filter(({ path, after }) => after && unstopped.has(path));
+  const held = await heldBy(workspace, treesOfStashes(snapshot?.tips.stashes ?? []), steps, ({ after }) => after);
+  if (held.size === 0) return [];
+  const work = new OwnWork(left.work.store, stretches);
+  const files = work.filesAside([...held]);
+  const ruleSet = await loadRuleSet(workspace, { paths: files.map(({ path }) => path) });
+  const findings = ruleSet.config.observe
+    ? []
+    : await ownFindings(journal, ruleSet, { work, files, moment: "shell", scene });
+  return withoutInherited(findings).filter(({ severity }) => severity === "error");
 }
 
 export async function findingsOnBranches(journal: WorkJournal, left: LeftWork): Promise<Finding[]> {

@@ -68,11 +68,13 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
     async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),
   );
   const mayHaveLeft = without(journal.unstopped, new Set(paths)).size > 0;
-  const onBranches = mayHaveLeft && await faults.spare(IN_PART, async () => {
-    const { findingsOnBranches } = await import("./left_work.ts");
-    return await findingsOnBranches(journal, { work, onDisk: files, snapshot: calls?.lastSnapshot, scene });
-  });
-  return [...strayed, ...withoutInherited(findings), ...runs || [], ...onBranches || []];
+  const { onBranches = [], stashed = [] } = mayHaveLeft && await faults.spare(IN_PART, async () => {
+        const { errorsInStashes, findingsOnBranches } = await import("./left_work.ts");
+        const left = { work, onDisk: files, snapshot: calls?.lastSnapshot, scene };
+        return { stashed: await errorsInStashes(journal, left), onBranches: await findingsOnBranches(journal, left) };
+      }) || {};
+  const all = [...strayed, ...withoutInherited(findings), ...runs || [], ...onBranches];
+  return { findings: all.filter((one) => !journal.excuses(journalKey(one))), stashed };
 }
 
 /** The command by which a person lets these findings stand. */
@@ -161,9 +163,7 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, s
   }
   const journal = new WorkJournal(session);
   for (const [digest, excused] of journal.offered) if (useOverride(workspace, digest)) journal.add({ excused });
-  const findings = (await findingsInWork(journal, recorded, event, scene)).filter((one) =>
-    !journal.excuses(journalKey(one))
-  );
+  const { findings, stashed } = await findingsInWork(journal, recorded, event, scene);
   const decision = owesNothing
     ? tellOnly(journal, isUntold ? findings : [], home)
     : await decide(journal, findings, event, home);
@@ -173,7 +173,10 @@ async function stopIn(workspace: Workspace, event: HostEvent, home: Workspace, s
   }
   const damage = journal.isDamaged && faultNews(session, `${session.workJournal} is damaged or cannot be written`);
   const text = decision.text && paragraphs(decision.text, recorded.news);
-  return { ...decision, text, notice: paragraphs(recorded.news, damage, decision.notice) };
+  const aside = decision.verdict === "pass" && !owesNothing && stashed.length > 0 &&
+    `Aegis: the agent has left work${whereIn(workspace, home)} in a stash that breaks these rules: ` +
+      `${firstFew(stashed.map(placeOf), 10)}.`;
+  return { ...decision, text, notice: paragraphs(recorded.news, damage, decision.notice, aside) };
 }
 
 /** Judges the agent's work in every workspace that it has worked in. */
