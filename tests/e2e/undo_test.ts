@@ -355,13 +355,15 @@ sandboxTest("--last does not pass over a later call that changed only a nested c
   assert.equal(box.read("tool/a.txt"), "mine\n");
 });
 
-sandboxTest("a test's committed password keeps no later line from being restored", async (box) => {
-  const login = 'login(password="q7Lm2Xv9Tb4Rk8Wn")\n';
+sandboxTest("a committed password or key keeps no later line from being restored", async (box) => {
+  const login = `login(password="q7Lm2Xv9Tb4Rk8Wn")\nsign("${KEY}")\n`;
   await box.commit({ "test_a.py": login });
   const agent = await started(box, { "test_a.py": `${login}mine()\n` });
   await agent.runsScript(WIPE);
   assert.equal((await box.aegis("undo", "--last", "--yes")).code, 0);
   assert.equal(box.read("test_a.py"), `${login}mine()\n`);
+  box.write({ "test_a.py": `${login}sign("${KEY.replace("Q3", "R4")}")\n` });
+  assert.match((await agent.runsScript(WIPE)).notice, /test_a\.py may hold a secret/);
 });
 
 sandboxTest("an agent may destroy the only copy of its work in that turn, and must ask in a later one", async (box) => {
@@ -433,4 +435,20 @@ sandboxTest("work that longer text replaces is told, and a reformat or a rework 
   assert.ok(await told("b.txt", `one\n${note.repeat(9)}${mine}`, `one\n${note.repeat(9)}${other.repeat(5)}`));
   assert.ok(!await told("wrapped.py", mine, mine.replaceAll(/[(.:]/g, "$&\n") + other.repeat(5)));
   assert.ok(!await told("renamed.py", mine, code("load_bill", "clients") + other.repeat(5)));
+});
+
+sandboxTest("the loss of content that was only staged is told, and so is that of the repository", async (box) => {
+  const agent = await started(box, {});
+  await box.stage({ "a.txt": "one\nmine\n" });
+  box.write({ "a.txt": "one\nother\n" });
+  for (const line of ["git stash -q", "git stash pop -q --index"]) {
+    assert.deepEqual(await agent.runsScript(line), SILENT);
+  }
+  await box.stage({ "c.txt": "only here\n" });
+  box.write({ "a.txt": "one\nother\nmore\n", "c.txt": null });
+  const [, id] = /print it: c\.txt \(`git show (\w+)`\)\.$/.exec((await agent.runsScript("git reset -q")).notice);
+  assert.equal((await box.run(["git", "show", id])).stdout, "only here\n");
+
+  assert.match((await agent.calls({ ".git": null })).notice, /`make` removed the git repository/);
+  assert.doesNotMatch((await agent.calls({ "b.txt": "two\n" })).notice ?? "", /removed/);
 });

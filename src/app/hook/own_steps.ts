@@ -2,7 +2,13 @@
 import { amendCrossings, keepSteps, type Outsets } from "../../features/agent_loop/crossings.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
 import type { Stretch } from "../../features/record/calls.ts";
-import { discardedBy, discardText, droppedCommitText, droppedStashText } from "../../features/record/discards.ts";
+import {
+  discardedBy,
+  discardText,
+  droppedCommitText,
+  droppedStagedText,
+  droppedStashText,
+} from "../../features/record/discards.ts";
 import { attributedSteps, type Steps } from "../../features/record/steps.ts";
 import type { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
@@ -42,6 +48,7 @@ export async function noteSteps(store: Store, event: HostEvent, ended: Stretch[]
     if (isInDoubt || isCutShort) continue;
     news.push(
       await droppedStashText(store, stretch),
+      await droppedStagedText(store, stretch, earlier),
       await droppedCommitText(store, stretch, undoCommand(store, event, point)),
     );
   }

@@ -1,6 +1,7 @@
 // Keeps the record around an agent's calls, and puts what each changed into its session's journal.
 import type { Outsets } from "../../features/agent_loop/crossings.ts";
 import { Calls, type RecordedCall, type Stretch, turnFile } from "../../features/record/calls.ts";
+import { unstagedBetween } from "../../features/record/snapshot.ts";
 import type { Steps } from "../../features/record/steps.ts";
 import { Store } from "../../features/record/store.ts";
 import type { HostEvent } from "../../hosts/event.ts";
@@ -45,7 +46,13 @@ export function faultNews(session: Session, fault: string | undefined): string |
 function mayHoldWork({ changes, snapshots }: Stretch): boolean {
   const [before, after] = [snapshots?.before, snapshots?.after]
     .map((one) => [one?.head, one?.tips.branches, one?.tips.stashes].join());
-  return changes.length > 0 || before !== after;
+  return changes.length > 0 || before !== after ||
+    (snapshots !== undefined && unstagedBetween(snapshots.before, snapshots.after).length > 0);
+}
+
+function gitRemovedText({ root }: Workspace, label: string): string {
+  return `Aegis: \`${label}\` removed the git repository of ${root}. Aegis keeps no copy of one, ` +
+    "so it cannot bring back commits or stashes that were only there.";
 }
 
 /** It never throws, since a full disk or a broken index must not stop the agent. */
@@ -58,7 +65,7 @@ export async function record(
   const store = new Store(workspace);
   const recorded: Recorded = { store, stretches: [], doubted: [] };
   try {
-    const { stretches, gitFault } = await store.locked(async () => {
+    const { stretches, gitFault, gitRemovedBy } = await store.locked(async () => {
       const calls = recorded.calls = new Calls(store, turnFile(event.session));
       await update(calls);
       calls.save();
@@ -68,6 +75,7 @@ export async function record(
     if (stretches.some(mayHoldWork)) {
       Object.assign(recorded, await (await import("./own_steps.ts")).noteSteps(store, event, stretches, outsets));
     }
+    if (gitRemovedBy) recorded.news = paragraphs(recorded.news, gitRemovedText(workspace, gitRemovedBy));
   } catch (error) {
     store.fault ??= messageOf(error);
   }

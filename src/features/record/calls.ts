@@ -8,6 +8,7 @@ import { isIgnored } from "../../repo/git/listing.ts";
 import type { RefsAt } from "../../repo/git/tips.ts";
 import { shortName } from "../../repo/stored_files.ts";
 import { messageOf } from "../../system/errors.ts";
+import { stat } from "../../system/files.ts";
 import { basename } from "../../system/paths.ts";
 import type { Shape } from "../../system/shape.ts";
 import { newPointName, type Point, savedPoints, savePoint } from "./points.ts";
@@ -119,6 +120,8 @@ export class Calls {
   readonly stretches: Stretch[] = [];
   /** Why git could not say what has changed. */
   gitFault: string | undefined;
+  /** The label of a call that has left the folder standing, but not its repository. */
+  gitRemovedBy: string | undefined;
   /** The untracked repositories that the latest snapshot of this object has found. */
   nested: string[] = [];
   private readonly turn: Turn;
@@ -317,6 +320,9 @@ export class Calls {
       this.nested = stretch.snapshots?.after.nested ?? [];
       if (stretch.snapshots) store.write(this.snapshotFile, stretch.snapshots.after);
       else store.remove(this.snapshotFile);
+      if (!store.workspace.repository && stat(store.workspace.root)) {
+        this.gitRemovedBy = call.label;
+      }
       return;
     }
     if (!store.workspace.repository) return;

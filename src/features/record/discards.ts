@@ -11,7 +11,7 @@ import { readText } from "../../system/files.ts";
 import { firstFew, regexFor } from "../../system/text.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
 import { Runs } from "./runs.ts";
-import { type FileChange, filesByPath } from "./snapshot.ts";
+import { type FileChange, filesByPath, unstagedBetween } from "./snapshot.ts";
 import { hasSameContent, isFromGit, LACKS, lineKeys, lookAtAll, type State } from "./states.ts";
 import { changesIn, heldBy, type Steps, treesOfStashes } from "./steps.ts";
 import type { Store } from "./store.ts";
@@ -223,6 +223,29 @@ export async function droppedStashText(store: Store, { call, snapshots }: Stretc
     );
   }
   return lines.join("\n") || undefined;
+}
+
+/** Git keeps content that was once staged for some weeks, but under no name. `earlier` are the turn's steps. */
+export async function droppedStagedText(store: Store, { call, snapshots }: Stretch, earlier: Steps[]) {
+  if (!snapshots) return undefined;
+  const own = new Set(earlier.flatMap(({ steps }) => steps.flatMap(({ isOwn, after }) => isOwn && after?.id || [])));
+  const files = unstagedBetween(snapshots.before, snapshots.after)
+    .filter(({ onlyStaged }) => !own.has(onlyStaged?.id ?? "")).slice(0, MAX_COMPARED);
+  if (files.length === 0) return undefined;
+  const { head = [], tips: { stashes, branches } } = snapshots.after;
+  // A stash keeps the index in its second parent.
+  const commits = [head, stashes.map((stash) => `${stash}^2`), branches].flat();
+  const kept = await heldBy(store.workspace, commits, files, ({ onlyStaged = null }) => onlyStaged);
+  const present = await lookAtAll(store, files.map(({ path }) => path));
+  const suspects = files.filter((file) => !kept.has(file)).map(({ path, committed, onlyStaged = null }) => (
+    { path, committed, before: onlyStaged, after: present.get(path) ?? null }
+  ));
+  // The file may have been renamed on disk.
+  const untracked = snapshots.after.files.filter(({ committed }) => !committed).slice(0, MAX_COMPARED);
+  const lost = await mostlyLost(store, suspects, untracked.map(({ state }) => state));
+  if (lost.length === 0) return undefined;
+  const shown = lost.map(({ path, before }) => `${path} (\`git show ${before?.id.slice(0, 12)}\`)`);
+  return `Aegis: \`${call.label}\` dropped work that was only staged. Git can still print it: ${firstFew(shown, 10)}.`;
 }
 
 /** Work that HEAD has left behind, in commits that nothing else holds. An amend or a rebase carries it along. */

@@ -20,6 +20,8 @@ export interface UncommittedFile {
   /** What HEAD has there. */
   committed: State;
   isStaged?: boolean;
+  /** What the index alone has there. Git holds its content, and the record does not. */
+  onlyStaged?: State;
 }
 
 export interface WorkSnapshot {
@@ -44,6 +46,12 @@ export interface FileChange {
 
 export function filesByPath({ files }: Pick<WorkSnapshot, "files">): Map<string, UncommittedFile> {
   return new Map(files.map((file) => [file.path, file]));
+}
+
+/** The files whose content only the index held, and holds no more. */
+export function unstagedBetween(earlier: WorkSnapshot, later: WorkSnapshot): UncommittedFile[] {
+  const staged = new Set(later.files.flatMap(({ onlyStaged }) => onlyStaged?.id ?? []));
+  return earlier.files.filter(({ onlyStaged }) => onlyStaged && !staged.has(onlyStaged.id));
 }
 
 /** Git is asked only when the index has changed. */
@@ -73,12 +81,13 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
     .sort((a, b) => Number(!a.committed) - Number(!b.committed) || (a.info?.size ?? 0) - (b.info?.size ?? 0));
   const files: UncommittedFile[] = [];
   let bytes = 0;
-  for (const { path, info, committed, isStaged } of listed) {
+  for (const { path, info, committed, isStaged, onlyStaged } of listed) {
     const fits = info && info.size <= LIMITS.fileBytes;
     if (fits) bytes += info.size;
     const isFull = fits && (bytes > LIMITS.snapshotBytes || files.length >= LIMITS.snapshotFiles);
     const state = await lookAt(store, path, { info, earlier: known.get(path)?.state, isFull });
-    files.push({ path, state, committed: stateOfEntry(committed), isStaged: isStaged || undefined });
+    const staged = { isStaged: isStaged || undefined, onlyStaged: onlyStaged && stateOfEntry(onlyStaged) };
+    files.push({ path, state, committed: stateOfEntry(committed), ...staged });
   }
   const nested = entries.flatMap(({ path }) => path.endsWith("/") ? path.slice(0, -1) : []);
   return { time, head, tips: readTips(repository, earlier?.tips), files, nested, overlooked };

@@ -148,6 +148,8 @@ interface StatusEntry {
   /** What HEAD has there. */
   committed?: Entry;
   isStaged?: boolean;
+  /** What the index has there, where that is neither HEAD's nor what is on disk. */
+  onlyStaged?: Entry;
 }
 
 /** HEAD, each path that differs from it in the index or on disk, and each untracked repository, from one git process. */
@@ -158,7 +160,8 @@ export function workTreeStatus(repository: Repository, prefix: string): { head?:
     const { kind, word, path } = row;
     if (kind === "#") head ??= word(1) === "branch.oid" ? /^[0-9a-f]+$/.exec(word(2))?.[0] : undefined;
     else if (kind !== "?") {
-      entries.set(path, { path, committed: differenceOf(row).before, isStaged: word(1)[0] !== "." });
+      const onlyStaged = kind === "1" && /^[AM][MD]$/.test(word(1)) ? entry(word(4), word(7), path) : undefined;
+      entries.set(path, { path, committed: differenceOf(row).before, isStaged: word(1)[0] !== ".", onlyStaged });
     } // After `git rm --cached` a file is both deleted and untracked.
     else if (!entries.has(path)) entries.set(path, { path });
   }
