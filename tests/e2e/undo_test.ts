@@ -355,8 +355,8 @@ sandboxTest("--last does not pass over a later call that changed only a nested c
   assert.equal(box.read("tool/a.txt"), "mine\n");
 });
 
-sandboxTest("a committed password or key keeps no later line from being restored", async (box) => {
-  const login = `login(password="q7Lm2Xv9Tb4Rk8Wn")\nsign("${KEY}")\n`;
+sandboxTest("a test's committed password keeps no later line from being restored", async (box) => {
+  const login = 'login(password="q7Lm2Xv9Tb4Rk8Wn")\n';
   await box.commit({ "test_a.py": login });
   const agent = await started(box, { "test_a.py": `${login}mine()\n` });
   await agent.runsScript(WIPE);

@@ -264,9 +264,8 @@ sandboxTest("the command that a guard advises is not stopped in turn", async (bo
 sandboxTest("destroying the only copy of a file that may hold a secret asks", async (box) => {
   const secret = `key = ${"AKIA" + "Q3EGRX7TZ5M2WD4N"}\n`;
   const judge = await project(box);
-  await box.commit(files(["clean.cfg", "edited.cfg", "staged.cfg", "cut.cfg", "copied.cfg"], `${secret}a\n`));
-  box.write({ ...files(["edited.cfg", "staged.cfg"], secret.replace("Q3", "R4")), "docs/new.cfg": "a\n" });
-  box.write({ "copied.cfg": `${secret}b\n` });
+  await box.commit(files(["clean.cfg", "edited.cfg", "staged.cfg", "cut.cfg"], `${secret}a\n`));
+  box.write({ ...files(["edited.cfg", "staged.cfg"], `${secret}b\n`), "docs/new.cfg": "a\n" });
   box.write(files(["new.cfg", "cut.cfg", ".env", "src/app.js", "é [1].key"], secret));
   Deno.symlinkSync("new.cfg", box.path("link"));
   await box.git("add", "staged.cfg");
@@ -287,7 +286,7 @@ sandboxTest("destroying the only copy of a file that may hold a secret asks", as
       `${one} new.cfg`
     ),
     "rm clean.cfg link",
-    "git restore staged.cfg cut.cfg copied.cfg",
+    "git restore staged.cfg cut.cfg",
     "git restore --staged edited.cfg",
     "mv new.cfg docs/old.cfg && echo a > new.cfg",
     "ssh host rm new.cfg",

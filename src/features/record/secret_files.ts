@@ -55,7 +55,7 @@ function isLikelyValue(found: Record<string, string | undefined>, isSetting: boo
   return /^(?=(?:[a-z+/=-]{0,60}\d){2})[a-z\d+/=-]{16,}(?!\w|\.\w)/i.test(value);
 }
 
-/** A value that the `committed` text has too, such as a test's password, is no more secret for a copy. */
+/** A labelled value that the `committed` text has too, such as a test's password, is no more secret for a copy. */
 export async function holdsSecret(path: string, text: string, committed = () => ""): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
   if (mayHoldCredentials(path) && !isTemplate) return true;
@@ -72,9 +72,5 @@ export async function holdsSecret(path: string, text: string, committed = () => 
   if (SECRET_FORMS.some((form) => form.test(text))) return true;
   const known = likely.length > 0 ? committed() : "";
   if (likely.some(({ groups }) => !known.includes(`${groups?.lead}${groups?.word}`))) return true;
-  const hits = mayHoldSecret(text) ? (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text) : [];
-  const old = hits.length > 0 ? known || committed() : "";
-  return hits.some(({ start, end, construct }) =>
-    !old.includes(text.slice(Math.min(start, construct?.start ?? start), Math.max(end, construct?.end ?? end)))
-  );
+  return mayHoldSecret(text) && (await import("../../engine/built_in/secrets/find.ts")).findSecrets(text).length > 0;
 }
