@@ -312,3 +312,19 @@ sandboxTest("to rename a banned function weakens the ban, and to replace it does
   ];
   for (const change of harmless) assert.deepEqual(weakened(await ciAfter(box, change)), []);
 });
+
+sandboxTest(
+  "an exclusion follows its files for free, and a rule follows its folder with what is new there",
+  async (box) => {
+    const sparing = (...exclude_paths) => ban({ exclude_paths });
+    const [help, old] = ["a = 1\n" + BAD, "b = 2\n" + BAD];
+    await onBranch(box, { ...sparing("src/help.py", "src/old/**"), "src/help.py": help, "src/old/b.py": old });
+    const moved = { "src/help.py": null, "src/aid.py": help, "src/old": null, "src/legacy/b.py": old };
+    assert.equal((await ciAfter(box, { ...moved, ...sparing("src/aid.py", "src/legacy/**") })).code, 0);
+    const amongOthers = { "src/old": null, "src/b.py": old, ...sparing("src/help.py", "src/**") };
+    assert.deepEqual(weakened(await ciAfter(box, amongOthers)), ["coverage no-print"]);
+    const wider = ban({ target_paths: ["src/**", "lib/**"], exclude_paths: ["src/help.py", "src/old/**"] });
+    const renamed = { ...wider, "src/ok.py": null, "lib/ok.py": "x = 1\n".repeat(20), "lib/new.py": BAD };
+    assert.deepEqual(places(await ciAfter(box, renamed)), ["no-print lib/new.py:1"]);
+  },
+);

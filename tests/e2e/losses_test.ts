@@ -688,3 +688,20 @@ sandboxTest("a file that leaves a stub behind has still moved out of reach, and 
   await box.commit({ "src/a.txt": "see core\n" });
   assert.match((await ci(box)).weakenings[0].message, /src\/a.txt moved to core\/a.txt, out of its reach/);
 });
+
+sandboxTest(
+  "a signed waiver or rewording holds after the base has edited other lines, and for no more",
+  async (box) => {
+    const text = "One.\n\nTwo.\n\nThree.\n";
+    await project(box, { ...rule("frozen", { protect: ["NOTICE"] }), NOTICE: text, ...rule("prose", {}, text) });
+    for (const path of ["NOTICE", PROSE_PATH]) {
+      await restart(box);
+      await box.commit({ [path]: box.read(path).replace("Three", "Tres") }, "Edit\n\nAegis-Allow: frozen it is owed");
+      await approve(box, "--base", "main");
+      for (const edit of ["switch -q main", [path, "One", "Uno"], "switch -q topic", UPDATE]) await apply(box, edit);
+      assert.equal((await ci(box)).code, 0, path);
+      await box.commit({ [path]: box.read(path).replace("Two", "Dos") }, "Edit\n\nAegis-Allow: frozen it is owed");
+      assert.equal((await ci(box)).code, 1, path);
+    }
+  },
+);

@@ -29,6 +29,7 @@ async function renameLosses(from, to, { files = {}, text, edited } = {}) {
 }
 
 const script = (test) => ({ files: { "package.json": JSON.stringify({ scripts: { test } }) } });
+const including = (glob) => ({ files: { ...script("vitest").files, "vitest.config.ts": `include: ["${glob}"]` } });
 const pytest = (line) => ({ files: { "pytest.ini": `[pytest]\n${line}\n` } });
 const CRATE = { "Cargo.toml": "", "src/lib.rs": "mod a;\nmod b;\n", "src/a.rs": "", "src/b.rs": "" };
 
@@ -42,6 +43,13 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["a/x_test.go", "b/x_test.go", {
         files: { "words.go": 'var words = []string{\n"a",\n"mocha",\n}', ".gitignore": "/a\n" },
       }],
+      ["tests/test_a.py", "tests/types/test_a.py", { files: { "tests/conftest.py": "from types import A\n" } }],
+      ["tests/a/test_a.py", "tests/db/test_a.py", {
+        files: { ".github/workflows/a.yml": "- run: up db\n- run: pytest" },
+      }],
+      ["tests/a.spec.ts", "tests/a/a.spec.ts", script("playwright test")],
+      ["src/a.test.ts", "src/a.test.tsx", including("src/**/*.test.+(ts|tsx)")],
+      ["test/a.ts", "test/unit/a.test.ts", script("xo && ava")],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
       ["tests/test_a.py", "tests/test_b.py", { edited: `import os\n${PY}\ndef test_c():\n    assert 1\n` }],
@@ -140,6 +148,10 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["tests/unit/test_a.py", "tests/api/test_a.py", { files: { "run.py": 'pytest.main(["tests/unit"])' } }],
       ["t/unit/test_a.py", "t/api/test_a.py", { files: { "run.py": 'pytest.main([\n  "t/unit",\n])' } }],
       ["tests/unit/test_a.py", "tests/api/test_a.py", { files: { "run.py": 'A = ["tests/unit"]\npytest.main(A)' } }],
+      ["tests/a/test_a.py", "tests/b/test_a.py", { files: { Makefile: "ALL = a\nt:\n\tpytest tests/$(ALL)\n" } }],
+      ["tests/test_a.py", "tests/b/test_a.py", { files: { "conftest.py": 'collect_ignore = [\n"tests/b"]\n' } }],
+      ["src/a.test.ts", "src/a.test.tsx", including("src/**/*.test.+(ts|js)")],
+      ["src/a.test.ts", "src/a.test.tsx", including("**/*.test.?(m)ts")],
       ["x1.test.ts", "y1.test.ts", { files: { "config/base.ts": 'export default { include: ["x*.test.ts"] };' } }],
       ["test/a.test.js", "test/b.test.js", script("node test/a.test.js")],
       ["tests/check_a.py", "tests/a.py", { ...pytest("python_files = check_*.py"), text: "def check_a(): ..." }],

@@ -3,7 +3,7 @@
 import { type Change, pathsOf } from "../../../repo/change.ts";
 import { type Config, DEFAULT_CONFIG } from "../../../repo/config.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
-import { blobIdOf, mergedText, storedText } from "../../../repo/merged_change.ts";
+import { blobIdOf, storedText } from "../../../repo/merged_change.ts";
 import { withoutMove } from "../../../repo/moved_workspace.ts";
 import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import type { Version } from "../../../repo/tree.ts";
@@ -19,6 +19,7 @@ import { movedProjects, newProjects } from "./projects.ts";
 import { goneTestLosses, movedTestLosses } from "./renamed_tests.ts";
 import { ruleLosses } from "./rule_losses.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
+import { textEdit } from "./text_edit.ts";
 
 const PYTEST_MODULE = "(_?pytest|pluggy|py|iniconfig)";
 
@@ -62,24 +63,10 @@ function settingsLosses(repository: Repository, { path, before, after }: FileEdi
   return from === to ? [] : [governanceChange("test-infra", path, actionOf(from, to), [from, to])];
 }
 
-/** Where the edit clashes with the text, the signer has not seen what gives way, so it is left out. */
-function withEdit(repository: Repository, text: string, { from, to }: EditTexts): string {
-  if (from === undefined || to === undefined) return text;
-  const merged = mergedText(repository, { base: from, ours: to, theirs: text });
-  return merged === mergedText(repository, { base: from, ours: text, theirs: to }) ? merged : text;
-}
-
-/** The same edit is within a signed one after the base has changed other lines of the file. */
 function wholeFileLosses(repository: Repository, category: string, { path, before, after }: FileEdit): Loss[] {
-  const [from, to] = [before, after].map((version) => blobIdOf(repository, version));
-  if (from === to && before?.mode === after?.mode) return [];
-  const isWithin = (signed: EditTexts[]) => {
-    const start = storedText(repository, before);
-    if (start === undefined) return false;
-    const expected = signed.reduce((text, edit) => withEdit(repository, text, edit), start);
-    return expected !== start && expected === storedText(repository, after);
-  };
-  return [{ ...governanceChange(category, path, actionOf(before, after), after?.mode), edit: { from, to, isWithin } }];
+  const edit = textEdit(repository, before, after);
+  if (edit.from === edit.to && before?.mode === after?.mode) return [];
+  return [{ ...governanceChange(category, path, actionOf(before, after), after?.mode), edit }];
 }
 
 /** As `aegis migrate` writes one in a package. */

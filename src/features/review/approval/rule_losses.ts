@@ -1,6 +1,5 @@
 // What the edit of a rule's file asks of a signer. A new rule, a stricter one and a renamed one ask nothing.
 import type { Repository } from "../../../repo/git/repository.ts";
-import { blobIdOf } from "../../../repo/merged_change.ts";
 import { readRuleFiles } from "../../../rules/format/rule_files.ts";
 import { isMandatory, needsReview, type Rule } from "../../../rules/rule.ts";
 import { ruleWeakenings } from "../weakening/rule.ts";
@@ -8,6 +7,7 @@ import { isChanged, keepsText, type RuleEdit } from "../weakening/rule_edits.ts"
 import type { Weakening } from "../weakening/weakenings.ts";
 import { asWeakening, type EditTexts, governanceChange, type Loss, type WeighedPart } from "./loss.ts";
 import { rebasedRule } from "./rebased_rule.ts";
+import { textEdit } from "./text_edit.ts";
 
 const REWORDED = "this mandatory rule is only its text, and that was changed. " +
   "A further demand can go in a new rule, which needs no approval";
@@ -89,9 +89,12 @@ export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
     const weakenings = part.weakenings.filter((one) => one.isRuleEdit && one.path === path);
     const others = otherLosses(edit);
     if (weakenings.length + others.length === 0) return [];
-    const [from, to] = (["before", "after"] as const).map((side) =>
-      edit[side] && blobIdOf(repository, part[side].tree.version(edit[side].path))
+    const [old, next] = (["before", "after"] as const).map((side) =>
+      edit[side] && part[side].tree.version(edit[side].path)
     );
+    const text = textEdit(repository, old, next);
+    // Words are weighed only as a diff, so other paragraphs may have changed since.
+    const isOnlyReworded = weakenings.length === 0 && others.every((what) => what === REWORDED);
     const fromPath = edit.before && part.prefix + edit.before.path;
     const change = (what: string, isDeleted: boolean) =>
       governanceChange("rules", part.prefix + path, what, fromPath ? [fromPath, isDeleted] : []);
@@ -99,11 +102,10 @@ export function ruleLosses(repository: Repository, part: WeighedPart): Loss[] {
       ...change(what, !edit.after),
       rule,
       edit: {
-        from,
-        to,
+        ...text,
         fromPath,
         stepIdentity: edit.after ? undefined : change("", false).identity,
-        isWithin: (signed) => isWithin(edit, signed),
+        isWithin: (signed) => isWithin(edit, signed) || (isOnlyReworded && text.isWithin(signed)),
       },
     });
     return [...weakenings.map((one) => asWeakening(loss(""), one, part)), ...others.map(loss)];

@@ -11,15 +11,16 @@ const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
 export const STEERS_TESTS =
   /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
 const TEST_PLACE = /\b(tests?|specs?|e2e|__tests__)(\/|["'] *[,/])|[._](test|spec)\.\w|\btest_\w+\.py/;
+const LEADS_TO_TESTS = /(?<!la)test|spec|e2e|\b(cd|pushd|working-directory|WORKDIR|tox|nox|ava)\b| -C /i;
 
 /** Of a program, whose other words only happen to be folders' names: the lines about tests, and the lists that they open. */
-export function partAboutTests(text: string): string {
+export function partAboutTests(text: string, alsoAbout = TEST_PLACE): string {
   const lines = text.split("\n");
   const depthOf = (line = "") => line.search(/\S/);
   return lines.flatMap((line, start) => {
-    if (!STEERS_TESTS.test(line) && !TEST_PLACE.test(line)) return [];
+    if (!STEERS_TESTS.test(line) && !alsoAbout.test(line)) return [];
     let end = start + 1;
-    while (/[[({,\\]\s*$/.test(line) && depthOf(lines[end]) > depthOf(line)) end++;
+    while (/[[({,\\:|>]\s*$/.test(line) && depthOf(lines[end]) > depthOf(line)) end++;
     return lines.slice(start, end);
   }).join("\n");
 }
@@ -60,8 +61,12 @@ export function steeringText(tree: Tree, path: string, { isScript }: { isScript:
     const manifest = tree.read(path.replace(/tsconfig\.json$/, "package.json"));
     return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
   }
+  // A path can stand only in a string.
+  if (basename(path) === "conftest.py") return text.split("\n").filter((line) => /["']|ignore/.test(line)).join("\n");
   if (!isScript) return text;
   if (/\.([cm]?[jt]s|go)$/.test(path)) return partAboutTests(text);
   const lines = SPEAKS_OF_TESTS.test(whole) ? text.split("\n") : [];
+  // Other lines matter where the tests' command takes a variable.
+  if (!/[/\s]["']?\$/.test(partAboutTests(text))) return partAboutTests(text, LEADS_TO_TESTS);
   return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
 }

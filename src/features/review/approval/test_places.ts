@@ -59,10 +59,10 @@ const RUNNER_FILE = new RegExp(
 const FILTER =
   /(ignore|exclude|include|skip|select|filter(?!warnings)|-grep|grep(?:Invert)?["']?:|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
 const PLAIN_RUNNER =
-  /"test","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |cross-env )*(jest|vitest|mocha|node [^"&]*--test|(bun|deno) test)\b/;
+  /"test","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |bunx |cross-env )*(jest|vitest|mocha|ava|playwright test|node [^"&]*--test|(bun|deno) test)\b/;
 /** JavaScript settings that are taken from elsewhere. */
 const BORROWED =
-  /extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|jest|ts-jest|node:|path\b)/;
+  /extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|@playwright|dotenv|jest|ts-jest|node:|path\b)/;
 const PASSED_OVER = /^([._](?!_tests__$)|(CVS|\{arch\}|bin|obj|helpers?|support|cypress|e2e|resources)$)|\.egg$/i;
 const TEST_FOLDER = /^(.*?(?:^|\/)([^/]*(?:[Tt]est|[Ss]pec|e2e)[^/]*))\//;
 
@@ -136,8 +136,9 @@ function hasPlainRunner(tree: Tree, test: string): boolean {
     .sort((one, other) => folderOf(other).length - folderOf(one).length)
     .map((path) => ({ path, text: settingsText(tree, path) }));
   const nearest = settings.find(({ path, text }) => /(^|\/)deno\.jsonc?$/.test(path) || text.includes('["test","'));
+  const isPlaywright = nearest?.text.includes("playwright test") && !nearest.text.includes("vitest");
   return nearest !== undefined && (!nearest.path.endsWith("package.json") || PLAIN_RUNNER.test(nearest.text)) &&
-    !settings.some(({ text }) => BORROWED.test(text));
+    !settings.some(({ path, text }) => BORROWED.test(text) && !(isPlaywright && basename(path).startsWith("vite")));
 }
 
 function entersPassedOver({ from, to }: TestMove): boolean {
@@ -219,7 +220,12 @@ function isSelected(glob: string, path: string): boolean {
 
 function globsIn(text: string): string[] {
   return text.split(/[\s"'`=<>;]+/).filter((word) => word.includes("*") && /\w/.test(word)).map((word) =>
-    word.replace(/^.*\$[({]?\w+[)}]?\/|^[![]+|[,\]]+$/g, "").replace(/[@?+]?\(.*\)/, "*").replace(/\)$/, "")
+    word.replace(/^.*\$[({]?\w+[)}]?\/|^[![]+|[,\]]+$/g, "")
+      .replace(
+        /([@?+]?)\(([\w*.|-]+)\)/g,
+        (_, sign, list) => `{${list.split("|")},${sign === "?" ? "" : list.split("|")[0]}}`,
+      )
+      .replace(/[@?+]?\(.*\)/, "*").replace(/\)$/, "")
   );
 }
 
@@ -236,7 +242,8 @@ function tellsApart(text: string, { from, to }: TestMove): boolean {
     filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
   const isFlat = /\bmocha\b/.test(text) && /\.[cm]?[jt]sx?$/.test(from) && !/recursive|\*\*/.test(text);
-  return parts.some((part) => isNamed(part, text)) || parts.flatMap(wordsOf).some(isFiltered) ||
+  return parts.some((part) => isNamed(part, text)) ||
+    parts.flatMap((part) => wordsOf(part.replace(/\.[jt]sx?$/, ""))).some(isFiltered) ||
     (isFlat && folderOf(from) !== folderOf(to)) ||
     globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
 }
@@ -322,30 +329,50 @@ const JS_CHOICE = new RegExp(
     `--config| -c |playwright|cypress|${BORROWED.source}`,
 );
 
+const JS_CHOICE_UNSEEN = new RegExp(`testRegex|moduleFileExt|(jest|vitest)[^"\\n]*(--config| -c )|${BORROWED.source}`);
+const JEST_OR_VITEST = /"test","((?!cd )[^"&]+&& )*(npx )?(jest|vitest)\b/;
+
 /** Each runner takes all of its names in any folder, until a setting `chooses` among them. */
-const DEFAULT_NAMES: readonly { from: RegExp; to?: RegExp; runner?: RegExp; chooses: RegExp; isAnywhere?: boolean }[] =
-  [
-    {
-      from: /\/[^._/][^./]*\.(test|spec)\.[jt]sx?$/,
-      runner: /"test","(npx )?(jest|vitest)\b/,
-      chooses: JS_CHOICE,
-      isAnywhere: true,
-    },
-    {
-      from: /\/(Test\w+|\w+(?<!Integration)(Tests?|TestCase))\.java$/,
-      chooses: /\*\w*Test|Test\w*\.?\*|<include|-Dtest|--tests/,
-    },
-    { from: /\/\w+_test\.py$/, to: /\/test_\w*\.py$/, chooses: /python_files|_test\b/ },
-  ];
+const DEFAULT_NAMES: readonly {
+  from: RegExp;
+  to?: RegExp;
+  runner?: RegExp;
+  chooses: RegExp;
+  isAnywhere?: boolean;
+  keepsExtension?: boolean;
+}[] = [
+  {
+    from: /\/[^._/][^./]*\.(test|spec)\.[jt]sx?$/,
+    runner: JEST_OR_VITEST,
+    chooses: JS_CHOICE,
+    isAnywhere: true,
+  },
+  {
+    from: /\/(Test\w+|\w+(?<!Integration)(Tests?|TestCase))\.java$/,
+    chooses: /\*\w*Test|Test\w*\.?\*|<include|-Dtest|--tests/,
+  },
+  // The globs that choose among these are tried on both paths.
+  { from: /\/[^._/][^./]*\.test\.[jt]sx?$/, runner: JEST_OR_VITEST, chooses: JS_CHOICE_UNSEEN },
+  { from: /\/[^._/][^./]*\.spec\.[jt]sx?$/, runner: JEST_OR_VITEST, chooses: JS_CHOICE_UNSEEN },
+  {
+    from: /\/tests?\/(.*\/)?[^._/][^/]*(?<!\.d)\.[cm]?[jt]s$/,
+    runner: /"test","([^"&]+&& )*(npx )?ava"/,
+    chooses: /\bfiles\b|\bmatch\b|ava\.config/,
+    isAnywhere: true,
+    keepsExtension: true,
+  },
+  { from: /\/\w+_test\.py$/, to: /\/test_\w*\.py$/, chooses: /python_files|_test\b/ },
+];
 
 function defaultNamesOf({ from, to, after }: TestMove) {
-  const names = DEFAULT_NAMES.find((one) => one.from.test(`/${from}`) && (one.to ?? one.from).test(`/${to}`));
-  if (!names) return undefined;
-  const { runner, chooses } = names;
-  // For JavaScript, only the runner's own settings: a workflow's `include` is about its matrix.
-  const texts = settingsOver(after, to).filter((path) => !runner || mayConfigureRunner(path))
-    .map((path) => `${path}\n${settingsText(after, path)}`).join("\n");
-  return (!runner || runner.test(texts)) && !chooses.test(texts) ? names : undefined;
+  return DEFAULT_NAMES.find(({ runner, chooses, keepsExtension, ...one }) => {
+    if (!one.from.test(`/${from}`) || !(one.to ?? one.from).test(`/${to}`)) return false;
+    if (keepsExtension && extensionOf(from) !== extensionOf(to)) return false;
+    // For JavaScript, only the runner's own settings: a workflow's `include` is about its matrix.
+    const texts = settingsOver(after, to).filter((path) => !runner || mayConfigureRunner(path))
+      .map((path) => `${path}\n${settingsText(after, path)}`).join("\n");
+    return (!runner || runner.test(texts)) && !chooses.test(texts);
+  });
 }
 
 /** Why the test may not run at its new path, or undefined if it does. */

@@ -9,6 +9,7 @@ import { BASELINE_PATH, CONFIG_PATH } from "../../../repo/stored_files.ts";
 import { commitTree, type Version } from "../../../repo/tree.ts";
 import { repositoryOf } from "../../../repo/workspace.ts";
 import { inService } from "../../../rules/build.ts";
+import { movesIn, withMovedExclusions } from "../../../rules/moved_files.ts";
 import { rulesOnlyIn, successors } from "../../../rules/renamed.ts";
 import { bodyOf, hasPredicates, identityOf, type Rule, type RulePair } from "../../../rules/rule.ts";
 import { readMigratedRules, type TreeRules } from "../../../rules/tree_rules.ts";
@@ -97,11 +98,14 @@ export async function ruleEdits(change: Change, before: TreeRules, after: TreeRu
   const isBoth = (old: Rule, next: Rule) => isMoved(old, next) && isAsStrict(old, next);
   const renamed = successors(rulesOnlyIn(earlier, later), added, [isBoth, isAsStrict, isMoved]);
   const edits: RuleEdit[] = [];
+  const moves = movesIn(change);
   for (const [key, old] of earlier) {
     const next = later.get(key) ?? renamed.get(old);
     const hasNewId = next && next.id !== old.id;
     const excuses = hasNewId ? await excusesFor({ before: old, after: next }, change, before, after) : undefined;
-    edits.push({ before: old, after: next, excuses });
+    const isInPlace = next?.packageFolder === old.packageFolder;
+    const followed = isInPlace ? withMovedExclusions({ before: old, after: next }, moves, before.tree) : old;
+    edits.push({ before: followed, after: next, excuses });
   }
   const taken = new Set(renamed.values());
   return [...edits, ...added.filter((rule) => !taken.has(rule)).map((rule) => ({ after: rule }))];
