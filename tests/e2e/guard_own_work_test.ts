@@ -483,20 +483,77 @@ const RENAMES = [
   [[`user ${ADD}; mv lib.py new.py`, "agent cp new.py copy.py", "user rm copy.py"], false],
 ];
 
+/** An `agent` runs a script, and a `command` is its line in plain sight. Gives what the person was told meanwhile. */
+async function play(box, agent, acts) {
+  const notices = [];
+  for (const [, actor, line] of acts.map((act) => /(\w+) (.*)/.exec(act))) {
+    if (actor === "agent") notices.push((await agent.runsScript(line)).notice);
+    else if (actor === "command") await agent.calls(() => box.run(["sh", "-c", line]), line);
+    else if (actor === "user") await box.run(["sh", "-ec", line]);
+    else {
+      const script = `git switch -qc side; ${line}; git commit -qam Theirs; git switch -q main`;
+      await box.run(["sh", "-ec", script], { env: LONG_AGO });
+    }
+  }
+  return notices.filter(Boolean);
+}
+
 for (const [acts, isOwn] of RENAMES) {
   sandboxTest(`a line keeps its owner across a rename: ${acts.join(", ")}`, async (box) => {
     await box.commit({ "lib.py": MODULE });
     const agent = await started(box);
-    for (const [, actor, line] of acts.map((act) => /(\w+) (.*)/.exec(act))) {
-      if (actor === "agent") assert.equal((await agent.runsScript(line)).notice, undefined);
-      else if (actor === "user") await box.run(["sh", "-ec", line]);
-      else {
-        const script = `git switch -qc side; ${line}; git commit -qam Theirs; git switch -q main`;
-        await box.run(["sh", "-ec", script], { env: LONG_AGO });
-      }
-    }
+    assert.deepEqual(await play(box, agent, acts), []);
     assert.match(box.read("new.py"), /eval/);
     assert.deepEqual(errors(await agent.stop()), isOwn ? ["new.py:13"] : []);
+  });
+}
+
+const SUITE = ["a", "b", "c", "d"].map((name) => `def test_${name}():\n    assert ${name}()\n`).join("\n");
+const drop = (name) => `sed -i '/^def test_${name}/,+1d' test_x.py`;
+const [NOTE, UNHEAD, UNQUOTE] = ["echo '# note' >>", "sed -i /Copyright/d lib/a.py", `sed -i '/"""/d' doc.py`];
+const [NOTED, RM, PATCH] = [`${NOTE} test_x.py`, "rm lock/a", "git diff > ../p; git checkout -q -- ."];
+const LOOSEN = "sed -i /lock/d .aegis/rules/*/frozen.md";
+
+/** Who does what, and what the stop gate then says. */
+const REMOVALS = [
+  [[`agent ${NOTED}`, `user ${drop("a")}`]],
+  [[`mate ${drop("a")}`, `agent ${NOTED}`, "agent git rebase --autostash side"]],
+  [[`mate ${drop("a")}`, `agent git merge --squash side; ${NOTED}`]],
+  [[`user ${drop("a")}; git stash`, `agent ${NOTED}; git commit -qam note`, "agent git stash pop"]],
+  [[`agent ${drop("a")}`, "agent git checkout -q -- .", `agent ${NOTED}`, `user ${drop("a")}`]],
+  [[`user ${drop("a")}; ${RM}`, `agent ${PATCH}`, "agent git apply ../p"]],
+  [[`user ${drop("a")}; ${RM}; git commit -qam less`, "agent git commit -q --amend -m fewer"]],
+  [[`agent ${NOTE} lib/a.py; ${NOTE} doc.py`, `user ${UNHEAD}; ${UNQUOTE}`]],
+  [[`agent ${NOTE} .aegis/rules/*/frozen.md`, `user ${LOOSEN}`]],
+  [[`mate ${RM}; rm test_x.py`, "agent git merge --squash side"]],
+  [[`mate ${RM}; rm test_x.py`, "agent git cherry-pick -n side"]],
+  [[`mate ${RM}; rm test_x.py`, "command git restore --source side ."]],
+  [[`agent ${drop("a")}`, `user ${NOTED}; ${drop("c")}`], /1 test: "test_a"/],
+  [[`mate ${drop("c")}`, `agent ${drop("a")}`, "agent git rebase --autostash side"], /1 test: "test_a"/],
+  [[`mate ${drop("c")}`, `agent git merge side; ${drop("a")}`], /1 test: "test_a"/],
+  [[`agent ${drop("a")}; ${RM}; git stash`, `user git stash pop; ${NOTED}`], /lock\/a[^]*1 test: "test_a"/],
+  [[`agent ${NOTED}`, "user printf 'def test_e():\\n    assert e\\n' >> test_x.py", `agent ${drop("e")}`], /"test_e"/],
+  [[`agent ${drop("a")}`, `agent ${PATCH}`, "agent git apply ../p", `user ${NOTED}`], /"test_a"/],
+  [[`agent ${RM}`, `agent ${PATCH}`, "agent git apply ../p"], /lock\/a/],
+  [[`agent ${UNHEAD}; ${UNQUOTE}`, `user sed -i '1i x = 1' lib/a.py doc.py`], /doc\.py:2.*no-eval[^]*lib\/a.*header/],
+  [["user echo 1 > lock/b; git add .; git commit -qm b; git branch old HEAD~", "agent git rm lock/b"], /lock\/b/],
+];
+
+for (const [acts, said] of REMOVALS) {
+  sandboxTest(`a removal keeps its owner: ${acts.join(", ")}`, async (box) => {
+    await box.commit({
+      ...rule("frozen", { protect: ["LICENSE", "lock/**"] }),
+      ...rule("header", { target_paths: ["lib/**"], require_text: ["Copyright"] }),
+      "test_x.py": SUITE,
+      "lib/a.py": "# Copyright\na = 1\n",
+      "doc.py": '"""\neval(u)\n"""\nb = 1\n',
+      "lock/a": "1\n",
+    });
+    const agent = await started(box);
+    await play(box, agent, acts);
+    const { verdict, text } = await agent.stop();
+    assert.match(text, said ?? /^$/);
+    assert.equal(verdict, said ? "continue" : "pass");
   });
 }
 

@@ -1,13 +1,14 @@
-// Over random turns by an agent and a user: the stop gate holds the agent to exactly the lines that it wrote, and an
-// undo restores every byte. AEGIS_SESSIONS runs more sessions.
+// Over random turns by an agent and a user: the stop gate holds the agent to exactly the lines that it wrote and the
+// things that it deleted, and an undo restores every byte. AEGIS_SESSIONS runs more sessions.
 import assert from "node:assert/strict";
 import { listFiles } from "../../src/system/files.ts";
 import { Agent } from "../support/agent.ts";
 import { chooser } from "../support/chooser.ts";
-import { NO_EVAL, sandboxTest } from "../support/sandbox.ts";
+import { NO_EVAL, rule, sandboxTest } from "../support/sandbox.ts";
 
-/** In the last two a merge doubles somebody else's line. */
-const SEEDS = [...Array.from({ length: Number(Deno.env.get("AEGIS_SESSIONS") ?? 3) }, (_, n) => 101 + n), 15, 25];
+const seedsFrom = (first) => Array.from({ length: Number(Deno.env.get("AEGIS_SESSIONS") ?? 3) }, (_, n) => first + n);
+/** Sessions with renames, sessions with deletions, and two in which a merge doubles somebody else's line. */
+const SEEDS = [...seedsFrom(101), ...seedsFrom(1001), 15, 25];
 const FILES = ["a.py", "b.py", "new/é c.py"];
 const COMMIT = "git add -A; git commit -qm Work";
 
@@ -53,6 +54,34 @@ const RENAMES = [
 ];
 const FILLER = Array.from({ length: 30 }, (_, n) => `value_${n} = ${n}\n`).join("");
 
+/** `CUT` deletes a test, a required line or a protected file. A teammate's comes with `THEIRS-`. */
+const CUTS = [
+  "CUT",
+  "CUT",
+  "CUT; WRITE",
+  "CUT; git stash -qu",
+  `CUT; ${COMMIT}`,
+  "NOTE",
+  "NOTE",
+  "THEIRS-; git pull -q --rebase --autostash origin main",
+  "THEIRS-; git pull -q --no-rebase --no-edit --autostash origin main; NOTE",
+  "THEIRS-; git fetch -q; git merge -q --squash origin/main",
+  "THEIRS-; git fetch -q; git cherry-pick -n origin/main",
+];
+const NOTE = "for file in test_x.py terms.txt; do echo '# note '$$ >>$file; done";
+
+/** Each party deletes only things that bear its name, one set at a time. Enough lies between them for git to merge. */
+const CUTTABLE = [0, 1, 2, 3].flatMap((n) => ["agent", "user", "teammate"].map((owner) => `${owner}_${n}`));
+const apart = (textOf) => CUTTABLE.map((name, at) => `${textOf(name)}\n# ${at} ends\n# ${at + 1} begins\n`).join("");
+const GUARDED = {
+  ...rule("terms", { target_paths: ["terms.txt"], require_text: CUTTABLE.map((name) => `term_${name}`) }),
+  ...rule("frozen", { protect: ["lock/**"] }),
+  ".aegis/config.json": '{"checks": {"test_deleted": "error"}}',
+  "test_x.py": apart((name) => `def test_${name}():\n    assert is_${name}()`),
+  "terms.txt": apart((name) => `term_${name}`),
+  ...Object.fromEntries(CUTTABLE.map((name) => [`lock/${name}`, `${name}\n`])),
+};
+
 /** What the user does, and then the agent. Random acts too seldom fall in such an order. */
 const HANDOVERS = [
   ["WRITE; git stash -qu", "git stash pop -q"],
@@ -63,10 +92,11 @@ const HANDOVERS = [
 class Session {
   story = [];
   lines = 0;
+  cuts = { agent: 0, user: 0, teammate: 0 };
 
   constructor(box, seed) {
     Object.assign(this, { box, pick: chooser(seed), agent: new Agent(box) });
-    this.acts = seed > 100 ? [...ACTS, ...RENAMES] : ACTS;
+    this.acts = seed > 1000 ? [...ACTS, ...CUTS, ...CUTS] : seed > 100 ? [...ACTS, ...RENAMES] : ACTS;
   }
 
   sh(line) {
@@ -80,13 +110,18 @@ class Session {
     return `mkdir -p new; touch '${path}'; printf '%s\\n' '${line}' >>'${path}'`;
   }
 
+  cutting(owner) {
+    const name = `${owner}_${this.cuts[owner]++ % 4}`;
+    return `sed -i '/_${name}/d' test_x.py terms.txt; rm -f lock/${name}`;
+  }
+
   /** A teammate pushes before the call begins. */
   async prepared(owner, act = this.pick(this.acts)) {
-    const theirs = `cd ../clone; ${this.writing("teammate")}; ${
-      act.startsWith("THEIRS!") ? RENAME : ":"
-    }; ${COMMIT}; git push -q`;
+    const more = act.startsWith("THEIRS!") ? RENAME : act.startsWith("THEIRS-") ? this.cutting("teammate") : ":";
+    const theirs = `cd ../clone; ${this.writing("teammate")}; ${more}; ${COMMIT}; git push -q`;
     if (act.startsWith("THEIRS")) await this.sh(theirs);
-    const line = act.replace(/THEIRS!?; /, "").replace("WRITE", () => this.writing(owner));
+    const line = act.replace(/THEIRS[!-]?; /, "").replace("WRITE", () => this.writing(owner))
+      .replace("CUT", () => this.cutting(owner)).replace("NOTE", () => NOTE);
     this.story.push(`${owner}: ${line}`);
     return `${line}; git rebase --abort; git cherry-pick --quit`;
   }
@@ -129,6 +164,7 @@ class Session {
       assert.ok(own.includes(place), `${this.story.join("\n")}\n${text}`);
     }
     assert.doesNotMatch(aside, /eval\((?!agent_)/, `${this.story.join("\n")}\n${text}`);
+    assert.doesNotMatch(text, /(term_|^lock\/)(user|teammate).*(protected|'$)/m, `${this.story.join("\n")}\n${text}`);
     const isSame = JSON.stringify(before) === JSON.stringify(this.disk(before.uncommitted));
     if (isSame || (!act && this.pick([true, false]))) return;
     const after = this.disk(await this.uncommitted());
@@ -147,12 +183,31 @@ class Session {
     await this.agent.send("PostToolUse", call);
   }
 
-  async turn(handovers) {
+  async randomActs() {
     await this.agent.prompt();
     for (let step = 0; step < 7; step++) {
       const actor = this.pick(["agent", "agent", "agent", "user", "user"]);
       await (actor === "user" ? this.sh(await this.prepared("user")) : this.call());
     }
+  }
+
+  /** The gate asks twice for a finding, so the stops of two turns each name all that stands. */
+  async turnOfCuts() {
+    await this.randomActs();
+    await this.call("NOTE");
+    await this.sh(await this.prepared("user", this.pick(["NOTE", "CUT"])));
+    const { text } = await this.agent.stop();
+    const named = text.split("\n\n").filter((one) => !one.includes("not checked out"))
+      .flatMap((one) => one.match(/(?<=")test_\w+|term_\w+(?='$)|^lock\/\w+/gm) ?? []);
+    const present = this.box.read("test_x.py") + this.box.read("terms.txt");
+    const gone = CUTTABLE.filter((name) => name.startsWith("agent"))
+      .flatMap((name) => [`test_${name}`, `term_${name}`, `lock/${name}`])
+      .filter((one) => !present.includes(one) && !this.box.exists(one));
+    assert.deepEqual([...new Set(named)].sort(), gone.sort(), `${this.story.join("\n")}\n${text}`);
+  }
+
+  async turn(handovers) {
+    await this.randomActs();
     for (const [users, agents] of handovers) {
       await this.sh(await this.prepared("user", users));
       await this.call(agents);
@@ -180,6 +235,7 @@ class Session {
 for (const seed of SEEDS) {
   sandboxTest(`random session ${seed}`, async (box) => {
     const session = new Session(box, seed);
+    if (seed > 1000) box.write(GUARDED);
     Deno.symlinkSync("a.py", box.path("link"));
     await box.commit({ ...NO_EVAL, ".gitattributes": "*.py merge=union\n", "a.py": "eval(old_0)\n", "b.py": FILLER });
     await box.commit({}, "Start");
@@ -187,7 +243,7 @@ for (const seed of SEEDS) {
     await box.git("clone", "-q", "-c", "user.email=mate@example.com", await box.addRemote(), "../clone");
     for (const handovers of [[], HANDOVERS]) {
       await session.sh(await session.prepared("user"));
-      await session.turn(handovers);
+      await (seed > 1000 ? session.turnOfCuts() : session.turn(handovers));
     }
   });
 }

@@ -9,7 +9,7 @@ import { textsAt } from "../../features/record/texts.ts";
 import { type Change, type ChangedFile, proposedChange, withChanges, withoutChanges } from "../../repo/change.ts";
 import { readTexts } from "../../repo/content.ts";
 import { Session } from "../../repo/context.ts";
-import type { Finding } from "../../repo/finding.ts";
+import { byPlace, type Finding } from "../../repo/finding.ts";
 import { withMoves } from "../../repo/moves.ts";
 import { diskTree, type Version } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -90,15 +90,11 @@ async function lessBrokenByOthers(found: Finding[], ruleSet: RuleSet, work: OwnW
 }
 
 /** By the workspace's own rules and, in a submodule or nested clone, by those of each project around it. */
-export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
-  const { session, session: { workspace } } = journal;
-  const { work, files, moment, scene: { faults, locator } } = part;
-  if (files.length === 0) return [];
-  const formerPaths = new Map<string, string | undefined>();
+async function findingsIn(session: Session, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
+  const { workspace } = session;
+  const { moment, scene: { faults, locator } } = part;
   const byOwnRules = async () => {
-    const change = await withMoves(agentsChange(workspace, part), (path) => work.formerPaths(path));
-    for (const { path, before } of change.files) formerPaths.set(path, before[0]?.path);
-    const target = { kind: "given", change, ruleSet } as const;
+    const target = { kind: "given", change: agentsChange(workspace, part), ruleSet } as const;
     return (await run({ workspace, session }, { target, onlyNew: true, faults })).findings;
   };
   // A workspace that only observes prolongs no turn.
@@ -113,10 +109,40 @@ export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: 
     const known = new Set(found.map(placeOf));
     found = [...found, ...more.filter((one) => !known.has(placeOf(one)))];
   }
+  return found;
+}
+
+/**
+ * Each file is compared with what the agent found there. Where others have changed it too, that tells only of the
+ * agent's own lines. What else is broken in it is the agent's if taking its edits back would mend that.
+ */
+async function answeredFor(session: Session, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
+  const { work, scene: { faults } } = part;
+  const follow = () => withMoves(agentsChange(session.workspace, part), (path) => work.formerPaths(path));
+  const { files } = await faults.spare(IN_PART, follow) ?? part;
+  const formerPaths = new Map(files.map(({ path, before }) => [path, before[0]?.path]));
+  const shared = await faults.spare(IN_PART, () => work.sharedAmong(files)) ?? new Map<string, ChangedFile>();
+  const found: Finding[] = [];
+  for (const one of await findingsIn(session, ruleSet, { ...part, files })) {
+    const isKept = one.isInherited ||
+      await (shared.has(one.path) ? work.wrote(one) : work.answersFor(one, formerPaths.get(one.path)));
+    if (isKept) found.push(one);
+  }
+  if (shared.size === 0) return found;
+  const alone = { ...part, files: files.map((file) => shared.get(file.path) ?? file) };
+  for (const one of withoutInherited(await findingsIn(session, ruleSet, alone))) {
+    if (shared.has(one.path) && !await work.wrote(one) && await work.hasMet(one)) found.push(one);
+  }
+  return found.sort(byPlace);
+}
+
+export async function ownFindings(journal: WorkJournal, ruleSet: RuleSet, part: Work): Promise<Finding[]> {
+  const { work, files, scene: { faults } } = part;
+  if (files.length === 0) return [];
+  const found = await answeredFor(journal.session, ruleSet, part);
   const own: Finding[] = [];
   for (const finding of await faults.spare(IN_PART, () => lessBrokenByOthers(found, ruleSet, work)) ?? found) {
     if (finding.severity === "note" || journal.excuses(journalKey(finding))) continue;
-    if (!finding.isInherited && !await work.answersFor(finding, formerPaths.get(finding.path))) continue;
     own.push(
       finding.isInherited && await work.hasRewritten(finding)
         ? { ...finding, severity: "error", isInherited: undefined, notes: undefined }

@@ -29,6 +29,8 @@ function placed(keys: string[], isWanted: (key: string) => boolean): PlacedLine[
 export class LineHistory {
   /** The most copies of each line that the file has held before a step. */
   readonly known: Counts = new Map();
+  /** Every line that the agent has added, whether or not it is still there. */
+  readonly written = new Set<string>();
   private readonly earlier: string[][] = [];
   private readonly cut = new Set<string>();
   /** How many copies are the agent's. */
@@ -84,6 +86,7 @@ export class LineHistory {
   }
 
   claim(key: string, copies: number): void {
+    this.written.add(key);
     this.own.set(key, (this.own.get(key) ?? 0) + copies);
   }
 

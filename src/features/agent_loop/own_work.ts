@@ -1,11 +1,12 @@
 // What the agent answers for. A line is the agent's once one of its calls has added it and git cannot have brought it,
-// and it stays so whatever then carries it: a commit, a stash, a rebase or the user's own edits around it.
+// and it stays so whatever then carries it: a commit, a stash, a rebase or the user's own edits around it. A removal
+// is the agent's in the same way, which `taking_back.ts` works out.
 import type { ChangedFile } from "../../repo/change.ts";
 import type { Finding } from "../../repo/finding.ts";
 import { wasCommitted } from "../../repo/git/commits.ts";
 import type { ContentSource, Version } from "../../repo/tree.ts";
 import { repositoryOf } from "../../repo/workspace.ts";
-import { append } from "../../system/collections.ts";
+import { append, without } from "../../system/collections.ts";
 import { orNoExcuse } from "../../system/errors.ts";
 import { filesByPath, type WorkSnapshot } from "../record/snapshot.ts";
 import {
@@ -17,6 +18,7 @@ import {
   lineCounts,
   lineKeys,
   lookAt,
+  type State,
 } from "../record/states.ts";
 import type { Step, Steps } from "../record/steps.ts";
 import type { Store } from "../record/store.ts";
@@ -48,14 +50,26 @@ function ownAmong(steps: SourcedStep[] = []): SourcedStep[] {
   return steps.filter(({ isOwn }) => isOwn);
 }
 
+function isOfWholeFile({ check, excerpt }: Finding): boolean {
+  return !excerpt || check === "require_text";
+}
+
 function startsClean({ before }: Step): boolean {
   return before !== null && isFromGit(before);
+}
+
+/** Whether the file was gone by somebody else's hand, and a call has only put it back for a while. */
+function wasDeletedByOthers(steps: Step[]): boolean {
+  const first = steps.find(({ isOwn, before, after }) => isOwn ? !after : !before);
+  return first !== undefined && !first.isOwn;
 }
 
 export class OwnWork {
   private readonly all: Map<string, SourcedStep[]>;
   private readonly asked: Map<string, SourcedStep[]>;
   private readonly aside = new Map<string, ContentSource>();
+  /** Of the files that are judged. */
+  private readonly states = new Map<string, State>();
   private readonly histories = new Map<string, Promise<LineHistory | undefined>>();
 
   /** `stretches` are the whole session's. Only the work of those `asked` about is judged. */
@@ -110,15 +124,96 @@ export class OwnWork {
       if (!first) continue;
       const looking = { info: fileInfo(workspace, path), earlier: known.get(path)?.state, keeps: false };
       const present = await lookAt(store, path, looking);
+      this.states.set(path, present);
       const left = own.findLast(({ isAside }) => !isAside);
       if (isSameState(present, first.before)) continue;
-      const isAsLeft = left && hasSameContent(present, left.after);
-      if (!isAsLeft && !(present && await this.holdsOwnLine(path))) continue;
+      const isAsLeft = left !== undefined && hasSameContent(present, left.after);
+      if (!await this.holdsOwnWork(path, present, isAsLeft)) continue;
       const before = first.before ? [this.versionBefore(first)] : [];
       const source = present && !isLink(present) ? { file: `${workspace.root}/${path}` } : undefined;
       files.push({ path, source, status: !present ? "deleted" : first.before ? "modified" : "added", before });
     }
     return files;
+  }
+
+  private async holdsOwnWork(path: string, present: State, isAsLeft: boolean): Promise<boolean> {
+    const own = ownAmong(this.asked.get(path));
+    const last = own.at(-1);
+    if (!present) return (isAsLeft || !last?.after) && !wasDeletedByOthers(this.all.get(path) ?? []);
+    if (isAsLeft && !this.mayBeShared(path) || await this.holdsOwnLine(path)) return true;
+    if (!last?.after) return false;
+    const [now] = await textsAt(this.store, [this.sourceOf(path)]);
+    const [origin] = await textsOf(this.store, [own[0]?.before ?? null]);
+    const alone = await this.textWithoutOwn(path, origin);
+    if (now === undefined || origin === undefined || alone === undefined) return isAsLeft || this.lacksLineCut(path);
+    const { hasSameLines } = await import("./taking_back.ts");
+    return !hasSameLines(alone, now) || isAsLeft && hasSameLines(alone, origin);
+  }
+
+  /** For a file whose texts are not kept. */
+  private async lacksLineCut(path: string): Promise<boolean> {
+    const present = await this.linesOf(path);
+    for (const { before, after } of ownAmong(this.asked.get(path)).filter(({ isMixed }) => !isMixed)) {
+      const [had, has] = await lineKeysOf(this.store, [before, after]);
+      if (present && had && has && without(had, new Set(["", ...has, ...present])).size > 0) return true;
+    }
+    return false;
+  }
+
+  /** Whether anybody else can have had a part in what has become of the file. */
+  private mayBeShared(path: string): boolean {
+    const [steps = [], present] = [this.asked.get(path), this.states.get(path)];
+    const nextStates = [...steps.slice(1).map(({ before }) => before), present];
+    return steps.some(({ after, offered }, at) => offered || !hasSameContent(after, nextStates[at] ?? null)) ||
+      this.all.get(path)?.some(({ isOwn }) => !isOwn) === true;
+  }
+
+  /** `origin` is the text before the agent's first step. Undefined where the record lacks a text. */
+  private async textWithoutOwn(path: string, origin: string | undefined): Promise<string | undefined> {
+    const asked = ownAmong(this.asked.get(path));
+    const [present] = await textsAt(this.store, [this.sourceOf(path)]);
+    const written = (await this.history(path))?.written;
+    if (present === undefined || !written || asked.some(({ carried }) => carried)) return undefined;
+    const [all = [], latest = []] = [this.all.get(path), this.asked.get(path)];
+    const putBack = all.slice(0, all.length - latest.length).filter(({ isOwn }) => !isOwn);
+    const { withoutOwnEdits } = await import("./taking_back.ts");
+    return await withoutOwnEdits(this.store, [...putBack, ...latest], { origin, present, written });
+  }
+
+  /** Those of the files that others have changed too, each against its present text less the agent's edits. */
+  async sharedAmong(files: ChangedFile[]): Promise<Map<string, ChangedFile>> {
+    const { store } = this;
+    const shared = new Map<string, ChangedFile>();
+    for (const file of files) {
+      const { path, source, before: [old] } = file;
+      if (!source || !old || !this.asked.has(path)) continue;
+      if (!this.mayBeShared(path)) continue;
+      const [origin] = await textsAt(store, [old.source]);
+      const text = await this.textWithoutOwn(path, origin);
+      if (text === undefined || origin === undefined) continue;
+      if ((await import("./taking_back.ts")).hasSameLines(text, origin)) continue;
+      shared.set(path, { ...file, before: [{ ...old, source: { text } }] });
+    }
+    return shared;
+  }
+
+  /** Whether the finding is about a line that the agent wrote. */
+  async wrote(finding: Finding): Promise<boolean> {
+    const { path, line, end_line } = finding;
+    if (isOfWholeFile(finding)) return false;
+    const own = await this.linesAdded(path);
+    const keys = (await this.linesOf(path))?.slice(line - 1, end_line) ?? [];
+    return keys.some((key) => own?.has(key)) || await this.isRewrapped(path, line, end_line);
+  }
+
+  /** Whether what the finding is about was there for one of the agent's steps to break. */
+  async hasMet(finding: Finding): Promise<boolean> {
+    if (isOfWholeFile(finding)) return true;
+    const key = (await this.linesOf(finding.path))?.[finding.line - 1] ?? "";
+    // It is only like one that the agent has taken back.
+    if ((await this.history(finding.path))?.written.has(key)) return false;
+    const earlier = await lineKeysOf(this.store, ownAmong(this.asked.get(finding.path)).map(({ before }) => before));
+    return earlier.some((keys) => keys?.includes(key));
   }
 
   /** The first of one file's steps, unless the agent has written a line of that state anew after committing its end. */
@@ -164,6 +259,7 @@ export class OwnWork {
       const source = after ? !isLink(after) && contentSource(this.store, after) : { text: "" };
       if (!first || !source || hasSameContent(first.before, after)) return [];
       this.aside.set(path, source);
+      this.states.set(path, after);
       const before = first.before ? [this.versionBefore(first)] : [];
       return [
         after
@@ -295,9 +391,13 @@ export class OwnWork {
 
   /** Undefined where the record lacks a text that it would take to tell. */
   async linesAdded(path: string, carried?: string[]): Promise<Set<string> | undefined> {
+    return (await this.history(path))?.ownKeys(await this.linesOf(path) ?? [], carried);
+  }
+
+  private history(path: string): Promise<LineHistory | undefined> {
     const history = this.histories.get(path) ?? this.historyOf(path);
     this.histories.set(path, history);
-    return (await history)?.ownKeys(await this.linesOf(path) ?? [], carried);
+    return history;
   }
 
   private async historyOf(path: string): Promise<LineHistory | undefined> {

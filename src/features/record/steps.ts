@@ -2,7 +2,7 @@
 // there or came from a remote, and from stashes.
 import { blobIds } from "../../repo/git/blobs.ts";
 import { fetchedCommits, incomingCommits, logDifferences, revertsSince } from "../../repo/git/commits.ts";
-import { pathOfDifference } from "../../repo/git/differences.ts";
+import { type Difference, pathOfDifference } from "../../repo/git/differences.ts";
 import { literalPathspecs } from "../../repo/git/listing.ts";
 import { resolveCommit } from "../../repo/git/refs.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -14,7 +14,7 @@ import {
   startingPoints,
 } from "../../repo/git/tips.ts";
 import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
-import { reachable } from "../../system/collections.ts";
+import { distinctBy, reachable } from "../../system/collections.ts";
 import { attempt } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
 import type { RecordedCall, Stretch } from "./calls.ts";
@@ -26,6 +26,10 @@ import type { Store } from "./store.ts";
 
 /** Past this many files, a call is no `git stash apply` or `git checkout -- FILE` that is worth the search. */
 const MAX_LOOKUPS = 50_000;
+/** Of other people's commits, only the latest are searched for what they remove. */
+const MAX_OFFERING = 1000;
+/** More are not named on git's command line. */
+const MAX_PATHSPECS = 200;
 
 export interface Step extends FileChange {
   /** False where git brought the file. Its earlier state still shows which lines were somebody else's. */
@@ -48,6 +52,8 @@ export interface Step extends FileChange {
   from?: string;
   /** Where commits that git may have taken lines from have the file under another path, as `COMMIT:PATH`. */
   sources?: string[];
+  /** Other people's changes of the file, from which git can have brought a removal. */
+  offered?: Pick<FileChange, "before" | "after">[];
 }
 
 export interface Steps {
@@ -81,14 +87,20 @@ function pathsCommitted(workspace: Workspace, head: string | undefined, made: Ma
   return others.reduce((common, paths) => new Set(paths.filter((path) => common.has(path))), new Set(first));
 }
 
+function changeOf(one: Difference): FileChange {
+  return { path: pathOfDifference(one), before: stateOfEntry(one.before), after: stateOfEntry(one.after) };
+}
+
+function changesLogged(workspace: Workspace, walk: string[], paths?: string[]): FileChange[] {
+  const options = ["--ignore-missing", "-m", "--first-parent", "--no-renames"];
+  const args = [...options, ...walk, ...literalPathspecs(workspace.prefix, paths)];
+  return logDifferences(repositoryOf(workspace), workspace.prefix, { format: "%H", args })
+    .flatMap(({ differences }) => differences.map(changeOf));
+}
+
 /** What each of these commits has changed against its first parent. */
 export function changesIn(workspace: Workspace, commits: string[]): FileChange[] {
-  if (commits.length === 0) return [];
-  const walk = ["--no-walk=unsorted", "--ignore-missing", "-m", "--first-parent", "--no-renames"];
-  const args = [...walk, ...commits, ...literalPathspecs(workspace.prefix)];
-  return logDifferences(repositoryOf(workspace), workspace.prefix, { format: "%H", args })
-    .flatMap(({ differences }) => differences)
-    .map((one) => ({ path: pathOfDifference(one), before: stateOfEntry(one.before), after: stateOfEntry(one.after) }));
+  return commits.length > 0 ? changesLogged(workspace, ["--no-walk=unsorted", ...commits]) : [];
 }
 
 function leadingTo(heads: (string | undefined)[], made: MadeCommits): Set<string> {
@@ -123,23 +135,9 @@ export async function heldBy<File extends { path: string }>(
   );
 }
 
-/** Deletions that a merge under way or a stash has brought. */
-async function deletionsBrought(workspace: Workspace, deleted: Step[], incoming: string[], stashes: string[]) {
-  const brought = await heldBy(workspace, incoming, deleted, () => null);
-  for (const stash of deleted.length > 0 ? stashes : []) {
-    const never = await heldBy(workspace, [`${stash}^`], deleted, () => null);
-    for (const one of await heldBy(workspace, [stash], deleted, () => null)) if (!never.has(one)) brought.add(one);
-  }
-  return brought;
-}
-
 /** What git did during a stretch. */
 interface GitsPart extends Pick<Steps, "near" | "tips"> {
   made: MadeCommits;
-  /** The other side of a merge or the like that is under way. */
-  incoming: string[];
-  /** Those that it may have applied, and the commits that it names. */
-  stashes: string[];
   /** HEAD or the stashes are not as they were. */
   hasMoved: boolean;
   hasMerged: boolean;
@@ -161,8 +159,6 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
   const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(stashes)];
   return {
     made,
-    incoming,
-    stashes: mayHaveTaken ? stashes : [],
     near: mayHaveTaken ? near : [],
     tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches, ...fetchedCommits(repository)) : [],
     hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
@@ -185,7 +181,6 @@ async function ownSteps(workspace: Workspace, steps: Step[], snapshots: Snapshot
   const brought = new Set([
     ...await heldBy(workspace, part.near.filter((one) => part.hasMoved || one !== after.head), edited, stateAfter),
     ...await heldBy(workspace, part.tips, edited.filter(({ isMixed }) => isMixed), stateAfter),
-    ...await deletionsBrought(workspace, written.filter((step) => !step.after), part.incoming, part.stashes),
   ]);
   return new Set(written.filter((step) => !brought.has(step)));
 }
@@ -211,6 +206,35 @@ async function traceOtherPaths(workspace: Workspace, steps: Step[], { made, near
       step.sources = [name, ...step.sources ?? []];
       step.isOwn &&= ids[at] !== step.after?.id;
     }
+  }
+}
+
+/**
+ * Finds what is `offered` to own steps, and disowns a deletion that is. A commit that merely lacks something may be
+ * older than it, so only what was removed on the way from the former HEAD counts.
+ */
+function traceRemovals(workspace: Workspace, steps: Step[], { before, after }: Snapshots, part: GitsPart): void {
+  const own = steps.filter((step) => step.isOwn && step.before && !step.isReverted);
+  if (own.length === 0 || part.near.length === 0) return;
+  const pathsOf = ({ path, sources = [] }: Step) =>
+    new Set([path, ...sources.map((name) => name.slice(name.indexOf(":") + 1 + workspace.prefix.length))]);
+  const paths = own.flatMap((step) => [...pathsOf(step)]);
+  const commits = [...new Set([...part.near, ...part.tips])].filter((one) => !one.endsWith("^3"));
+  // Without --sparse, git passes over a stash or a merge whose first parent HEAD has.
+  const walk = ["--sparse", `--max-count=${MAX_OFFERING}`, ...commits, ...before.head ? [`^${before.head}`] : []];
+  const [start] = after.head ? startingPoints(after.head, part.made) : [];
+  const byPath = (changes: FileChange[]) => Map.groupBy(changes, ({ path }) => path);
+  const logged = byPath(changesLogged(workspace, walk, paths.length > MAX_PATHSPECS ? undefined : paths));
+  const moved = byPath(headDifferences(workspace, before.head, start).map(changeOf));
+  for (const step of own) {
+    const ofHead = moved.get(step.path) ?? [];
+    // An amended or rebased commit does again what the former HEAD had done.
+    const redone = step.isAside ? ofHead.map(({ before, after }) => ({ before: after, after: before })) : [];
+    const changes = [...[...pathsOf(step)].flatMap((path) => logged.get(path) ?? []), ...ofHead, ...redone];
+    const offered = changes.flatMap(({ before, after }) => before ? { before, after } : []);
+    const edits = distinctBy(offered.filter(({ after }) => after), (one) => JSON.stringify(one));
+    if (!step.after) step.isOwn = offered.every(({ after }) => after);
+    else if (edits.length > 0) step.offered = edits;
   }
 }
 
@@ -253,7 +277,9 @@ export async function attributedSteps(
     isMerged,
     isReverted: reverted.has(change.path) || undefined,
     committed: change.before?.lack && was.get(change.path)?.committed,
-    from: change.before ? undefined : formerPaths.get(change.path) ?? vacated.get(change.after?.id ?? ""),
+    from: change.before || was.has(change.path) && !is.has(change.path)
+      ? undefined
+      : formerPaths.get(change.path) ?? vacated.get(change.after?.id ?? ""),
   }));
   // What an undo brings back is whose it was.
   const restored = new Map(restoredSince(store, snapshots.before.time).map(({ path, after }) => [path, after]));
@@ -266,13 +292,16 @@ export async function attributedSteps(
   // A commit or a stash since a call was cut short may be the user's.
   const hidden = (stretch.isCutShort ? [] : aside).flatMap(({ path, before: parent, after }): Step[] => {
     const before = was.has(path) ? was.get(path)?.state ?? null : parent;
-    const isNew = after && !hasSameContent(after, before) && !hasSameContent(after, left.get(path) ?? null);
+    const isLeft = left.has(path) && hasSameContent(after, left.get(path) ?? null);
+    const isNew = !isLeft && !hasSameContent(after, before);
     return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];
   });
   const steps = [...hidden.reverse(), ...onDisk];
   await traceOtherPaths(workspace, steps, part);
+  traceRemovals(workspace, steps, snapshots, part);
+  const wasUncommitted = ({ path, before, isMixed }: Step) => before ? !isFromGit(before) : was.has(path) && !isMixed;
   return {
-    steps: steps.filter(({ isOwn, before }) => isOwn || (before && !isFromGit(before))),
+    steps: steps.filter((step) => step.isOwn || wasUncommitted(step)),
     time: snapshots.before.time,
     head: snapshots.after.head,
     near: part.near,
