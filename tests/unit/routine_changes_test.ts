@@ -49,6 +49,12 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       }],
       ["tests/a.spec.ts", "tests/a/a.spec.ts", script("playwright test")],
       ["src/a.test.ts", "src/a.test.tsx", including("src/**/*.test.+(ts|tsx)")],
+      ["tests/test_a.py", "tests/auth/test_a.py", {
+        files: { ".gitignore": "/run/.auth/\n", "tests/x/Makefile": "test: auth" },
+      }],
+      ["tests/fetch/test_a.py", "tests/core/test_a.py", {
+        files: { "scripts/t.sh": 'git -c core.a fetch\npytest "$@"\n' },
+      }],
       ["test/a.ts", "test/unit/a.test.ts", script("xo && ava")],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
@@ -152,6 +158,10 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["tests/test_a.py", "tests/b/test_a.py", { files: { "conftest.py": 'collect_ignore = [\n"tests/b"]\n' } }],
       ["src/a.test.ts", "src/a.test.tsx", including("src/**/*.test.+(ts|js)")],
       ["src/a.test.ts", "src/a.test.tsx", including("**/*.test.?(m)ts")],
+      ["tests/a/test_a.py", "tests/b/test_a.py", {
+        files: { ".github/workflows/t.yml": "suite:\n  - a\nrun: pytest tests/${{ x }}" },
+      }],
+      ["a/x_test.go", "slow/x_test.go", { files: { Makefile: "t:\n\tgo test `go list ./... | grep -v slow`" } }],
       ["x1.test.ts", "y1.test.ts", { files: { "config/base.ts": 'export default { include: ["x*.test.ts"] };' } }],
       ["test/a.test.js", "test/b.test.js", script("node test/a.test.js")],
       ["tests/check_a.py", "tests/a.py", { ...pytest("python_files = check_*.py"), text: "def check_a(): ..." }],

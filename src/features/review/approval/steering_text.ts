@@ -11,7 +11,9 @@ const OTHER_CHORE = /\b(lint|format|fmt|typecheck)\b/i;
 export const STEERS_TESTS =
   /pytest|unittest|\bnose|vitest|jest|mocha|rspec|phpunit|\b(go|cargo|npm|rails|deno|bun|node|dotnet|mvn|gradlew?|manage\.py)\W+test\b|\*[._](test|spec)|test_\*/i;
 const TEST_PLACE = /\b(tests?|specs?|e2e|__tests__)(\/|["'] *[,/])|[._](test|spec)\.\w|\btest_\w+\.py/;
-const LEADS_TO_TESTS = /(?<!la)test|spec|e2e|\b(cd|pushd|working-directory|WORKDIR|tox|nox|ava)\b| -C /i;
+const GIVES_VALUE =
+  /^\s*(export )?[\w-]+ *[:?+]?=|\bfor \w+ in\b|: *[[{]|^[\s-]*([\w-]+: +)?["']?[\w./*-]+["']?,? *\\?$/;
+const LEADS_TO_TESTS = /(?<!la)test|spec|e2e|\b(cd|pushd|working-directory|WORKDIR|tox|nox|ava|make -C)\b/i;
 
 /** Of a program, whose other words only happen to be folders' names: the lines about tests, and the lists that they open. */
 export function partAboutTests(text: string, alsoAbout = TEST_PLACE): string {
@@ -23,6 +25,11 @@ export function partAboutTests(text: string, alsoAbout = TEST_PLACE): string {
     while (/[[({,\\:|>]\s*$/.test(line) && depthOf(lines[end]) > depthOf(line)) end++;
     return lines.slice(start, end);
   }).join("\n");
+}
+
+/** Aegis's workflow is full of words that are also folders' names, such as `api` and `core`. */
+export function isOwnWorkflow(text: string): boolean {
+  return text.includes("AEGIS_SOURCE:") && !STEERS_TESTS.test(text);
 }
 
 /** Its runners' settings, the scripts that speak of tests, and those that these start. */
@@ -54,6 +61,7 @@ const BESIDE_THE_POINT: readonly [file: RegExp, part: RegExp][] = [
 /** The compiler's settings count only where the tests are compiled first. */
 export function steeringText(tree: Tree, path: string, { isScript }: { isScript: boolean }): string {
   const whole = tree.read(path) ?? "";
+  if (isOwnWorkflow(whole)) return "";
   if (basename(path) === "package.json") return testPartOfPackage(whole);
   if (basename(path) === "Cargo.toml") return testSettings(path, whole) ?? "";
   const text = BESIDE_THE_POINT.reduce((rest, [file, part]) => file.test(path) ? rest.replace(part, "") : rest, whole);
@@ -65,8 +73,10 @@ export function steeringText(tree: Tree, path: string, { isScript }: { isScript:
   if (basename(path) === "conftest.py") return text.split("\n").filter((line) => /["']|ignore/.test(line)).join("\n");
   if (!isScript) return text;
   if (/\.([cm]?[jt]s|go)$/.test(path)) return partAboutTests(text);
-  const lines = SPEAKS_OF_TESTS.test(whole) ? text.split("\n") : [];
-  // Other lines matter where the tests' command takes a variable.
-  if (!/[/\s]["']?\$/.test(partAboutTests(text))) return partAboutTests(text, LEADS_TO_TESTS);
-  return lines.filter((line) => SPEAKS_OF_TESTS.test(line) || !OTHER_CHORE.test(line) || /[[/]/.test(line)).join("\n");
+  // Where the tests' command takes a variable, any value may be a part of it.
+  const takesVariable = /[/\s]["']?\$/.test(partAboutTests(text));
+  const values = takesVariable
+    ? text.split("\n").filter((line) => GIVES_VALUE.test(line) && !OTHER_CHORE.test(line))
+    : [];
+  return [partAboutTests(text, LEADS_TO_TESTS), ...values].join("\n");
 }

@@ -8,7 +8,7 @@ import type { Tree } from "../../../repo/tree.ts";
 import { memoized } from "../../../system/collections.ts";
 import { basename, foldersHolding } from "../../../system/paths.ts";
 import { scriptsWhere } from "./scripts.ts";
-import { partAboutTests, steeringText, STEERS_TESTS } from "./steering_text.ts";
+import { isOwnWorkflow, partAboutTests, steeringText, STEERS_TESTS } from "./steering_text.ts";
 import { mayConfigurePytest, mayConfigureRunner, testSettings } from "./test_settings.ts";
 
 interface TestMove {
@@ -57,7 +57,7 @@ const RUNNER_FILE = new RegExp(
 );
 /** With the list that follows it, which may run over several lines. */
 const FILTER =
-  /(ignore|exclude|include|skip|select|filter(?!warnings)|-grep|grep(?:Invert)?["']?:|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
+  /(ignore|exclude|include|skip|select|filter(?!warnings)|-grep|grep -v|-not\b|!(?=\S*\/)|grep(?:Invert)?["']?:|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
 const PLAIN_RUNNER =
   /"test","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |bunx |cross-env )*(jest|vitest|mocha|ava|playwright test|node [^"&]*--test|(bun|deno) test)\b/;
 /** JavaScript settings that are taken from elsewhere. */
@@ -198,7 +198,12 @@ const settingsIn = memoized((tree: Tree) => tree.paths.filter((path) => isSettin
 function settingsOver(tree: Tree, test: string): string[] {
   const others = settingsIn(tree).filter(isManifest).map(folderOf)
     .filter((folder) => !test.startsWith(folder));
-  return settingsIn(tree).filter((path) => path !== test && !others.some((folder) => path.startsWith(folder)));
+  // A Makefile elsewhere, as among fixtures, builds something else.
+  const isBeside = (path: string) =>
+    basename(path) === "Makefile" && !test.startsWith(folderOf(path)) && !STEERS_TESTS.test(tree.read(path) ?? "");
+  return settingsIn(tree).filter((path) =>
+    path !== test && !isBeside(path) && !others.some((folder) => path.startsWith(folder))
+  );
 }
 
 function wordsOf(text: string): string[] {
@@ -235,22 +240,25 @@ function isNamed(part: string, text: string): boolean {
   return name.split(/[^\p{L}\d_-]/u).length > 1 ? text.includes(name) : text.split(/[^\p{L}\d_-]+/u).includes(name);
 }
 
+/** To name the old place may be to choose it. To name the new one loses nothing, except in a filter. */
 function tellsApart(text: string, { from, to }: TestMove): boolean {
-  const parts = [...ownParts(from, to), ...ownParts(to, from)];
-  const filtered = wordsOf(text.match(FILTER)?.join(" ") ?? "");
+  const [left, entered] = [ownParts(from, to), ownParts(to, from)];
+  const parts = [...left, ...entered];
+  const filters = text.match(FILTER)?.join(" ") ?? "";
+  const filtered = wordsOf(filters);
   const isFiltered = (word: string) =>
     filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
   const isFlat = /\bmocha\b/.test(text) && /\.[cm]?[jt]sx?$/.test(from) && !/recursive|\*\*/.test(text);
-  return parts.some((part) => isNamed(part, text)) ||
+  return left.some((part) => isNamed(part, text)) || entered.some((part) => isNamed(part, filters)) ||
     parts.flatMap((part) => wordsOf(part.replace(/\.[jt]sx?$/, ""))).some(isFiltered) ||
     (isFlat && folderOf(from) !== folderOf(to)) ||
     globsIn(text).some((glob) => isSelected(glob, from) !== isSelected(glob, to));
 }
 
-function mayIgnore(text: string, { from, to }: TestMove): boolean {
-  return ownParts(to, from).some((part) => isNamed(part, text)) ||
-    globsIn(text).some((glob) => isSelected(glob, to) && !isSelected(glob, from));
+function mayIgnore(path: string, text: string, { from, to }: TestMove): boolean {
+  const patterns = to.startsWith(folderOf(path)) ? text.match(/^[^#!\s]\S*/gm) ?? [] : [];
+  return patterns.some((pattern) => isSelected(pattern, to) && !isSelected(pattern, from));
 }
 
 /** Any other file that may start a runner or be imported by its settings. */
@@ -275,9 +283,10 @@ async function whySettingsDiffer(
     for (const path of settings) {
       const text = tree.read(path);
       if (tree.unreadable.has(path)) return `${path} cannot be read`;
-      // To leave an ignored place loses nothing.
-      const isBeside = basename(path) === ".gitignore" && !mayIgnore(text ?? "", move);
-      if (text && !isBeside && differs(settingsText(tree, path))) return `${path} may tell the two paths apart`;
+      const isLost = basename(path) === ".gitignore"
+        ? mayIgnore(path, text ?? "", move)
+        : text && differs(settingsText(tree, path));
+      if (isLost) return `${path} may tell the two paths apart`;
     }
   }
   const others = await otherScriptsIn(move.after);
@@ -311,9 +320,8 @@ export async function whyLeftBehind(project: TestMove, tests: string[]): Promise
   await after.prefetch(settings);
   // A list of workspaces or modules chooses tests too, so the whole of each file counts.
   const texts = [...settings.map((path) => [path, after.read(path) ?? ""] as const), ...others];
-  // Aegis's own workflow is full of words that are also folders' names, such as `api` and `core`.
-  const isOurs = (text: string) => text.includes("AEGIS_SOURCE:") && !STEERS_TESTS.test(text);
-  const [path] = texts.find(([path, text]) => !path.startsWith(to) && looksInOldPlace(text) && !isOurs(text)) ?? [];
+  const [path] = texts.find(([path, text]) => !path.startsWith(to) && looksInOldPlace(text) && !isOwnWorkflow(text)) ??
+    [];
   return path && `${path} may still look in the old place`;
 }
 
