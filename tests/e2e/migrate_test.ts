@@ -288,3 +288,11 @@ sandboxTest("a branch that is older than the migration passes CI once its target
     assert.equal((await box.aegis("check", "--ci", "--base", "main")).code, code, text);
   }
 });
+
+sandboxTest("a shallow clone is told that the history's signals were not looked for", async (box) => {
+  await box.commit({ "a.txt": "" });
+  await box.commit({ ".aegis/config.json": '{"v": 1}' });
+  await box.git("clone", "-q", "--depth=1", `file://${box.repo}`, "../shallow");
+  assert.match((await box.aegis("migrate", { cwd: "../shallow" })).output, /is shallow[^]*git fetch --unshallow/);
+  assert.doesNotMatch((await box.aegis("migrate")).output, /shallow/);
+});

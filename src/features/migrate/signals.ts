@@ -2,6 +2,7 @@
 // sees that, so committed signals stay where they are, for each teammate's `aegis migrate` to take in.
 import { readBlobs } from "../../repo/git/blobs.ts";
 import { indexEntries, literalPathspecs, treeEntries } from "../../repo/git/listing.ts";
+import { isShallow } from "../../repo/git/refs.ts";
 import { tryGit } from "../../repo/git/run.ts";
 import type { Plan } from "../../repo/plan/plan.ts";
 import { CONFIG_PATH, ledgerOf } from "../../repo/stored_files.ts";
@@ -56,6 +57,9 @@ async function* signalsInHistory({ repository, prefix }: Workspace): AsyncGenera
     ...literalPathspecs(prefix, [CONFIG_PATH]),
   ];
   const parent = tryGit(repository, log)?.trim().split("\n").at(-1)?.split(" ")[0];
+  if (parent === "" && isShallow(repository)) {
+    throw new UserError("this clone is shallow", { hint: "Run `git fetch --unshallow`, then migrate again." });
+  }
   const files = parent
     ? treeEntries(repository, parent, prefix, ".jsonl").filter(({ path }) => isSignalFile(path))
     : [];
@@ -98,7 +102,7 @@ export async function planSignalMigration(plan: Plan, workspace: Workspace): Pro
   try {
     for await (const line of signalsInHistory(workspace)) take(line);
   } catch (error) {
-    // A partial clone may lack them.
+    // A partial or shallow clone may lack them.
     if (!(error instanceof UserError)) throw error;
     plan.warn(`Cannot look for signals in git's history: ${error.message}`, error.hint);
   }
