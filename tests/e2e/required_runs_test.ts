@@ -61,6 +61,21 @@ sandboxTest("a required run binds only when the agent changed what its rule cove
   assert.deepEqual(await agent.stop(), SILENT);
 });
 
+sandboxTest(
+  "what the user saves after the agent's pass does not hold the agent, and its own edit does",
+  async (box) => {
+    const agent = await atWork(box);
+    await agent.calls(() => lint(box), "aegis run -- sh lint.sh");
+    box.write({ "src/gone.txt": "the user's\n" });
+    assert.deepEqual(await agent.stop(), SILENT);
+    await agent.calls(async () => {
+      await lint(box);
+      box.write({ "src/a.txt": "three\n" });
+    });
+    assert.equal((await agent.stop()).verdict, "continue");
+  },
+);
+
 sandboxTest("a rule that is not reviewed yet warns once", async (box) => {
   const agent = await atWork(box, { ...rule("other") });
   box.write(linted());

@@ -4,11 +4,14 @@ import { principalsIn } from "../../features/agent_loop/mandate/principals.ts";
 import { filesOfWhole, recordDenial, useOverride } from "../../features/agent_loop/overrides.ts";
 import { OwnWork } from "../../features/agent_loop/own_work.ts";
 import { WorkJournal } from "../../features/agent_loop/work_journal.ts";
+import { savedPoints } from "../../features/record/points.ts";
+import type { Store } from "../../features/record/store.ts";
 import { requiresRuns } from "../../features/shell_guard/command_rules.ts";
 import type { Decision, HostEvent } from "../../hosts/event.ts";
 import { Session } from "../../repo/context.ts";
 import type { Finding } from "../../repo/finding.ts";
-import type { Workspace } from "../../repo/workspace.ts";
+import { currentBranch } from "../../repo/git/refs.ts";
+import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { objectionsText, paragraphs, strongestEffect, withoutInherited } from "../../report/objection.ts";
 import { loadRuleSet } from "../../rules/load.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -51,6 +54,21 @@ async function outsideScope(workspace: Workspace, event: HostEvent, work: { rule
   return findings;
 }
 
+/** A pass that the user's later edit has outdated is not the agent's to repeat. */
+async function runsOwed({ stretches }: WorkJournal, store: Store, ruleSet: RuleSet, paths: string[]) {
+  const { workspace } = store;
+  const { unmetRuns } = await import("../../features/shell_guard/required_runs/required_runs.ts");
+  const request = { workspace, ruleSet, before: "finish", paths } as const;
+  const unmet = await unmetRuns(request);
+  const branch = unmet.length > 0 && currentBranch(repositoryOf(workspace));
+  if (!branch) return unmet;
+  const since = savedPoints(store).reduce((latest, { ended }) => Math.max(latest, ended), 0);
+  // On a full disk, the last call that changed something has no restore point.
+  if (since < (stretches.at(-1)?.time ?? Infinity)) return unmet;
+  const neverPassed = new Set((await unmetRuns({ ...request, left: { branch, since } })).map(journalKey));
+  return unmet.filter((one) => neverPassed.has(journalKey(one)));
+}
+
 async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, event: HostEvent, scene: Scene) {
   const { faults } = scene;
   const { workspace } = store;
@@ -60,12 +78,10 @@ async function findingsInWork(journal: WorkJournal, { store, calls }: Recorded, 
   const ruleSet = await loadRuleSet(workspace, { paths });
   const strayed = await faults.spare(IN_PART, () => outsideScope(workspace, event, { ruleSet, paths })) ?? [];
   const findings = await ownFindings(journal, ruleSet, { work, files, moment: "work", scene });
-  const loadRuns = () => import("../../features/shell_guard/required_runs/required_runs.ts");
-  // A pass that the user's later edit has outdated is not the agent's to repeat.
   const changed = paths.filter((path) => work.wasAt(path, journal.unstopped));
   const runs = requiresRuns(ruleSet) && !ruleSet.config.observe && await faults.spare(
     "did not check the required runs",
-    async () => await (await loadRuns()).unmetRuns({ workspace, ruleSet, before: "finish", paths: changed }),
+    () => runsOwed(journal, store, ruleSet, changed),
   );
   const mayHaveLeft = without(journal.unstopped, new Set(paths)).size > 0;
   const { onBranches = [], stashed = [] } = mayHaveLeft && await faults.spare(IN_PART, async () => {
