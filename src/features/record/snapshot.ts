@@ -8,7 +8,16 @@ import { repositoryOf, type Workspace } from "../../repo/workspace.ts";
 import { attempt } from "../../system/errors.ts";
 import { stat } from "../../system/files.ts";
 import { ancestors, basename, dirname } from "../../system/paths.ts";
-import { fileInfo, fileInfos, isSameState, lookAt, lookAtAll, type State, stateOfEntry } from "./states.ts";
+import {
+  fileInfo,
+  fileInfos,
+  isSameState,
+  lookAt,
+  lookAtAll,
+  misnamedState,
+  type State,
+  stateOfEntry,
+} from "./states.ts";
 import { LIMITS, type Store } from "./store.ts";
 
 /** A file's times come from a clock that ticks only now and then. */
@@ -85,7 +94,8 @@ export async function takeSnapshot(store: Store, earlier: WorkSnapshot | undefin
     const fits = info && info.size <= LIMITS.fileBytes;
     if (fits) bytes += info.size;
     const isFull = fits && (bytes > LIMITS.snapshotBytes || files.length >= LIMITS.snapshotFiles);
-    const state = await lookAt(store, path, { info, earlier: known.get(path)?.state, isFull });
+    const state = await lookAt(store, path, { info, earlier: known.get(path)?.state, isFull }) ??
+      (committed ? null : misnamedState(path));
     const staged = { isStaged: isStaged || undefined, onlyStaged: onlyStaged && stateOfEntry(onlyStaged) };
     files.push({ path, state, committed: stateOfEntry(committed), ...staged });
   }

@@ -8,7 +8,7 @@ import { attempt } from "../../system/errors.ts";
 import { changeSignature, lstat, readText, realPath } from "../../system/files.ts";
 import { gitBlobId } from "../../system/hash.ts";
 import { dirname } from "../../system/paths.ts";
-import { decodeText, looksBinary } from "../../system/text.ts";
+import { decodeText, looksBinary, REPLACEMENT } from "../../system/text.ts";
 import { holdsSecret } from "./secret_files.ts";
 import { LIMITS, type Store } from "./store.ts";
 
@@ -18,6 +18,7 @@ export const LACKS = {
   large: `is over ${LIMITS.fileBytes / 1024 / 1024} MiB`,
   full: "did not fit in the restore point",
   unreadable: "could not be read",
+  misnamed: "has a name that is not UTF-8",
   unwritten: "could not be stored",
 };
 
@@ -140,6 +141,11 @@ export async function lookAt(store: Store, path: string, looking: Looking): Prom
   if (!keeps) return { ...unread, id };
   const lack = await keep(store, path, id, bytes);
   return { ...unread, id, lack, signature: lack === "unwritten" ? undefined : signature };
+}
+
+/** Of a new file that git lists under a name which cannot be opened. It is known only to be there. */
+export function misnamedState(path: string): State {
+  return path.includes(REPLACEMENT) ? { id: "", mode: FILE | 0o644, stamp: `0:0:${path}`, lack: "misnamed" } : null;
 }
 
 /** `lookAt` for a few paths. */
