@@ -18,17 +18,20 @@ const texts = (box, files) => Object.fromEntries(Object.keys(files).map((path) =
 const modeOf = (path) => Deno.lstatSync(path).mode & 0o777;
 const recordOf = (box) => `${box.home}/.aegis/record`;
 
-sandboxTest("the loss of a file whose name is not UTF-8 is told, and its commit is none", async (box) => {
-  const agent = await started(box, {});
-  const make = (name) => box.run(["sh", "-c", `echo draft > "$(printf '${name}\\351.txt')"`]);
-  await make("l");
-  assert.deepEqual(await agent.calls({ "b.txt": "two\n" }), SILENT);
-  assert.match((await agent.runsScript("rm l*.txt")).notice, /l.\.txt[^]*name that is not UTF-8/);
-  assert.match((await box.aegis("undo", "--last", "--yes")).output, /cannot be restored: it has a name/);
-  await make("m");
-  assert.deepEqual(await agent.runsScript("git add -A; git commit -qm Work"), SILENT);
-  assert.equal((await agent.stop()).verdict, "pass");
-});
+// macOS and Windows cannot hold such a name.
+if (Deno.build.os === "linux") {
+  sandboxTest("the loss of a file whose name is not UTF-8 is told, and its commit is none", async (box) => {
+    const agent = await started(box, {});
+    const make = (name) => box.run(["sh", "-c", `echo draft > "$(printf '${name}\\351.txt')"`]);
+    await make("l");
+    assert.deepEqual(await agent.calls({ "b.txt": "two\n" }), SILENT);
+    assert.match((await agent.runsScript("rm l*.txt")).notice, /l.\.txt[^]*name that is not UTF-8/);
+    assert.match((await box.aegis("undo", "--last", "--yes")).output, /cannot be restored: it has a name/);
+    await make("m");
+    assert.deepEqual(await agent.runsScript("git add -A; git commit -qm Work"), SILENT);
+    assert.equal((await agent.stop()).verdict, "pass");
+  });
+}
 
 sandboxTest("discarded work is told to both, and comes back with its modes and links", async (box) => {
   const agent = await started(box);

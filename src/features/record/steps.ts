@@ -296,7 +296,10 @@ export async function attributedSteps(
     const isNew = !isLeft && !hasSameContent(after, before);
     return isNew ? [{ path, before, after, isOwn: true, isMixed: true, isMerged, isAside: true }] : [];
   });
-  const steps = [...hidden.reverse(), ...onDisk];
+  // A replayed commit may delete a file that was not there when the call began.
+  const unlisted = hidden.filter(({ path, after }) => !after && !was.has(path));
+  const absent = await heldBy(workspace, [snapshots.before.head ?? []].flat(), unlisted, () => null);
+  const steps = [...hidden.reverse().filter((step) => !absent.has(step)), ...onDisk];
   await traceOtherPaths(workspace, steps, part);
   traceRemovals(workspace, steps, snapshots, part);
   const wasUncommitted = ({ path, before, isMixed }: Step) => before ? !isFromGit(before) : was.has(path) && !isMixed;
