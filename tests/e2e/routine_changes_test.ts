@@ -37,3 +37,22 @@ sandboxTest("a pinned action's update passes only while gh shows its tag", async
   // A job whose gh fails must not be left with nothing to sign.
   assert.match((await box.aegis("approve", "--dry-run", "--base", "main")).stdout, /docs\.yml {2}Governance change/);
 });
+
+sandboxTest("to empty a test file, delete a suite or edit Jasmine's settings needs a signature", async (box) => {
+  const files = {
+    "tests/test_a.py": "import os\n\ndef test_a():\n    assert os.sep\n",
+    "test/rule.js": 'ruleTester.run("rule", rule, cases);\n',
+    "spec/support/jasmine.mjs": 'export default { spec_dir: "spec" };\n',
+  };
+  await box.commit({ ...SIGNED, ...files, "tests/__init__.py": "x = 1\n" });
+  await box.git("switch", "-qc", "topic");
+  await box.commit({
+    "tests/test_a.py": "import os\n# To do.\n",
+    "test/rule.js": null,
+    "spec/support/jasmine.mjs": "",
+  });
+  await box.commit({ "tests/__init__.py": "" });
+  const { findings } = await box.json("check", "--ci", "--base", "main");
+  const refused = findings.filter(({ severity }) => severity === "error").map(({ path }) => path);
+  assert.deepEqual(refused, Object.keys(files).sort());
+});

@@ -55,6 +55,8 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       ["tests/fetch/test_a.py", "tests/core/test_a.py", {
         files: { "scripts/t.sh": 'git -c core.a fetch\npytest "$@"\n' },
       }],
+      ["src/css.test.ts", "src/styles.test.ts", including("./playground/css/**/*.test.ts")],
+      ["spec/aSpec.js", "spec/bSpec.js", script("jasmine")],
       ["test/a.ts", "test/unit/a.test.ts", script("xo && ava")],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
@@ -115,6 +117,7 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["a.test.ts", "a.e2e.test.ts", script("jest")],
       ["a_test.go", "a_windows_test.go"],
       ["a_test.go", "_a_test.go"],
+      ["spec/aSpec.js", "spec/aTest.js", script("jasmine")],
       ["src/test/java/ATest.java", "src/test/java/AIT.java"],
     ],
     "may not look there": [
@@ -126,6 +129,7 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["tests/a.sh", "tests/more/a.sh", { text: "exit 0\n" }],
       ["tests/a.phpt", "tests/fixtures/a.phpt", { text: "--FILE--" }],
       ["tests/a.rs", "tests/more/a.rs", { files: CRATE }],
+      ["tests/a.rs", "tests/b.rs", { files: { "Cargo.toml": "autotests = false" } }],
       ["tests/all/tests/a.rs", "tests/all/tests/b.rs", { files: CRATE }],
       ["src/a/tests.rs", "src/b/tests.rs", { files: CRATE }],
       ["src/test/java/ATest.java", "src/test/other/ATest.java"],
@@ -178,6 +182,7 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["src/test/java/ATest.java", "src/test/java/BTest.java", { edited: `@Disabled\n${JAVA}` }],
       ["tests/ATest.php", "tests/BTest.php"],
     ],
+    "no longer compiled": [["tests/a.rs", "tests/old/a.rs", { files: CRATE, text: "check!(a, 1);\n" }]],
     "outside the tests": [["tests/data/a.json", "src/a.json"]],
     "no longer in a package": [["tests/a/__init__.py", "tests/b/__init__.py", { files: { "tests/a/test_a.py": PY } }]],
   };

@@ -15,6 +15,7 @@ const HELPER = /(^|[/_.-])(helpers?|support|utils?|common|mocks?|__mocks__|facto
 /** The head of a test, in the languages that are not parsed for theirs. */
 const TEST_HEAD =
   /(@\w*Test\b|\[(Fact|Theory|Test\w*)\b)[^{]*|^\s*(it|test|specify|scenario)\b.*|\b(def|function) test\w*|\b\w*TEST\w*\s*\([^)]*\)|#\[[\w:]*test\b/gm;
+const SUITE_HEAD = /\b(describe|suite|\w*[tT]ester\.run)\(/;
 const COMMENT = /\/\*[^]*?\*\/|^\s*(\/\/|#(?![[a-z])).*|^=begin[^]*?^=end|^__END__[^]*/gm;
 const SWITCH = /disabled|ignore|skip|pending|abstract|^\s*#if|\bx(describe|context)\b|\/\/go:build.*/gim;
 
@@ -22,10 +23,18 @@ const SWITCH = /disabled|ignore|skip|pending|abstract|^\s*#if|\bx(describe|conte
 function isSupport(path: string, text: string | undefined): boolean {
   if (hasCollectedName(path) || basename(path) === "__init__.py") return false;
   if (DATA.test(path) || isMedia(path) || isForeign(path)) return true;
-  if (text === undefined || text.search(TEST_HEAD) >= 0 || /\b(describe|it|test)\s*[.(]/.test(text)) return false;
+  if (
+    text === undefined || text.search(TEST_HEAD) >= 0 || /\b(describe|it|test)\s*[.(]/.test(text) ||
+    SUITE_HEAD.test(text)
+  ) return false;
   // A plain script that asserts may well be run as a test.
   return HELPER.test(path) || /\.(py|rs|java|kt|cs|php|rb)$/.test(path) ||
     (/\.[cm]?[jt]sx?$/.test(path) && /\bexports?\b/.test(text) && !/assert|expect/.test(text));
+}
+
+/** Comments and imports aside. */
+function isEmpty(text: string | undefined): boolean {
+  return text?.replace(COMMENT, "").replace(/^(import|from|package|use|using|require|pass)\b.*/gm, "").trim() === "";
 }
 
 function keepsHeads(before: string, after: string): boolean {
@@ -87,7 +96,7 @@ export async function goneTestLosses(whole: Change): Promise<Loss[]> {
   // any program among the tests may be one.
   const mayHoldAny = (path: string) =>
     languageOf(path) && !path.endsWith("sh")
-      ? (base?.read(path) ?? "").search(TEST_HEAD) >= 0
+      ? [TEST_HEAD, SUITE_HEAD].some((head) => (base?.read(path) ?? "").search(head) >= 0)
       : isTestOrFixture(path) && !isSupport(path, "");
   const holdsTests = (path: string) =>
     !isForeign(path) && (/\.(bats|feature)$/.test(path) || (mayBeTest(path) && mayHoldAny(path)));
@@ -105,6 +114,13 @@ export async function goneTestLosses(whole: Change): Promise<Loss[]> {
     // A move is no deletion, and a deletion is of the tests that the file held then.
     const identity = renamed ? renamed.path : base?.version(path)?.source;
     losses.push(governanceChange("tests-deleted", path, what, identity));
+  }
+  const edited = whole.files.filter(({ status, path }) => status === "modified" && mayBeTest(path) && !isForeign(path));
+  const texts = await readTexts(whole.workspace, edited);
+  for (const file of edited) {
+    const before = isEmpty(texts.get(file)) ? base?.read(file.path) : undefined;
+    if (before === undefined || isEmpty(before) || !(hasCollectedName(file.path) || mayHoldAny(file.path))) continue;
+    losses.push(governanceChange("tests-deleted", file.path, "a test file is emptied", file.before[0]?.source));
   }
   return losses;
 }

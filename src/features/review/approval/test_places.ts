@@ -29,6 +29,7 @@ const COLLECTED_NAMES = [
   /^\w+(_test)\.py$/,
   /^(test)\w*\.py$/,
   /^[^._][^.]*((?:\.[\w-]+)*\.(?:test|(?:e2e-)?spec|cy|test-d))\.[cm]?[jt]sx?$/,
+  /^[^._][^.]*(Spec)\.[cm]?[jt]s$/,
   new RegExp(`^[^._].*?((?:_(?:${GO_PLATFORMS}))*_test)\\.go$`),
   /^\w+?((?:Integration)?Tests?|TestCase|IT|Spec)\.(?:java|kt|php|cs)$/,
   /^(Test)\w+\.(?:java|kt)$/,
@@ -103,10 +104,15 @@ function ownParts(path: string, other: string): string[] {
   return keepsName ? parts : [...parts, ...name];
 }
 
-/** Cargo finds `tests/*.rs` by itself, and any other file only through a chain of `mod` lines. */
+/** Cargo finds `tests/*.rs` by itself unless it is told not to, and any other file only through a chain of `mod` lines. */
 function isCompiled(tree: Tree, path: string): boolean {
   const [, crate] = /^(.*\/|)(?:tests\/[^/]+(?:\/main)?|src\/(?:lib|main))\.rs$/.exec(path) ?? [];
-  if (crate !== undefined && tree.has(`${crate}Cargo.toml`)) return true;
+  const manifest = crate === undefined ? undefined : tree.read(`${crate}Cargo.toml`);
+  const inCrate = path.slice(crate?.length);
+  const isListed = (text: string) =>
+    text.includes(`"${inCrate}"`) || text.includes(`name = "${basename(inCrate.replace(/(\/main)?\.rs$/, ""))}"`);
+  const isFoundAlone = (text: string) => inCrate.startsWith("src/") || !/^autotests *= *false/m.test(text);
+  if (manifest !== undefined && (isFoundAlone(manifest) || isListed(manifest))) return true;
   const module = path.replace(/(\/mod)?\.rs$/, "");
   const folder = folderOf(module);
   const declares = (parent: string) =>
@@ -245,7 +251,10 @@ function tellsApart(text: string, { from, to }: TestMove): boolean {
   const [left, entered] = [ownParts(from, to), ownParts(to, from)];
   const parts = [...left, ...entered];
   const filters = text.match(FILTER)?.join(" ") ?? "";
-  const filtered = wordsOf(filters);
+  // A path there is matched name by name, and only a regex or a plain word by its parts.
+  const filtered = wordsOf(
+    filters.replace(/[^\s"'`,]+/g, (word) => word.includes("/") && !/\.\*(?!\*)|\\/.test(word) ? "" : word),
+  );
   const isFiltered = (word: string) =>
     filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
@@ -326,9 +335,13 @@ export async function whyLeftBehind(project: TestMove, tests: string[]): Promise
 }
 
 /** For a file that looks like no test: a pattern in the settings may make it one. */
-export function whyDeselected(move: TestMove): Promise<string | undefined> {
+export async function whyDeselected(move: TestMove): Promise<string | undefined> {
+  // A macro may write its tests.
+  if (move.from.endsWith(".rs") && isCompiled(move.before, move.from) && !isCompiled(move.after, move.to)) {
+    return "it is no longer compiled";
+  }
   const isLost = (glob: string) => isSelected(glob, move.from) && !isSelected(glob, move.to);
-  return whySettingsDiffer(move, (text) => globsIn(text).some(isLost));
+  return await whySettingsDiffer(move, (text) => globsIn(text).some(isLost));
 }
 
 /** A setting of Jest or Vitest that chooses tests, settings taken from elsewhere, or a second runner. */

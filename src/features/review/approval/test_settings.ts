@@ -30,7 +30,7 @@ function cargoSettings(top: Fields): unknown[] {
 
 const RUNNERS: readonly [name: RegExp, read: Reader][] = [
   [/(^|\/)(jest|vitest|playwright|cypress|ava|karma|wdio)(\.[\w-]+)*\.(conf|config|setup|workspace)\.[\w.]+$/i, whole],
-  [/(^|\/)(\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?|jasmine\.json|go\.work|nextest\.toml)$/i, whole],
+  [/(^|\/)(\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?|jasmine(-browser)?\.(json|[cm]?js)|go\.work|nextest\.toml)$/i, whole],
   [/(^|\/)vite\.config\.\w+$/i, (text) => /\btest["']?\s*[:,]/.test(text) ? [text] : []],
   [
     /(^|\/)package\.json$/i,
