@@ -27,9 +27,14 @@ const LABELLED = new RegExp(
 const SECRET_FORMS = [
   /^kind: *["']?Secret["']?\r?$/m,
   /"type": ?"secret"|"key": ?"\w{0,30}(password|secret|token|api_?key)",\s*"value": ?"[^"{]/i,
+  /"auths": ?\{[^]{0,2000}?"auth": ?"[\w+/=]{8}/,
   /"value": ?"[^"]{8,4000}",[^{}]{0,500}"httpOnly": ?(true|false)/,
   /:(?=[^\s:@%{$]{0,60}\d)[^\s:@%{$]{8,100}@(tcp|unix)\(/,
 ];
+const OF_PASSWORD = /^(pass(word|wd|phrase)|pwd|\s-|auth)| -p ?["']?$/i;
+/** A regex's class of characters, an address, or a word that says it is made up. */
+const NO_VALUE =
+  /\[[^\]]*(a-z|A-Z|0-9)|^\d+(\.\d+){3}\b|^(test|fake|dummy|example|sample|mock)(?=[-_]|pass|token|secret)[-_a-z]*[-_\d]{0,10}!?$/i;
 /** A shorter value in a test is made up. */
 const MIN_IN_TESTS = 20;
 
@@ -40,10 +45,20 @@ function isJumble(word: string): boolean {
     !/^(\^.*\$$|\$[{(]|\{\{|%[({]|<[\w-]+>)/.test(word);
 }
 
+/** People choose short ones, of letters with a digit. Unquoted, a word in one case is a variable. */
+function isChosenPassword(word: string, isQuoted: boolean): boolean {
+  if (!isQuoted && !/^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d!@#%]+$/.test(word)) return false;
+  return /[a-z]/i.test(word) && /\d/.test(word) && !/^[$%<{/~.]|[{(]|\.[a-z]{2,}$|^\w+([-_./]\w+){2,}$/.test(word);
+}
+
 function isLikelyValue(found: Record<string, string | undefined>, isSetting: boolean): boolean {
   const { lead = "", word = "", value = "", next } = found;
   const isQuoted = /["']$/.test(lead);
+  if (NO_VALUE.test(word)) return false;
   if ((isQuoted || isSetting) && isJumble(word)) return true;
+  if ((isQuoted || /(\S[=:]| -p)$/.test(lead)) && OF_PASSWORD.test(lead) && isChosenPassword(word, isQuoted)) {
+    return true;
+  }
   if (value.length < 8) return false;
   if (next === "(" && !isQuoted) return false;
   const isLiteral = isSetting || isQuoted || /(\S[=:]| -p ?)$/.test(lead);
