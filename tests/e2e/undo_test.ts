@@ -467,3 +467,15 @@ sandboxTest("the loss of content that was only staged is told, and so is that of
   assert.match((await agent.calls({ ".git": null })).notice, /`make` removed the git repository/);
   assert.doesNotMatch((await agent.calls({ "b.txt": "two\n" })).notice ?? "", /removed/);
 });
+
+sandboxTest("the undo that is advised for a submodule works from the project's top", async (box) => {
+  await box.commit({ ...NO_EVAL, "a.txt": "one\n" });
+  await box.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", await box.addRemote(), "sub");
+  await box.commit({});
+  box.write({ "sub/notes.txt": "The user's plan.\n" });
+  const agent = new Agent(box, { cwd: box.path("sub") });
+  await agent.start();
+  const { notice } = await agent.calls({ "sub/notes.txt": null });
+  await box.run(["sh", "-c", `${/`(aegis undo .*?)`/.exec(notice)[1]} --yes`]);
+  assert.equal(box.read("sub/notes.txt"), "The user's plan.\n");
+});

@@ -18,8 +18,10 @@ import { paragraphs } from "../../report/objection.ts";
 import { stat } from "../../system/files.ts";
 import { shellWord } from "../../system/text.ts";
 
-function undoCommand({ workspace: { env, root } }: Store, { cwd }: HostEvent, point: string): string {
-  const isHere = stat(root) && workspaceAround(env, cwd).root === root;
+function undoCommand({ workspace: { env, root, repository } }: Store, { cwd }: HostEvent, point: string): string {
+  // The person's terminal has not followed the agent into a submodule.
+  const isInner = repository?.gitDir.includes("/.git/modules/");
+  const isHere = stat(root) && !isInner && workspaceAround(env, cwd).root === root;
   return `aegis undo ${point}${isHere ? "" : ` --workspace ${shellWord(root)}`}`;
 }
 
