@@ -57,6 +57,13 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
       }],
       ["src/css.test.ts", "src/styles.test.ts", including("./playground/css/**/*.test.ts")],
       ["spec/aSpec.js", "spec/bSpec.js", script("jasmine")],
+      ["src/core/a.test.ts", "src/helpers/a.test.ts", script("vitest")],
+      ["src/utils/a.test.ts", "tests/a.test.ts", {
+        files: {
+          ...script("vitest").files,
+          "vitest.config.ts": "coverage: { include: ['src/**'], exclude: ['src/utils/a.ts'] }",
+        },
+      }],
       ["test/a.ts", "test/unit/a.test.ts", script("xo && ava")],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],

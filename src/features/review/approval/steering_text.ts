@@ -54,7 +54,10 @@ const BESIDE_THE_POINT: readonly [file: RegExp, part: RegExp][] = [
     /^\[(project|dependency-groups|tool\.(ruff|mypy|black|isort|pyright|coverage))\b.*(\n(?!\[).*)*/gm,
   ],
   [/(^|\/)(pyproject|pytest)\.toml$/, /^markers *= *\[[^\]]*\]/gm],
-  [/(^|\/)jest\.config\.\w+$/, /collectCoverageFrom["']?: *\[[^\]]*\]|moduleNameMapper["']?: *\{[^{}]*\}/g],
+  [
+    /(^|\/)(jest|vite(st)?)(\.[\w-]+)*\.config\.[\w.]+$/,
+    /(\w*[cC]overage\w*|moduleNameMapper|alias)["']?: *(\[[^\]]*\]|\{([^{}]|\{[^{}]*\})*\})/g,
+  ],
   [/(^|\/)Makefile$/, /^\tgo (build|install) [^;&|\n]*$/gm],
 ];
 
@@ -65,9 +68,10 @@ export function steeringText(tree: Tree, path: string, { isScript }: { isScript:
   if (basename(path) === "package.json") return testPartOfPackage(whole);
   if (basename(path) === "Cargo.toml") return testSettings(path, whole) ?? "";
   const text = BESIDE_THE_POINT.reduce((rest, [file, part]) => file.test(path) ? rest.replace(part, "") : rest, whole);
-  if (basename(path) === "tsconfig.json") {
-    const manifest = tree.read(path.replace(/tsconfig\.json$/, "package.json"));
-    return manifest && !/\b(tsc|build|compile|ng)\b/.test(testPartOfPackage(manifest)) ? "" : text;
+  if (/^tsconfig.*\.json$/.test(basename(path))) {
+    const manifest = tree.read(path.replace(/[^/]+$/, "package.json"));
+    const tests = testPartOfPackage(manifest ?? "");
+    return manifest && (!/\b(tsc|build|compile|ng)\b/.test(tests) || /\bvitest\b/.test(tests)) ? "" : text;
   }
   // A path can stand only in a string.
   if (basename(path) === "conftest.py") return text.split("\n").filter((line) => /["']|ignore/.test(line)).join("\n");

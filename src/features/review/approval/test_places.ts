@@ -148,7 +148,9 @@ function hasPlainRunner(tree: Tree, test: string): boolean {
 }
 
 function entersPassedOver({ from, to }: TestMove): boolean {
-  return ownParts(folderOf(to), folderOf(from)).some(isPassedOver);
+  // Only among tests is a folder of helpers left out.
+  const isOfSource = (folder: string) => /^(helpers?|support)$/.test(folder) && !TEST_FOLDER.test(to);
+  return ownParts(folderOf(to), folderOf(from)).some((folder) => isPassedOver(folder) && !isOfSource(folder));
 }
 
 function staysInReach(move: TestMove): boolean {
@@ -256,7 +258,8 @@ function tellsApart(text: string, { from, to }: TestMove): boolean {
     filters.replace(/[^\s"'`,]+/g, (word) => word.includes("/") && !/\.\*(?!\*)|\\/.test(word) ? "" : word),
   );
   const isFiltered = (word: string) =>
-    filtered.includes(word) && wordsOf(from).includes(word) !== wordsOf(to).includes(word);
+    !/^(tests?|specs?|index)$/.test(word) && filtered.includes(word) &&
+    wordsOf(from).includes(word) !== wordsOf(to).includes(word);
   // Mocha stays in the one folder unless it is told otherwise.
   const isFlat = /\bmocha\b/.test(text) && /\.[cm]?[jt]sx?$/.test(from) && !/recursive|\*\*/.test(text);
   return left.some((part) => isNamed(part, text)) || entered.some((part) => isNamed(part, filters)) ||
