@@ -424,6 +424,8 @@ sandboxTest("a value that a command stores as a secret is not in its label", asy
       "printf 'KEY=%s' opensesame >> .env.local",
       "sed -i 's/your-key/opensesame/' .env",
       "echo opensesame | npx wrangler secret put KEY",
+      "printf 'machine h login a password opensesame' > .netrc",
+      "echo db:5432:shop:app:opensesame > .pgpass",
       "./login Zq8opensesame4mX9Lp2Rk7Hs",
     ].entries()
   ) await agent.calls({ [`${index}.txt`]: "a\n" }, command);

@@ -2,10 +2,11 @@
 // the shape, so a likely name or a labelled value is enough here.
 import { looksRandom } from "../../engine/built_in/secrets/harmless.ts";
 import { mayHoldSecret } from "../../engine/built_in/secrets/markers.ts";
-import { isLockFile, isTestPath, mayHoldCredentials } from "../../repo/path_kinds.ts";
+import { isLockFile, isTestOrFixture, mayHoldCredentials } from "../../repo/path_kinds.ts";
 import { basename } from "../../system/paths.ts";
 
 const TEMPLATE = /\.(example|sample|template|dist)$/i;
+const BACKUP = /(~|[._-](bak|backup|old|orig|save|copy|tmp|\d+)| copy)+$/i;
 /** A dot file, or a format for settings. */
 const SETTINGS_FILE = /(^|\/)\.[^/.]+$|\.(json|ya?ml|toml|ini|cf?g|co?nf|properties|xml|txt)$/i;
 
@@ -27,6 +28,7 @@ const LABELLED = new RegExp(
 const SECRET_FORMS = [
   /^kind: *["']?Secret["']?\r?$/m,
   /"type": ?"secret"|"key": ?"\w{0,30}(password|secret|token|api_?key)",\s*"value": ?"[^"{]/i,
+  /^ENV +\w{0,40}(PASSWORD|SECRET|TOKEN|_KEY) +["']?(?=\S{0,100}\d)[^\s$/]{8}/m,
   /"auths": ?\{[^]{0,2000}?"auth": ?"[\w+/=]{8}/,
   /"value": ?"[^"]{8,4000}",[^{}]{0,500}"httpOnly": ?(true|false)/,
   /:(?=[^\s:@%{$]{0,60}\d)[^\s:@%{$]{8,100}@(tcp|unix)\(/,
@@ -35,6 +37,8 @@ const OF_PASSWORD = /^(pass(word|wd|phrase)|pwd|\s-|auth)| -p ?["']?$/i;
 /** A regex's class of characters, an address, or a word that says it is made up. */
 const NO_VALUE =
   /\[[^\]]*(a-z|A-Z|0-9)|^\d+(\.\d+){3}\b|^(test|fake|dummy|example|sample|mock)(?=[-_]|pass|token|secret)[-_a-z]*[-_\d]{0,10}!?$/i;
+/** As `refreshed-token-123`. */
+const SELF_NAMING = /^([a-z]{2,12}[-_])+(token|secret|key)([-_][a-z]{2,12})*[-_]?\d{0,6}$/;
 /** A shorter value in a test is made up. */
 const MIN_IN_TESTS = 20;
 
@@ -54,7 +58,7 @@ function isChosenPassword(word: string, isQuoted: boolean): boolean {
 function isLikelyValue(found: Record<string, string | undefined>, isSetting: boolean): boolean {
   const { lead = "", word = "", value = "", next } = found;
   const isQuoted = /["']$/.test(lead);
-  if (NO_VALUE.test(word)) return false;
+  if (NO_VALUE.test(word) || SELF_NAMING.test(word)) return false;
   if ((isQuoted || isSetting) && isJumble(word)) return true;
   if ((isQuoted || /(\S[=:]| -p)$/.test(lead)) && OF_PASSWORD.test(lead) && isChosenPassword(word, isQuoted)) {
     return true;
@@ -73,7 +77,8 @@ function isLikelyValue(found: Record<string, string | undefined>, isSetting: boo
 /** A labelled value that the `committed` text has too, such as a test's password, is no more secret for a copy. */
 export async function holdsSecret(path: string, text: string, committed = () => ""): Promise<boolean> {
   const isTemplate = TEMPLATE.test(path);
-  if (mayHoldCredentials(path) && !isTemplate) return true;
+  const original = path.replace(BACKUP, "").replace(/(^|\/)_?netrc$/, "$1.netrc");
+  if (!isTemplate && [path, original].some(mayHoldCredentials)) return true;
   if (/^[\w+/=-]{20,200}\s*$/.test(text) && looksRandom(text.trim())) return true;
   if (/^\S{6,200}\s*$/.test(text) && /^[^.]*(token|key|secret|pass)[^.]*(\.txt)?$/i.test(basename(path))) return true;
   if (path.endsWith(".csv") && /^.{0,200}\b(password|secret)/i.test(text)) return true;
@@ -82,7 +87,8 @@ export async function holdsSecret(path: string, text: string, committed = () => 
     ? []
     : [...text.matchAll(LABELLED)].filter(({ groups = {} }) =>
       isLikelyValue(groups, isSetting) &&
-      (isSetting || (groups.word ?? "").length >= MIN_IN_TESTS || !isTestPath(path))
+      (isSetting || (groups.word ?? "").length >= MIN_IN_TESTS ||
+        !(isTestOrFixture(path) || /(^|\/)mocks?\//.test(path)))
     );
   if (SECRET_FORMS.some((form) => form.test(text))) return true;
   const known = likely.length > 0 ? committed() : "";

@@ -80,6 +80,7 @@ const PASSWORD_LEADS = [
   String.raw`\bcurl${SAME_COMMAND} (?:-b|--cookie) +(?=["']?[\w.-]+=)`,
   String.raw`\b(?:vault|cargo) login +|(?:password|secret|[tT]oken)\\": ?\\"`,
   String.raw`\bopenssl${SAME_COMMAND} -(?:k|pass\w*) +`,
+  String.raw`\blogin \S{1,100} password +|(?<![\w.:-])[\w.*-]{1,100}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w*-]{1,63}:`,
   String.raw`\bhtpasswd -\w*b\w* \S+ \S+ +`,
   String.raw`\b(?:sqlcmd|bcp)${SAME_COMMAND} -P *`,
   String.raw`\bset \S{0,60}(?:password|[tT]oken|secret\w{0,20}) +`,
