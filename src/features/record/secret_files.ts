@@ -14,13 +14,13 @@ const NAME = String
   .raw`(?:pass(?:word|wd|phrase)?|pwd|secret|token|bearer|credential|(?:api|access|private|account|auth|[a-z]_)[-_]?key)`;
 /** With such an ending, the name is of something about a secret. */
 const NO_SECRET = String
-  .raw`(?!(?:word)?s?[-_]?(?:i[sz]\w+|pattern|re|regexp?|chars|charset|alphabet|address|ur[li]|name|type|file|path|len\w*|field|label|format|header|endpoint|contract)(?![a-z]))`;
+  .raw`(?!(?:word)?s?[-_]?(?:i[sz]\w+|pattern|re|regexp?|chars|charset|alphabet|address|ur[li]|name|type|file|path|len\w*|field|label|format|header|endpoint|contract|hasher\w*|alg\w*|scheme)(?![a-z]))`;
 /** What leads from a name to its value: a subscript's end, a type, a sign, or a `value` beside the name. */
 const LINK = String.raw`\w{0,20}(?:\\?["'])?\]?(?:\s{1,40}value|: ?&?(?:str|string))?[ :=,>]{1,6}(?:\\?["'])?`;
 const CLIENT = String.raw`\b(?:mysql|mariadb|mongo|sshpass|login)[^\n;&|]{0,200}?`;
 const LABELLED = new RegExp(
   String
-    .raw`(?<lead>${NAME}${NO_SECRET}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|auth ?= ?\w{0,20}\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<word>[^\s"'\\]{8,200}))(?=(?<value>[\w+/.=!@#%^&*-]{0,2000})(?<next>[^]?))`,
+    .raw`(?<lead>${NAME}${NO_SECRET}${LINK}|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:|(?:auth ?= ?\w{0,20}|\.login)\(["'][^"'\n]{1,60}["'], ?["']|${CLIENT} -p ?["']?)(?=(?<word>[^\s"'\\]{8,200}))(?=(?<value>[\w+/.=!@#%^&*-]{0,2000})(?<next>[^]?))`,
   "gi",
 );
 
@@ -29,14 +29,16 @@ const SECRET_FORMS = [
   /^kind: *["']?Secret["']?\r?$/m,
   /"type": ?"secret"|"key": ?"\w{0,30}(password|secret|token|api_?key)",\s*"value": ?"[^"{]/i,
   /^ENV +\w{0,40}(PASSWORD|SECRET|TOKEN|_KEY) +["']?(?=\S{0,100}\d)[^\s$/]{8}/m,
+  /"cookies": ?\[\s*\{[^{}]{0,500}"value": ?"[^"]{16}/,
   /"auths": ?\{[^]{0,2000}?"auth": ?"[\w+/=]{8}/,
   /"value": ?"[^"]{8,4000}",[^{}]{0,500}"httpOnly": ?(true|false)/,
   /:(?=[^\s:@%{$]{0,60}\d)[^\s:@%{$]{8,100}@(tcp|unix)\(/,
 ];
-const OF_PASSWORD = /^(pass(word|wd|phrase)|pwd|\s-|auth)| -p ?["']?$/i;
+const OF_PASSWORD = /^(pass(word|wd|phrase)|pwd|\s-|auth|\.login)| -p ?["']?$/i;
 /** A regex's class of characters, an address, or a word that says it is made up. */
 const NO_VALUE =
   /\[[^\]]*(a-z|A-Z|0-9)|^\d+(\.\d+){3}\b|^(test|fake|dummy|example|sample|mock)(?=[-_]|pass|token|secret)[-_a-z]*[-_\d]{0,10}!?$/i;
+const HASH_NAME = /^(pbkdf2|argon2|[bs]crypt|sha\d{1,3})[a-z_-]{0,10}(sha\d{1,3})?$/i;
 /** As `refreshed-token-123`. */
 const SELF_NAMING = /^([a-z]{2,12}[-_])+(token|secret|key)([-_][a-z]{2,12})*[-_]?\d{0,6}$/;
 /** A shorter value in a test is made up. */
@@ -58,7 +60,7 @@ function isChosenPassword(word: string, isQuoted: boolean): boolean {
 function isLikelyValue(found: Record<string, string | undefined>, isSetting: boolean): boolean {
   const { lead = "", word = "", value = "", next } = found;
   const isQuoted = /["']$/.test(lead);
-  if (NO_VALUE.test(word) || SELF_NAMING.test(word)) return false;
+  if ([NO_VALUE, SELF_NAMING, HASH_NAME].some((pattern) => pattern.test(word))) return false;
   if ((isQuoted || isSetting) && isJumble(word)) return true;
   if ((isQuoted || /(\S[=:]| -p)$/.test(lead)) && OF_PASSWORD.test(lead) && isChosenPassword(word, isQuoted)) {
     return true;
