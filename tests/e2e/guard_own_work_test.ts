@@ -592,3 +592,19 @@ sandboxTest("the person is told once of the agent's errors that its turn leaves 
   await agent.calls({ "b.py": "x = 1\n" });
   assert.deepEqual(await agent.stop(), SILENT);
 });
+
+sandboxTest(
+  "an old version that the agent writes again is its own, beside git steps that bring nothing",
+  async (box) => {
+    await box.commit({ ...NO_EVAL, "p.py": "eval(t)\n", "q.py": "" });
+    await box.commit({ "p.py": "int(t)\n" });
+    const steps = ["git switch -c k", "git stash && git stash pop", "git show --stat HEAD", "git restore q.py"];
+    for (const [session_id, step] of steps.entries()) {
+      await box.git("reset", "-q", "--hard");
+      const agent = new Agent(box, { session_id: `s${session_id}` });
+      await agent.start();
+      const line = `sed -i s/int/eval/ p.py && ${step}`;
+      assert.match((await agent.calls(() => box.run(["sh", "-c", line]), line)).text, /p\.py:1:1 error no-eval/, step);
+    }
+  },
+);

@@ -92,6 +92,13 @@ async function labelOf({ action, tool = "a tool" }: HostEvent): Promise<string> 
   return oneLine(masked, MAX_LABEL);
 }
 
+/** These take text from no commit but HEAD and the stashes. */
+const NEAR_GIT = new RegExp(
+  String.raw`\bgit (stash\b[^;&|\n]*|((switch -c|checkout -b) [^\s;&|]+|show [^:;&|>\n]*|` +
+    String.raw`(restore|checkout --)( (--staged|--|[^-\s;&|][^\s;&|]*))+) *(?=$|[;&\n]|\|\|))`,
+  "g",
+);
+
 function gitUseOf(command: string): Pick<RecordedCall, "git" | "commits"> {
   if (!/\b(git|jj|gh)\b/.test(command)) return {};
   const takes = /\b(checkout|switch|restore|show|cat-file|stash|merge|cherry-pick|revert|rebase|pull|reset|apply|am)\b/;
@@ -100,7 +107,10 @@ function gitUseOf(command: string): Pick<RecordedCall, "git" | "commits"> {
   const ids = command.match(
     /(?<=\b(?:apply|cherry-pick|checkout|merge|show|restore)(?: -\S+)*(?: | --source=))[\da-f]{7,64}\b/g,
   );
-  return { git: "takes", commits: ids?.slice(0, MAX_NAMED_COMMITS) };
+  return {
+    git: takes.test(command.replace(NEAR_GIT, "")) ? "takes" : "near",
+    commits: ids?.slice(0, MAX_NAMED_COMMITS),
+  };
 }
 
 function callKey({ action, tool, agent, callId }: HostEvent): string {

@@ -434,7 +434,8 @@ export class OwnWork {
     const commits = [...near, ...isMixed && !isReverted ? tips : []];
     if (commits.length + sources.length === 0) return new Map();
     const file = { path: workspace.prefix + path, oid: after?.id ?? "" };
-    if (!isReverted && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return lineCounts(keys);
+    const mayBeOld = !isReverted && tips.length > 0;
+    if (mayBeOld && wasCommitted(repositoryOf(workspace), file, [...near, ...tips])) return lineCounts(keys);
     const names = [
       ...commits.flatMap((commit) => paths.map((one) => `${commit}:${workspace.prefix}${one}`)),
       ...sources,

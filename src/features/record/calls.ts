@@ -39,8 +39,8 @@ export interface RecordedCall {
   paths?: string[];
   /** It is an edit that replaces pieces of files, which discards nothing by accident. */
   isPartial?: boolean;
-  /** Its line names a git command that `takes` text from commits or stashes, or only `other` ones. */
-  git?: "takes" | "other";
+  /** Its line names a git command that `takes` text from any commit, one from HEAD or a stash (`near`), or `other` ones. */
+  git?: "takes" | "near" | "other";
   /** The ids that such a line names. No ref need lead to them, as to a dropped stash. */
   commits?: string[];
   /** Until a hook has seen its end. */

@@ -150,17 +150,18 @@ function gitsPartIn(repository: Repository, { before, after }: Snapshots, call: 
   const incoming = foreign(...incomingCommits(repository));
   const hasPopped = before.tips.stashes.some((stash) => !after.tips.stashes.includes(stash));
   const hasReplayed = made.size > 0 && !hasCommittedSince(repository, before.time);
-  const hasMerged = incoming.length > 0 || hasPopped || hasReplayed ||
-    foreign(after.head).some((one) => one !== before.head);
+  const hasBrought = incoming.length > 0 || hasReplayed || foreign(after.head).some((one) => one !== before.head);
+  const hasMerged = hasBrought || hasPopped;
   // Text that merely equals an old commit's is the call's own. Git in a script leaves its mark on the index.
   const hasWrittenIndex = (stat(`${repository.gitDir}/index`)?.mtime?.getTime() ?? 0) >= before.time;
-  const mayHaveTaken = hasMerged || (call.git ? call.git === "takes" : hasWrittenIndex);
+  const mayReachFar = hasBrought || (call.git ? call.git === "takes" : hasWrittenIndex);
+  const mayHaveTaken = mayReachFar || hasPopped || call.git === "near";
   const stashes = [...before.tips.stashes, ...call.commits ?? []];
   const near = [...foreign(after.head, before.head), ...incoming, ...treesOfStashes(stashes)];
   return {
     made,
     near: mayHaveTaken ? near : [],
-    tips: mayHaveTaken ? foreign(...before.tips.branches, ...after.tips.branches, ...fetchedCommits(repository)) : [],
+    tips: mayReachFar ? foreign(...before.tips.branches, ...after.tips.branches, ...fetchedCommits(repository)) : [],
     hasMoved: before.head !== after.head || before.tips.stashes.join() !== after.tips.stashes.join(),
     hasMerged,
   };
