@@ -64,6 +64,15 @@ Deno.test("a renamed test that still runs loses nothing", async () => {
           "vitest.config.ts": "coverage: { include: ['src/**'], exclude: ['src/utils/a.ts'] }",
         },
       }],
+      ["src/a/x.test.ts", "src/b/x.test.ts", {
+        files: {
+          "package.json": JSON.stringify({ scripts: { "test:unit": "vitest" } }),
+          "vitest.config.ts": 'import one from "./vite.config";\nimport two from "@x/plugin";',
+        },
+      }],
+      ["src/a/x.test.ts", "src/b/x.test.ts", {
+        files: { ...script("jest").files, "jest.config.js": 'require("next/jest")' },
+      }],
       ["test/a.ts", "test/unit/a.test.ts", script("xo && ava")],
       ["src/a/b.test.ts", "src/c/b.test.ts", script("tsc -p . && vitest --run")],
       ["tests/test_a.py", "tests/unit/test_a.py", pytest("testpaths = tests")],
@@ -143,6 +152,7 @@ Deno.test("a renamed test that may not run is a loss, with the reason", async ()
       ["spec/a_spec.rb", "old/spec/a_spec.rb"],
       ["test/models/a_test.rb", "test/system/a_test.rb"],
       ["src/a.test.js", "tests/a.test.js", script("react-scripts test")],
+      ["src/a.test.js", "lib/a.test.js", script("react-scripts test && playwright test")],
       ["src/a.test.ts", "lib/a.test.ts", {
         files: { ...script("vitest").files, "vitest.config.ts": 'export { default } from "@our/settings";' },
       }],

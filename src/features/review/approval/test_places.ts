@@ -59,11 +59,17 @@ const RUNNER_FILE = new RegExp(
 /** With the list that follows it, which may run over several lines. */
 const FILTER =
   /(ignore|exclude|include|skip|select|filter(?!warnings)|-grep|grep -v|-not\b|!(?=\S*\/)|grep(?:Invert)?["']?:|regex|match|recurse|-k\b|-Dtest)[^\n[]*(\[[^\]]*)?.*(\n[ \t]+[^\s=:]+$)*/gim;
-const PLAIN_RUNNER =
-  /"test","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |bunx |cross-env )*(jest|vitest|mocha|ava|playwright test|node [^"&]*--test|(bun|deno) test)\b/;
-/** JavaScript settings that are taken from elsewhere. */
-const BORROWED =
-  /extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["'](?!vite|@vitejs|@playwright|dotenv|jest|ts-jest|node:|path\b)/;
+/** The start of a command in one of the scripts for tests, as `testSettings` writes them. */
+const IN_TEST_SCRIPT = String.raw`"test([:_-][^"]*)?","((?!cd )[^"&]+&& )*(\w+=\S+ |npx |bunx |cross-env )*`;
+const PLAIN_RUNNER = new RegExp(
+  String.raw`${IN_TEST_SCRIPT}(jest|vitest|mocha|ava|playwright test|node [^"&]*--test|(bun|deno) test)\b`,
+);
+const WRAPPER = /\b(react-scripts|react-app-rewired|craco|ng|vue-cli-service|tsdx|nx) (run\S* )?test/;
+/** JavaScript settings that are taken from elsewhere, as against a plugin or a helper. */
+const BORROWED = new RegExp(
+  String.raw`extends(?!: true)|preset(?!\W+ts-jest)|(require\(|import\(|from )\s*\\?["']` +
+    String.raw`(?!vite|\./vite|dotenv)[^"']*(config|preset|settings|shared|base|testing|jest\.)`,
+);
 const PASSED_OVER = /^([._](?!_tests__$)|(CVS|\{arch\}|bin|obj|helpers?|support|cypress|e2e|resources)$)|\.egg$/i;
 const TEST_FOLDER = /^(.*?(?:^|\/)([^/]*(?:[Tt]est|[Ss]pec|e2e)[^/]*))\//;
 
@@ -141,10 +147,9 @@ function hasPlainRunner(tree: Tree, test: string): boolean {
   )
     .sort((one, other) => folderOf(other).length - folderOf(one).length)
     .map((path) => ({ path, text: settingsText(tree, path) }));
-  const nearest = settings.find(({ path, text }) => /(^|\/)deno\.jsonc?$/.test(path) || text.includes('["test","'));
-  const isPlaywright = nearest?.text.includes("playwright test") && !nearest.text.includes("vitest");
-  return nearest !== undefined && (!nearest.path.endsWith("package.json") || PLAIN_RUNNER.test(nearest.text)) &&
-    !settings.some(({ path, text }) => BORROWED.test(text) && !(isPlaywright && basename(path).startsWith("vite")));
+  const nearest = settings.find(({ path, text }) => /(^|\/)deno\.jsonc?$/.test(path) || /\["test[":_-]/.test(text));
+  if (!nearest || settings.some(({ text }) => BORROWED.test(text))) return false;
+  return !nearest.path.endsWith("package.json") || (PLAIN_RUNNER.test(nearest.text) && !WRAPPER.test(nearest.text));
 }
 
 function entersPassedOver({ from, to }: TestMove): boolean {
@@ -354,7 +359,7 @@ const JS_CHOICE = new RegExp(
 );
 
 const JS_CHOICE_UNSEEN = new RegExp(`testRegex|moduleFileExt|(jest|vitest)[^"\\n]*(--config| -c )|${BORROWED.source}`);
-const JEST_OR_VITEST = /"test","((?!cd )[^"&]+&& )*(npx )?(jest|vitest)\b/;
+const JEST_OR_VITEST = new RegExp(String.raw`${IN_TEST_SCRIPT}(jest|vitest)\b`);
 
 /** Each runner takes all of its names in any folder, until a setting `chooses` among them. */
 const DEFAULT_NAMES: readonly {
