@@ -705,3 +705,12 @@ sandboxTest(
     }
   },
 );
+
+sandboxTest("on a branch that is behind, the signer is shown what the base has gained in those files", async (box) => {
+  await project(box);
+  for (const edit of [BUILD, "switch -q main", ["Makefile", "all:", "all: coverage"], "switch -q topic"]) {
+    await apply(box, edit);
+  }
+  const { stdout } = await box.aegis("approve", "--dry-run", "--base", "main");
+  assert.match(stdout, /\+all: more[^]*main has changed these files too[^]*\+all: coverage/);
+});

@@ -40,11 +40,16 @@ function diffOf({ workspace: { repository }, base }: Review, losses: Loss[]): st
   if (paths.size === 0) return [];
   // With --text, the branch's own .gitattributes cannot call a file binary.
   const args = ["diff-tree", "-r", "-p", "-M", "-U2", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
-  const diff = git(repository, [...args, base.fork.commit, base.head, ...literalPathspecs("", [...paths])]);
-  return maskSecrets(diff).replace(/[\0\ufffd]/g, "").trimEnd().split(/\r?\n/).filter((line) =>
-    !/^(diff|index) /.test(line)
-  )
-    .map((line) => line.replaceAll("\t", "  "));
+  const diffTo = (commit: string) => {
+    const diff = git(repository, [...args, base.fork.commit, commit, ...literalPathspecs("", [...paths])]);
+    return maskSecrets(diff).replace(/[\0\ufffd]/g, "").trimEnd().split(/\r?\n/)
+      .filter((line) => line && !/^(diff|index) /.test(line)).map((line) => line.replaceAll("\t", "  "));
+  };
+  // What is signed is the merge, which may take what the base has gained meanwhile.
+  const gained = base.commit === base.fork.commit ? [] : diffTo(base.commit);
+  const warning = `${base.ref} has changed these files too, as follows. Your signature gives that up as well, ` +
+    "wherever the edits above clash with it, delete it or relax it.";
+  return [...diffTo(base.head), ...gained.length > 0 ? ["", warning, ...gained] : []];
 }
 
 /** Mending such a comment would void its approval. */
