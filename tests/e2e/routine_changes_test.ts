@@ -1,6 +1,6 @@
 // With a signer listed, what loses nothing passes CI unsigned.
 import assert from "node:assert/strict";
-import { sandboxTest } from "../support/sandbox.ts";
+import { rule, sandboxTest } from "../support/sandbox.ts";
 
 const SIGNED = { ".aegis/config.json": '{"v": 1}', allowed_signers: "ann@example.com ssh-ed25519 AAAAann\n" };
 const ci = (box) => box.aegis("check", "--ci", "--base", "main");
@@ -55,4 +55,14 @@ sandboxTest("to empty a test file, delete a suite or edit Jasmine's settings nee
   const { findings } = await box.json("check", "--ci", "--base", "main");
   const refused = findings.filter(({ severity }) => severity === "error").map(({ path }) => path);
   assert.deepEqual(refused, Object.keys(files).sort());
+});
+
+sandboxTest("a required run that more paths call for needs a signature", async (box) => {
+  const run = (glob, owner) => rule("run", { target_paths: [glob], require_run: [{ run: "make docs" }], owner });
+  await box.commit({ ...SIGNED, ...run("docs/**", "a") });
+  await box.git("switch", "-qc", "topic");
+  await box.commit(run("docs/**", "b"));
+  assert.equal((await ci(box)).code, 0);
+  await box.commit(run("**", "b"));
+  assert.match((await ci(box)).stdout, /error.*agents would be told to run `make docs`/);
 });

@@ -1,7 +1,9 @@
 // What the edit of a rule's file asks of a signer. A new rule, a stricter one and a renamed one ask nothing.
+import { lostPath } from "../../../parse/glob/glob_sets.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { readRuleFiles } from "../../../rules/format/rule_files.ts";
 import { isMandatory, needsReview, type Rule } from "../../../rules/rule.ts";
+import { globsOf } from "../../../rules/targets.ts";
 import { ruleWeakenings } from "../weakening/rule.ts";
 import { isChanged, keepsText, type RuleEdit } from "../weakening/rule_edits.ts";
 import type { Weakening } from "../weakening/weakenings.ts";
@@ -20,7 +22,9 @@ function commandsOf(rule: Rule | undefined): string[] {
 
 /** Besides weakenings, which only an enforced rule can have. */
 function otherLosses({ before, after }: RuleEdit): string[] {
-  const known = commandsOf(before);
+  // A run that more paths call for is as good as a new one.
+  const isWider = before && after?.predicates.require_run && lostPath(globsOf(after), globsOf(before)) !== undefined;
+  const known = isWider ? [] : commandsOf(before);
   const commands = commandsOf(after).filter((command) => !known.includes(command));
   const isReworded = before && after && isMandatory(before) && !keepsText(before, after);
   return [
