@@ -83,6 +83,10 @@ function runsScript({ program, name, args, runsOn }: Invocation): boolean {
     (name.text.includes("/") && !/(^|\/)\.?s?bin\/[^.]+$/.test(name.text.replace(/^(\.\/)?bin\//, "")));
 }
 
+function actsOnFound({ program, args }: Invocation): boolean {
+  return /^(find|fd(find)?)$/.test(program) && args.some(({ text }) => /^(-delete|--?exec|-ok|-[xX]$)/.test(text));
+}
+
 function removesHooks({ program, args }: Invocation): boolean {
   return args[0]?.text === "uninstall" && /^(pre-commit|prek|lefthook|husky|hk)$/.test(program);
 }
@@ -113,7 +117,7 @@ export const FAMILIES: [applies: (invocation: Invocation) => boolean, load: () =
   [runsScript, async () => (await import("./families/scripts.ts")).judgeScript],
   [changesFiles, async () => (await import("./families/guarded_writes.ts")).judgeWrites],
   [changesFiles, async () => (await import("./families/secret_files.ts")).judgeSecretFiles],
-  [named(/^(find|fd(find)?)$/), async () => (await import("./families/secret_files.ts")).judgeFoundFiles],
+  [actsOnFound, async () => (await import("./families/secret_files.ts")).judgeFoundFiles],
   [
     either(mayNameCredentials, searchesFolders, showsComposeFile, namesDotenv),
     async () => (await import("./families/credentials.ts")).judgeCredentials,
