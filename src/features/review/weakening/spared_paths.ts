@@ -47,7 +47,6 @@ function falls<One extends Setting>(before: One[], after: One[]): Fall<One>[] {
   );
 }
 
-/** A signed edit holds while no path falls further than it did then, nor from higher up. */
 export function loweredForPaths(before: Config, after: Config, builtIns: Probe[]): Weakening[] {
   const named = [before, after].flatMap(({ overrides = [] }) => overrides.flatMap(({ checks }) => Object.keys(checks)));
   const lowered = builtIns.flatMap((probe) => idsOf(probe).map((id) => ({ probe, id })))
@@ -63,6 +62,7 @@ export function loweredForPaths(before: Config, after: Config, builtIns: Probe[]
   const weakenings = lowered.flatMap(({ id, group, fallen }) =>
     fallen.map(({ from, to }): Weakening => {
       const rule = named.includes(id) ? id : group;
+      // A signed edit holds while no path falls further than it did then, nor from higher up.
       const isWithinEdit = (texts: SignedTexts) => {
         const [then, signed] = [parseConfig(texts.from).config, parseConfig(texts.to).config];
         return lowered.filter((one) => one.group === group).every(({ settings }) =>
